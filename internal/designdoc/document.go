@@ -1,0 +1,79 @@
+// Package designdoc parses, checks and compares design documents. It does no I/O.
+package designdoc
+
+import (
+	"strings"
+
+	"terraform-provider-cloudant/internal/jsonvalue"
+)
+
+// Prefix starts the id of every design document.
+const Prefix = "_design/"
+
+// FenceName is the design document that blocks writes while a database is archived.
+const FenceName = "terraform-archive-fence"
+
+const stagedSuffix = "--terraform-staged"
+
+// StagedName returns the name under which a design document's new indexes are built.
+func StagedName(name string) string { return name + stagedSuffix }
+
+// IsReservedName reports whether the provider uses a name for its own temporary documents.
+func IsReservedName(name string) bool {
+	return name == FenceName || strings.HasSuffix(name, stagedSuffix)
+}
+
+// Document is the content of a design document, without its id and revision.
+type Document struct {
+	Body jsonvalue.Value
+}
+
+// New wraps a stored or configured body.
+func New(body jsonvalue.Value) Document {
+	return Document{body.Without("_id", "_rev", "_revisions", "_conflicts")}
+}
+
+// Parse reads a whole design document.
+func Parse(text string) (Document, error) {
+	body, err := jsonvalue.ParseObject(text)
+	return New(body), err
+}
+
+// Exists is false for the zero Document.
+func (d Document) Exists() bool { return d.Body.Exists() }
+
+// IsMango reports whether the document holds Mango indexes.
+func (d Document) IsMango() bool { return d.Body.Get("language").Text == "query" }
+
+func (d Document) isJavaScript() bool {
+	language := d.Body.Get("language")
+	return !language.Exists() || strings.HasPrefix(language.Text, "javascript")
+}
+
+// Partitioned reports whether the indexes are partitioned; by default they follow the database.
+func (d Document) Partitioned(databasePartitioned bool) bool {
+	if option := d.Body.Get("options", "partitioned"); option.Kind == jsonvalue.Bool {
+		return option.IsTrue()
+	}
+	return databasePartitioned
+}
+
+// Views returns the views. The member named lib holds modules and is not one.
+func (d Document) Views() []jsonvalue.Member {
+	views := d.Body.Get("views")
+	if lib := views.Get("lib"); lib.Get("map").Kind != jsonvalue.Object {
+		views = views.Without("lib")
+	}
+	return views.Members
+}
+
+// SearchIndexes returns the search indexes.
+func (d Document) SearchIndexes() []jsonvalue.Member { return d.Body.Get("indexes").Members }
+
+// IndexCount counts views and search indexes.
+func (d Document) IndexCount() int { return len(d.Views()) + len(d.SearchIndexes()) }
+
+// Staged returns only what defines indexes: a staged validator or filter would be live.
+func (d Document) Staged() Document {
+	return Document{d.Body.Only("language", "options", "views", "indexes")}
+}

@@ -1,0 +1,51 @@
+package jsonvalue
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Equal compares by meaning. Key order is ignored, numbers are compared as the
+// server stores them, and text in the normal form that Terraform forces on it.
+func Equal(a, b Value) bool {
+	if a.Kind != b.Kind {
+		return false
+	}
+	switch a.Kind {
+	case Number:
+		return equalNumbers(a.Text, b.Text)
+	case Array:
+		return slices.EqualFunc(a.Items, b.Items, Equal)
+	case Object:
+		return slices.EqualFunc(sortedMembers(a), sortedMembers(b), func(x, y Member) bool {
+			return x.Key == y.Key && Equal(x.Value, y.Value)
+		})
+	default:
+		return a.Text == b.Text || norm.NFC.String(a.Text) == norm.NFC.String(b.Text)
+	}
+}
+
+func sortedMembers(v Value) []Member {
+	members := make([]Member, len(v.Members))
+	for i, m := range v.Members {
+		members[i] = Member{norm.NFC.String(m.Key), m.Value}
+	}
+	slices.SortFunc(members, func(x, y Member) int { return strings.Compare(x.Key, y.Key) })
+	return members
+}
+
+// The server keeps integers exactly and rounds everything else to a double.
+func equalNumbers(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	if errX != nil || errY != nil || x != y {
+		return false
+	}
+	return x == 0 || strings.ContainsAny(a+b, ".eE")
+}
