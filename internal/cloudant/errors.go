@@ -16,10 +16,7 @@ import (
 	"time"
 )
 
-const (
-	maxQuotedReply  = 300
-	maxCurlBodySize = 32 << 10
-)
+const maxQuotedReply = 300
 
 // Error is a failed request.
 type Error struct {
@@ -176,35 +173,26 @@ func IsForbidden(err error) bool {
 	return errorIs(err, func(e *Error) bool { return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden })
 }
 
+// IsUnsupported reports whether the server answered that it has no such endpoint.
+func IsUnsupported(err error) bool {
+	return errorIs(err, func(e *Error) bool {
+		return e.Code != "" && !e.notFound &&
+			slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone, http.StatusNotImplemented}, e.Status)
+	})
+}
+
 // IsPassing reports whether a failure may pass, which leaves open whether a write took effect.
 func IsPassing(err error) bool {
 	return errorIs(err, (*Error).passing) || errors.Is(err, context.Canceled)
 }
 
-// curl returns a command that repeats a request, with shell variables for its secrets.
-func (c *Client) curl(r request) string {
-	words := []string{"curl", "-sS", "-X", r.method, shellQuote(c.urlOf(r)), "-H 'Accept: application/json'"}
-	if c.auth.curl != "" {
-		words = append(words, c.auth.curl)
-	}
-	if len(r.body) == 0 {
-		return strings.Join(words, " ")
-	}
-	body := "@request.json"
-	if !r.private && len(r.body) <= maxCurlBodySize {
-		body = shellQuote(string(r.body))
-		for _, variable := range slices.Sorted(maps.Keys(r.secrets)) {
-			if secret := r.secrets[variable]; secret != "" {
-				body = strings.ReplaceAll(body, ":"+escapeQuotes(string(encode(secret))), `:"'"$`+variable+`"'"`)
-			}
-		}
-	}
-	return strings.Join(append(words, "-H 'Content-Type: application/json'", "--data-binary", body), " ")
+// IsTimeout reports whether the client, a gateway or the server gave up waiting.
+func IsTimeout(err error) bool {
+	return errorIs(err, func(e *Error) bool {
+		return errors.Is(e.cause, context.DeadlineExceeded) || e.Code == "timeout" ||
+			e.Status == http.StatusGatewayTimeout || e.Status == http.StatusRequestTimeout
+	})
 }
-
-func shellQuote(text string) string { return "'" + escapeQuotes(text) + "'" }
-
-func escapeQuotes(text string) string { return strings.ReplaceAll(text, "'", `'\''`) }
 
 func redact(text string, secrets []string) string {
 	for _, secret := range secrets {
