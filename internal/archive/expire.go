@@ -26,11 +26,6 @@ func (a Archiver) Expire(ctx context.Context, database string) (_ Archive, err e
 		return Archive{}, err
 	}
 	defer release()
-	// Listing first also finds a bad store before any write is refused.
-	earlier, err := a.latest(ctx, database)
-	if err != nil {
-		return Archive{}, err
-	}
 	defer func() {
 		if err != nil {
 			cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
@@ -40,6 +35,11 @@ func (a Archiver) Expire(ctx context.Context, database string) (_ Archive, err e
 			}
 		}
 	}()
+	// Listing first also finds a bad store before any write is refused.
+	earlier, err := a.latest(ctx, database)
+	if err != nil {
+		return Archive{}, err
+	}
 	if _, err := a.Client.OverwriteDocument(ctx, cloudant.Write{Database: database, ID: fenceID, Body: designdoc.Fence().Body}); err != nil {
 		return Archive{}, err
 	}

@@ -104,11 +104,7 @@ func (a Audit) checkReplications(ctx context.Context, result *Result) error {
 		return nil
 	}
 	targets, err := a.Client.ReplicationTargets(ctx)
-	counts := map[string]int64{}
-	for _, target := range targets {
-		counts[policy.ReplicationTarget(target)]++
-	}
-	for target, count := range counts {
+	for target, count := range policy.CountByTarget(targets) {
 		database, local := strings.CutPrefix(target, policy.ReplicationTarget(a.Client.URL())+"/")
 		if !local {
 			database = ""

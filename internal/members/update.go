@@ -2,7 +2,6 @@ package members
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,45 +88,6 @@ func CountData(ctx context.Context, client *cloudant.Client, names []string) (ma
 		count, err := client.CountData(ctx, name)
 		return count, cloudant.IgnoreNotFound(err)
 	})
-	holding := map[string]int64{}
-	for i, count := range counts {
-		if count > 0 {
-			holding[names[i]] = count
-		}
-	}
-	return holding, err
+	return positive(names, counts), err
 }
 
-const progressMarkName = "terraform-series"
-
-// progressMark lists what an unfinished create has made or adopted. It lives in one of those databases.
-type progressMark struct {
-	Members []string `json:"members"`
-}
-
-// MarkUnfinished lets a later run, on any machine, recognise these members as the series' own.
-func MarkUnfinished(ctx context.Context, client *cloudant.Client, anchor string, names []string) error {
-	return cloudant.WriteMark(ctx, client, anchor, progressMarkName, progressMark{names})
-}
-
-// FindUnfinished returns the members of unfinished creates, and the databases that hold the marks.
-func FindUnfinished(ctx context.Context, client *cloudant.Client, existing []string) (names, anchors []string, err error) {
-	marks, err := cloudant.Map(ctx, existing, func(name string) (*progressMark, error) {
-		return cloudant.ReadMark[progressMark](ctx, client, name, progressMarkName)
-	})
-	for i, mark := range marks {
-		if mark != nil {
-			names, anchors = append(names, mark.Members...), append(anchors, existing[i])
-		}
-	}
-	return names, anchors, err
-}
-
-// MarkFinished removes the marks.
-func MarkFinished(ctx context.Context, client *cloudant.Client, anchors []string) error {
-	var errs []error
-	for _, anchor := range slices.Compact(slices.Sorted(slices.Values(anchors))) {
-		errs = append(errs, client.DeleteMark(ctx, anchor, progressMarkName))
-	}
-	return errors.Join(errs...)
-}

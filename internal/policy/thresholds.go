@@ -54,6 +54,15 @@ func ReplicationTarget(address string) string {
 	return u.Scheme + "://" + strings.ToLower(host) + strings.TrimRight(u.Path, "/")
 }
 
+// CountByTarget takes each replication's target URL, and counts the replications into each database.
+func CountByTarget(targets map[string]string) map[string]int64 {
+	counts := map[string]int64{}
+	for _, target := range targets {
+		counts[ReplicationTarget(target)]++
+	}
+	return counts
+}
+
 // CheckDocumentSize applies large_document.
 func (t Thresholds) CheckDocumentSize(id string, document jsonvalue.Value) *Violation {
 	size := DocumentBytes(document)

@@ -3,6 +3,8 @@ package rollout
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
@@ -58,4 +60,26 @@ func (i Index) Wait(ctx context.Context, client *cloudant.Client) error {
 		return err
 	}
 	return Wait(ctx, client, i.Database, i.DesignDocument, designdoc.New(stored.Value))
+}
+
+// Preview works out, with no write, what Put would do. Indexes in one design document are rebuilt together.
+func (i Index) Preview(ctx context.Context, client *cloudant.Client, index designdoc.MangoIndex) (Preview, error) {
+	info, err := client.KnownDatabase(ctx, i.Database)
+	if err != nil {
+		return Preview{}, err
+	}
+	documents, err := client.DesignDocuments(ctx, i.Database)
+	if err != nil {
+		return Preview{}, err
+	}
+	siblings := designdoc.New(documents[i.DesignDocument].Value).MangoIndexes()
+	old, exists := siblings[i.Name]
+	if exists && old.Equivalent(index, info.Props.Partitioned) {
+		return Preview{}, nil
+	}
+	p := Preview{Overwrites: exists, Documents: info.Documents - int64(len(documents))}
+	if siblings[i.Name] = index; p.Documents > 0 {
+		p.Rebuilt = slices.Sorted(maps.Keys(siblings))
+	}
+	return p, nil
 }

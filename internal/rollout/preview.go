@@ -10,8 +10,6 @@ import (
 
 // Preview is what a Change would do, worked out with no write.
 type Preview struct {
-	// Writes is false if the server already has the content.
-	Writes bool
 	// Overwrites is set if a different document is live.
 	Overwrites bool
 	// Rebuilt names the indexes to build. It is empty for a database without documents.
@@ -20,8 +18,17 @@ type Preview struct {
 	Problems  []designdoc.Problem
 }
 
-// Preview looks at a database, given all of its design documents.
-func (c Change) Preview(ctx context.Context, client *cloudant.Client, documents map[string]cloudant.Document) (Preview, error) {
+// Preview reads the database's design documents, and works the change out.
+func (c Change) Preview(ctx context.Context, client *cloudant.Client) (Preview, error) {
+	documents, err := client.DesignDocuments(ctx, c.Database)
+	if err != nil {
+		return Preview{}, err
+	}
+	return c.PreviewAmong(ctx, client, documents)
+}
+
+// PreviewAmong is Preview, given all of the database's design documents.
+func (c Change) PreviewAmong(ctx context.Context, client *cloudant.Client, documents map[string]cloudant.Document) (Preview, error) {
 	info, err := client.KnownDatabase(ctx, c.Database)
 	if err != nil {
 		return Preview{}, err
@@ -31,7 +38,7 @@ func (c Change) Preview(ctx context.Context, client *cloudant.Client, documents 
 	if live.Exists() && designdoc.Equivalent(live, c.Desired, partitioned) {
 		return Preview{}, nil
 	}
-	p := Preview{Writes: true, Overwrites: live.Exists(), Documents: info.Documents - int64(len(documents)), Problems: c.Desired.CheckPartitioning(partitioned)}
+	p := Preview{Overwrites: live.Exists(), Documents: info.Documents - int64(len(documents)), Problems: c.Desired.CheckPartitioning(partitioned)}
 	if p.Documents > 0 {
 		p.Rebuilt = designdoc.Rebuilt(live, c.Desired, partitioned)
 	}

@@ -1,4 +1,4 @@
-// Package rollout changes design documents and Mango indexes on a live database.
+// Package rollout changes design documents, Mango indexes and replications on a live server.
 package rollout
 
 import (
