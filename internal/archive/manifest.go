@@ -178,7 +178,7 @@ func folderName(text string) string {
 	return name
 }
 
-// newFileName never repeats, so no archive is overwritten.
+// newFileName never repeats, so no archive is overwritten, and names sort by age.
 func newFileName(at time.Time) string {
-	return at.Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:10]) + dataSuffix
+	return at.Format("20060102T150405.000Z") + "-" + strings.ToLower(rand.Text()[:10]) + dataSuffix
 }

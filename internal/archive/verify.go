@@ -63,7 +63,7 @@ func checkLine(line []byte) (int64, error) {
 		}
 		for name, attachment := range document.Attachments {
 			if attachment["data"] == nil {
-				return 0, fmt.Errorf("attachment %q of document %q has no data; make the backup again with --attachments true", name, document.ID)
+				return 0, fmt.Errorf("attachment %q of document %q has no data; make the backup again with --attachments", name, document.ID)
 			}
 		}
 	}

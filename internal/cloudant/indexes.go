@@ -116,7 +116,7 @@ func (c *Client) PutMangoIndex(ctx context.Context, database string, index Mango
 	})
 }
 
-// DeleteMangoIndex deletes an index if it exists, and its design document with the last one.
+// DeleteMangoIndex deletes an index if it exists.
 func (c *Client) DeleteMangoIndex(ctx context.Context, database, designDocument, indexType, name string) error {
 	_, err := c.write(ctx, onDatabase(http.MethodDelete, database, "_index", "_index", "_design", designDocument, indexType, name))
 	return IgnoreNotFound(err)

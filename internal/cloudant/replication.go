@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
@@ -117,4 +118,14 @@ func (c *Client) Job(ctx context.Context, name string, secrets map[string]string
 		job.Info.Error = redact(job.Info.Error, []string{secret})
 	}
 	return job, IgnoreNotFound(err)
+}
+
+// IsReplicating reports whether a job has opened both of its databases. An idle
+// job has no statistics until its first checkpoint, but it is an active task at once.
+func (c *Client) IsReplicating(ctx context.Context, job Job) bool {
+	type task struct {
+		ReplicationID string `json:"replication_id"`
+	}
+	tasks, err := call[[]task](ctx, c, request{method: http.MethodGet, path: "/_active_tasks", kind: "_active_tasks", once: true})
+	return err == nil && job.ID != "" && slices.Contains(tasks, task{job.ID})
 }

@@ -104,6 +104,17 @@ func withFieldOrder(_ string, view jsonvalue.Value) jsonvalue.Value {
 	return view.With("field order", order)
 }
 
+// inDefinedOrder puts a Mango map's fields back in the order of the index's
+// definition, which is an array. jsonencode and formatters sort an object's keys.
+func inDefinedOrder(mangoMap, defined jsonvalue.Value) jsonvalue.Value {
+	fields := mangoMap.Get("fields")
+	place := func(field jsonvalue.Member) int {
+		return slices.IndexFunc(defined.Items, func(item jsonvalue.Value) bool { return item.Text == field.Key || item.Get(field.Key).Exists() })
+	}
+	fields.Members = slices.SortedStableFunc(slices.Values(fields.Members), func(a, b jsonvalue.Member) int { return place(a) - place(b) })
+	return mangoMap.With("fields", fields)
+}
+
 // tidy cleans every function's source, and respells what the server or IBM's SDKs would trip on.
 func (d Document) tidy(clean func(string) string) jsonvalue.Value {
 	return d.Body.MapMembers(func(field string, value jsonvalue.Value) jsonvalue.Value {
@@ -114,7 +125,10 @@ func (d Document) tidy(clean func(string) string) jsonvalue.Value {
 					if trimmed := strings.TrimSpace(cleanSource(source.Text)); key == "reduce" && IsBuiltInReduce(trimmed) {
 						return jsonvalue.NewString(trimmed)
 					}
-					if key == "map" && source.Kind == jsonvalue.Object || key == "options" && name != "lib" {
+					if key == "map" && source.Kind == jsonvalue.Object {
+						return inDefinedOrder(source, view.Get("options", "def", "fields"))
+					}
+					if key == "options" && name != "lib" {
 						return source
 					}
 					return cleanStrings(source, clean)

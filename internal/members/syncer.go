@@ -80,9 +80,10 @@ func (s syncer) removeFormer(ctx context.Context, documents map[string]cloudant.
 		}
 	}
 	for name := range s.former.Indexes {
-		index, exists := (rollout.Index{Name: name}).In(documents[name])
+		address := rollout.Index{Database: s.database, DesignDocument: name, Name: name}
+		index, exists := address.In(documents[name])
 		if _, kept := s.desired.Indexes[name]; !kept && exists {
-			if err := s.client.DeleteMangoIndex(ctx, s.database, name, index.Type, name); err != nil {
+			if err := address.Remove(ctx, s.client, index.Type); err != nil {
 				return err
 			}
 			delete(documents, name)

@@ -33,6 +33,10 @@ func (r databaseResource) Create(ctx context.Context, req resource.CreateRequest
 		resp.Diagnostics.Append(r.save(ctx, &resp.State, resp.Identity, plan)...)
 		r.journalEntry(plan).Finish()
 	}
+	// The plan cannot warn of -replace or taint: Terraform drops the warnings of a replacement's second plan.
+	if _, replaced := r.deleted.get(plan.Name.ValueString()); replaced {
+		resp.Diagnostics.Append(warnOfReplacement(plan.Name.ValueString())...)
+	}
 }
 
 // openSource checks the backup, if there is one, and takes from it what the plan left open.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -126,10 +127,7 @@ func (r databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		r.plannedPartitioned.set(name, plan.Partitioned.ValueBool())
 	}
 	if slices.Contains(replaced.databases(), name) {
-		resp.Diagnostics.Append(warning("Replacing a database empties it",
-			"Design documents, indexes and security that refer to %q by name are not replaced with it, and stay missing until the next apply. To replace them in this one, give each:\n\n"+
-				"  lifecycle {\n    replace_triggered_by = [cloudant_database.<name>.creation_id]\n  }", name)...)
-		return
+		return // it adds nothing to the account
 	}
 	resp.Diagnostics.Append(r.enforce(plan.Exempt, plan.breaches(), nil)...)
 	resp.Diagnostics.Append(r.admitAtPlan(ctx, plan.growth(replaced))...)
@@ -149,10 +147,20 @@ func (r databaseResource) planUpdate(plan, state *databaseModel, resp *resource.
 	if !state.Shards.IsNull() && !plan.Shards.Equal(state.Shards) {
 		resp.RequiresReplace.Append(path.Root("shards"))
 	}
-	if isSet(plan.RestoreFrom) && !plan.RestoreFrom.Equal(state.RestoreFrom) && plan.Name.Equal(state.Name) && len(resp.RequiresReplace) == 0 {
+	switch {
+	case !plan.Name.Equal(state.Name):
+	case len(resp.RequiresReplace) > 0:
+		resp.Diagnostics.Append(warnOfReplacement(state.Name.ValueString())...)
+	case isSet(plan.RestoreFrom) && !plan.RestoreFrom.Equal(state.RestoreFrom):
 		resp.Diagnostics.AddAttributeWarning(path.Root("restore_from"), "Nothing will be restored",
 			fmt.Sprintf("restore_from acts only when a database is created, and %s exists. Restore under another name.", plan.Name))
 	}
+}
+
+func warnOfReplacement(name string) diag.Diagnostics {
+	return warning("Replacing a database empties it",
+		"Design documents, indexes and security that refer to %q by name are not replaced with it, and stay missing until the next apply. To replace them in the same one, give each:\n\n"+
+			"  lifecycle {\n    replace_triggered_by = [cloudant_database.<name>.creation_id]\n  }", name)
 }
 
 func (r databaseResource) Read(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {

@@ -228,7 +228,7 @@ func (r indexResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	at := state.location()
 	defer r.lock(at.Database, designdoc.Prefix+at.DesignDocument)()
 	err := r.unlessSucceeded(ctx, req.Private, at.Database, state.ownerSubject(), func() error {
-		return r.client.DeleteMangoIndex(ctx, at.Database, at.DesignDocument, state.Type.ValueString(), at.Name)
+		return at.Remove(ctx, r.client, state.Type.ValueString())
 	})
 	resp.Diagnostics.Append(failed("Cannot delete "+state.subject(), err)...)
 }

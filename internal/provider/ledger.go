@@ -90,6 +90,7 @@ func (r *run) deleteDatabase(ctx context.Context, doomed cloudant.Database) erro
 	if err := r.client.DeleteDatabase(ctx, doomed); err != nil {
 		return err
 	}
+	r.deleted.set(doomed.Name, true)
 	if ledger, err := r.loadLedger(ctx); err == nil { // without a ledger, nothing is created
 		ledger.Deleted(doomed.Name)
 	}

@@ -29,6 +29,7 @@ type run struct {
 
 	locks              sharedMap[*sync.Mutex]
 	plannedPartitioned sharedMap[bool]
+	deleted            sharedMap[bool]
 	// secretDocuments holds what Read found, for a plan to compare write-only values with.
 	secretDocuments sharedMap[cloudant.Document]
 	reported        sharedMap[int]

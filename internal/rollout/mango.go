@@ -36,21 +36,34 @@ func (i Index) Put(ctx context.Context, client *cloudant.Client, stored cloudant
 		return fmt.Errorf("the index is partitioned, but %q is not; remove partitioned = true", i.Database)
 	case document.Exists() && !document.IsMango():
 		return fmt.Errorf("%s in %q holds JavaScript, and Mango indexes need a design document of their own; set design_document to another name", stored.ID(), i.Database)
-	case exists && document.IndexCount() == 1 && (old.Type != index.Type || document.Partitioned(databasePartitioned) != partitioned):
-		err = client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, old.Type, i.Name)
+	case document.Exists() && document.Partitioned(databasePartitioned) != partitioned && (document.IndexCount() == 0 || exists && document.IndexCount() == 1):
+		err = client.DeleteDocument(ctx, i.Database, stored.ID())
 	case document.Exists() && document.Partitioned(databasePartitioned) != partitioned:
 		return fmt.Errorf("the other indexes in %s have partitioned = %t, and one design document cannot mix the two; set design_document to another name", stored.ID(), !partitioned)
 	case document.Exists():
 		// The server wants the option spelt as its siblings spell it, even where both spellings mean the same.
 		request.Partitioned = document.Content().Partitioned
-		if exists && old.Type != index.Type {
-			err = client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, old.Type, i.Name)
-		}
 	}
-	if err != nil {
+	if err == nil {
+		err = client.PutMangoIndex(ctx, i.Database, request)
+	}
+	// The two types live side by side, so the old one can stay until the server has taken the new.
+	if err == nil && exists && old.Type != index.Type {
+		err = client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, old.Type, i.Name)
+	}
+	return err
+}
+
+// Remove deletes the index, and its design document with the last one. The server keeps an emptied document that has options.
+func (i Index) Remove(ctx context.Context, client *cloudant.Client, indexType string) error {
+	if err := client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, indexType, i.Name); err != nil {
 		return err
 	}
-	return client.PutMangoIndex(ctx, i.Database, request)
+	stored, err := client.FindDocument(ctx, i.Database, designdoc.Prefix+i.DesignDocument)
+	if document := designdoc.New(stored.Value); document.IsMango() && document.IndexCount() == 0 {
+		return client.DeleteDocument(ctx, i.Database, stored.ID())
+	}
+	return err
 }
 
 // Wait returns once the index answers queries.

@@ -84,7 +84,7 @@ func (r Replication) putBack(ctx context.Context, client *cloudant.Client, old c
 	return r.replace(ctx, client, now.Exists(), old.Content())
 }
 
-// wait knows a started job by its statistics: one with bad credentials is "running" for a moment too.
+// wait does not trust "running", which a job is also while it tries in vain to open its databases.
 func (r Replication) wait(ctx context.Context, client *cloudant.Client) (cloudant.Job, error) {
 	for started, pause := time.Now(), jobPoll; ; pause = min(pause+jobPoll/2, lastPoll) {
 		job, err := client.Job(ctx, r.Name, r.Desired.Secrets())
@@ -94,7 +94,7 @@ func (r Replication) wait(ctx context.Context, client *cloudant.Client) (cloudan
 		case job.State == "crashing", job.State == "error", job.State == "failed":
 			return job, fmt.Errorf("%w: its state is %q, because of %s; check the URLs and the credentials of source and target", ErrJobFailed, job.State, job.Info.Error)
 		case r.UntilCompleted:
-		case job.State == "running" && job.Info.DocsWritten != nil, job.State == "pending" && time.Since(started) > queuePatience:
+		case job.State == "running" && (job.Info.DocsWritten != nil || client.IsReplicating(ctx, job)), job.State == "pending" && time.Since(started) > queuePatience:
 			return job, nil
 		}
 		tflog.Info(ctx, fmt.Sprintf("Waiting for replication %s, whose state is %q", r.Name, job.State))

@@ -1,0 +1,54 @@
+//go:build couchbackup
+
+package acceptance
+
+import (
+	"bytes"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func (e *estate) couchbackup(program, database string, input io.Reader, options ...string) string {
+	e.t.Helper()
+	path, err := testenv.Tool(e.t.Context(), "couchbackup")
+	check(e.t, err)
+	command := exec.CommandContext(e.t.Context(), filepath.Join(filepath.Dir(path), program), append(options, "--db", database, "--url", e.server.LoginURL())...)
+	var problems bytes.Buffer
+	command.Stdin, command.Stderr = input, &problems
+	output, err := command.Output()
+	if err != nil {
+		e.t.Fatalf("%s: %v\n%s", program, err, &problems)
+	}
+	return string(output)
+}
+
+func TestCouchrestoreReadsOurArchives(t *testing.T) {
+	for name, options := range map[string][]string{"plain": nil, "attachments": {"--attachments"}} {
+		t.Run(name, func(t *testing.T) {
+			a := newArchiving(t, seriesViews)
+			if options != nil {
+				a.plant(expiring)
+			}
+			before := a.everything(expiring)
+			a.converge()
+			a.do("PUT /copy")
+			// One request at a time keeps the validator, which is last in the file, from overtaking the data.
+			a.couchbackup("couchrestore", "copy", strings.NewReader(a.unzipped(a.archives()[0])), append(options, "--parallelism", "1")...)
+			equal(t, a.everything("copy"), before)
+		})
+	}
+}
+
+func TestWeRestoreCouchbackupFiles(t *testing.T) {
+	e := newEstate(t)
+	e.withData("orders")
+	e.plant("orders")
+	e.file("backup.txt", e.couchbackup("couchbackup", "orders", nil, "--attachments"))
+	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "backup.txt"))).converge()
+	equal(t, e.everything("copy"), e.everything("orders"))
+}

@@ -1,0 +1,224 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+const inOrders = `database = cloudant_database.orders.name`
+
+// reimports forgets a resource, imports it, and expects no change.
+func (e *estate) reimports(address, id string) {
+	e.t.Helper()
+	e.ok("state", "rm", address)
+	e.ok("import", address, id)
+	e.settled()
+}
+
+func TestIndexes(t *testing.T) {
+	e := newEstate(t)
+	index := func(attributes ...string) string {
+		return block("index", "open", append(attributes, inOrders, `name = "open"`, `wait_for_build = true`)...)
+	}
+	const selector = `partial_filter_selector = jsonencode({ type = "order", total = { "$gt" = 1, "$lt" = 9 }, "$not" = { a = { b = 1 } } })`
+	base := orders(`partitioned = true`) +
+		block("index", "shared", `count = 8`, inOrders, `design_document = "shared"`, `name = "i${count.index}"`, `fields = ["f${count.index}"]`, `partitioned = false`)
+	e.config(base, index(`fields = ["type", "total"]`, `direction = "desc"`, selector)).converge()
+	equal(t, e.do("GET /orders/_index")["total_rows"], 10)
+	e.reimports("cloudant_index.shared[3]", "orders:_design/shared:i3")
+	e.withData("orders")
+	equal(t, e.do("POST /orders/_partition/p/_find", `{"selector":{"type":"order","total":5},"use_index":"open"}`)["warning"], nil)
+
+	rev := e.rev("/orders/_design/open")
+	e.ok("state", "rm", "cloudant_index.open")
+	e.config(base, index(`fields = ["total", "type"]`)).fails("apply").has("another definition", `id = "orders:open:open"`)
+	e.config(base, index(`fields = ["type", "total"]`, `direction = "desc"`, selector), importBlock("cloudant_index.open", "orders:open:open")).converge().lacks("rebuild")
+	equal(t, e.rev("/orders/_design/open"), rev)
+
+	e.config(base, index(`fields = ["total"]`, `partitioned = false`)).converge().has("will rebuild indexes")
+	e.do("POST /orders/_index", `{"ddoc":"open","name":"open","partitioned":false,"index":{"fields":["other"]}}`)
+	e.do("DELETE /orders/_index/_design/shared/json/i1")
+	e.converge().has(`"other" -> "total"`, "1 added, 1 changed")
+	e.config(base, index(`type = "text"`, `partitioned = false`)).fails("apply").has("required index service unavailable")
+	equal(t, e.do("POST /orders/_find", `{"selector":{"total":5},"use_index":"open"}`)["warning"], nil)
+	equal(t, e.designs("orders"), []string{"_design/open", "_design/shared"})
+	e.config(orders(`partitioned = true`)).converge()
+	equal(t, e.designs("orders"), []string{})
+}
+
+// textIndexes stores a text index as a server with search would, since the test server has none.
+func textIndexes(e *estate) testenv.Layer {
+	return testenv.On(`^POST /orders/_index$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		var request struct {
+			DDoc, Name string
+			Index      object
+		}
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		body, _ := json.Marshal(object{"language": "query", "indexes": object{request.Name: object{"index": request.Index, "analyzer": "keyword"}}})
+		if err := e.server.Do(r.Context(), "PUT /orders/_design/"+request.DDoc, body, nil); err == nil {
+			testenv.Reply(200, `{"result":"created"}`)(w, r, next)
+		}
+	})
+}
+
+func TestTextIndex(t *testing.T) {
+	e := newEstate(t)
+	e.proxy.Use(textIndexes(e))
+	e.config(orders(), block("index", "text", inOrders, `name = "text"`, `type = "text"`, `fields = ["note", "total"]`,
+		`field_types = { total = "number" }`, `default_field_enabled = false`)).converge()
+	printed{t, fmt.Sprint(e.do("GET /orders/_design/text"))}.has("map[name:total type:number]", "enabled:false")
+	e.reimports("cloudant_index.text", "orders:text:text")
+}
+
+func TestSecurityAndUsers(t *testing.T) {
+	e := newEstate(t)
+	security := func(attributes ...string) string {
+		return orders() + block("database_security", "orders", append(attributes, inOrders)...)
+	}
+	reads := func(user *url.Userinfo) int {
+		status, _, err := e.server.Send(t.Context(), user, "GET /orders", nil)
+		check(t, err)
+		return status
+	}
+	const password = `{p@ss:/%"word`
+	user := `variable "password" { ephemeral = true }` + "\n" + block("user", "ann", `name = "ann"`, `roles = ["shop"]`, `password_wo = var.password`)
+	shop := security(`members = { roles = ["shop"] }`, `cloudant = { key = ["_reader", "_writer"] }`)
+	e.setenv("TF_VAR_password="+password).config(shop, user).converge()
+	equal(t, []int{reads(url.UserPassword("ann", password)), reads(nil)}, []int{200, 401})
+	e.ok("state", "pull").lacks("p@ss")
+	e.reimports("cloudant_user.ann", "ann")
+	e.reimports("cloudant_database_security.orders", "orders")
+
+	e.do("PUT /orders/_security", "{}")
+	e.edit("/_users/org.couchdb.user:ann", object{"email": "kept"})
+	e.setenv("TF_VAR_password=second").converge().has("2 changed")
+	equal(t, []int{reads(url.UserPassword("ann", "second")), reads(nil)}, []int{200, 401})
+	equal(t, e.do("GET /_users/org.couchdb.user:ann")["email"], "kept")
+	e.config(shop, strings.Replace(user, `name = "ann"`, "name = \"ann\"\npassword_wo_version = 1", 1)).converge()
+	e.setenv("TF_VAR_password=third").settled()
+
+	e.config(security(`members = { names = [] }`)).fails("validate").has("would be public", "allow_public")
+	e.config(security(`cloudant = { nobody = ["_reader"] }`)).fails("validate").has("would be public")
+	e.config(security(`members = {}`, `allow_public = true`)).converge()
+	equal(t, reads(nil), 200)
+	e.config(security(`cloudant = { key = ["_reader"] }`)).converge()
+	equal(t, reads(nil), 401)
+	e.config(orders()).converge()
+	equal(t, e.do("GET /orders/_security"), object{"admins": object{"roles": []any{"_admin"}}, "members": object{"roles": []any{"_admin"}}})
+}
+
+func TestDocuments(t *testing.T) {
+	e := newEstate(t)
+	document := func(id, body string) string {
+		return orders(`partitioned = true`) + block("document", "seed", inOrders, fmt.Sprintf("document_id = %q", id), "json = "+body)
+	}
+	const id, path = "config:a+b/c:d", "/orders/config:a%2Bb%2Fc:d"
+	e.config(document("nokey", `"{}"`)).fails("plan").has("no partition key")
+	e.config(document(id, `jsonencode({ a = format("%1000001s", "") })`)).fails("validate").has("Cloudant's limit is 1000000")
+	e.config(document(id, `jsonencode({ a = format("%10000s", "") })`)).ok("validate").has("[large_document]")
+	e.config(document(id, `"{\"n\": 1e3, \"price\": 1.10, \"big\": 9007199254740993}"`)).converge()
+	e.config(document(id, `jsonencode({ big = 9007199254740993, price = 1.1, n = 1000 })`)).settled()
+	e.reimports("cloudant_document.seed", "orders:"+id)
+	e.edit(path, object{"n": 2})
+	e.ok("plan", "-out=plan").has("1 to change")
+	e.edit(path, object{"n": 3})
+	e.fails("apply", "plan").has("changed on the server after the plan")
+
+	attached := document(id, `jsonencode({ _attachments = { "a.txt" = { content_type = "text/plain", data = base64encode("hi") } } })`)
+	e.config(attached).converge().has("[attachments]")
+	e.remove(path)
+	e.converge().has("1 added")
+	e.fails("destroy").has("Refusing to destroy data")
+	e.ok("state", "rm", "cloudant_document.seed")
+	e.config(document(id, `"{}"`)).fails("apply").has("already exists", "import {")
+	e.config(attached).converge()
+	e.config(orders(`partitioned = true`)).converge()
+	e.ok("destroy")
+}
+
+func TestDocumentRulesJudgeRealWrites(t *testing.T) {
+	e := newEstate(t)
+	e.config(orders(`partitioned = true`), block("document_rules", "orders", inOrders, `max_document_bytes = 200`, `max_array_length = 2`,
+		`allow_attachments = false`, `required_fields = ["type", "who.\"id\"); //"]`, `immutable_types = ["receipt"]`)).converge()
+	const valid = `"type":"receipt","who":{"\"id\"); //":0}`
+	for body, status := range map[string]int{
+		`{"type":"order"}`:                                      403,
+		`{` + valid + `,"a":{"b":[[1,2,3]]}}`:                   403,
+		`{` + valid + `,"a":{"b":[[1,2]]}}`:                     201,
+		`{` + valid + `,"a":"` + strings.Repeat("é", 80) + `"}`: 403,
+		`{` + valid + `,"a":"` + strings.Repeat("e", 80) + `"}`: 201,
+		`{` + valid + `,"_attachments":{"a":{"data":"aGk="}}}`:  403,
+	} {
+		if got := e.status(fmt.Sprintf("PUT /orders/p:%x", rand.Uint64()), body); got != status {
+			t.Errorf("%s got %d, want %d", body, got, status)
+		}
+	}
+	e.do("PUT /orders/p:receipt", "{"+valid+"}")
+	equal(t, e.status("PUT /orders/p:receipt?rev="+e.rev("/orders/p:receipt"), "{"+valid+"}"), 403)
+	e.remove("/orders/p:receipt")
+	e.do("PUT /orders/p:tombstone?new_edits=false", `{"_rev":"3-abc","_deleted":true}`)
+
+	e.reimports("cloudant_document_rules.orders", "orders:document-rules")
+	e.edit("/orders/_design/document-rules", object{"validate_doc_update": "function () {}"})
+	e.converge().has("1 changed")
+	equal(t, e.status("PUT /orders/p:again", "{}"), 403)
+}
+
+func (e *estate) replication(name, source, target, password string, attributes ...string) string {
+	endpoint := func(side, database string) string {
+		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`, side, e.server.URL, database, e.server.Username, password)
+	}
+	return block("replication", name, append(attributes, fmt.Sprintf("name = %q", name), endpoint("source", source), endpoint("target", target))...)
+}
+
+func TestReplications(t *testing.T) {
+	e := newEstate(t)
+	e.withData("orders")
+	e.do("PUT /orders/other", `{"type":"note"}`)
+	e.do("PUT /orders/_design/f", `{"filters":{"typed":"function (doc, req) { return doc.type === req.query.type; }"}}`)
+	password := e.server.Password
+	once := e.replication("once", "orders", "notes", password, `create_target = true`, `filter = "f/typed"`, `query_params = { type = "note" }`)
+	live := func(password string) string {
+		return e.replication("live", "orders", "copy", password, `create_target = true`, `continuous = true`, `selector = jsonencode({ type = "order" })`)
+	}
+	e.config(once, live("wrong-password")).fails("apply").has("does not run", "unauthorized").lacks("wrong-password")
+	equal(t, e.status("GET /_replicator/live"), 404)
+	equal(t, e.ids("/notes/_all_docs"), []string{"other"})
+
+	e.config(once, live(password), `output "states" { value = [cloudant_replication.once.state, cloudant_replication.live.state] }`).converge()
+	equal(t, e.output("states"), []string{"completed", "running"})
+	e.ok("state", "pull").lacks(password)
+	e.config(once, live(password)).ok("apply")
+	e.reimports("cloudant_replication.live", "live")
+	e.reimports("cloudant_replication.once", "once")
+
+	e.config(once, live("wrong-password")).fails("apply").has("unauthorized")
+	e.do("PUT /orders/later", `{"type":"order"}`)
+	e.eventually("the old job copies again", func() bool { return e.status("GET /copy/later") == 200 })
+	equal(t, e.status("GET /copy/other"), 404)
+	e.edit("/_replicator/live", object{"selector": object{"type": "note"}})
+	e.config(once, live(password)).converge().has("1 changed")
+	e.ok("destroy")
+	equal(t, e.ids(`/_replicator/_all_docs?start_key="a"`), []string{})
+}
+
+func TestReplicationFanInWarnsAtTen(t *testing.T) {
+	e := newEstate(t)
+	e.withData("all")
+	e.do("PUT /_replicator/old", fmt.Sprintf(`{"source":"%[1]s/all","target":"%[1]s/all/"}`, e.server.LoginURL()))
+	feeds := func(count int) (config string) {
+		for n := range count {
+			config += e.replication(fmt.Sprint("r", n), fmt.Sprint("source", n), "all", "x")
+		}
+		return config
+	}
+	e.config(feeds(8)).ok("plan").lacks("fan_in")
+	e.config(feeds(9)).ok("plan").has("[replication_fan_in]", "10 replications").lacks(e.server.Password)
+}

@@ -1,0 +1,172 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func TestAwkwardNamesLiveAWholeLife(t *testing.T) {
+	e := newEstate(t)
+	config := `
+locals { names = toset(["a+b", "a/b", "a$(b)"]) }` + "\n" +
+		block("database", "all", `for_each = local.names`, `name = each.key`) +
+		block("design_document", "all", `for_each = local.names`, `database = cloudant_database.all[each.key].name`, `name = "a+b/c d:é?#"`, totalsView)
+	e.config(config).converge()
+	equal(t, e.databases(), []string{"a$(b)", "a+b", "a/b"})
+	equal(t, e.designs("a%2Bb"), []string{"_design/a+b/c d:é?#"})
+
+	check(t, os.Remove(filepath.Join(e.Dir, "terraform.tfstate")))
+	e.config(config, `
+import {
+  for_each = local.names
+  to       = cloudant_database.all[each.key]
+  id       = each.key
+}
+import {
+  for_each = local.names
+  to       = cloudant_design_document.all[each.key]
+  id       = "${each.key}:a+b/c d:é?#"
+}`).ok("apply").has("6 imported, 0 added, 0 changed, 0 destroyed")
+	e.ok("destroy")
+	equal(t, e.databases(), []string{})
+}
+
+func TestDataIsGuarded(t *testing.T) {
+	e := newEstate(t)
+	e.config(orders(), reports(totalsView)).converge()
+	e.ok("plan", "-destroy", "-out=destroy.plan")
+	e.withData("orders")
+	e.writes()
+
+	e.fails("destroy").has("Refusing to destroy data", "orders (1 document)", "force_destroy")
+	e.fails("apply", "-replace=cloudant_database.orders").has("Refusing to destroy data")
+	e.config(orders(`partitioned = true`, force), reports(totalsView)).fails("apply").has("Refusing to destroy data")
+	e.config(orders(`shards = 5`), reports(totalsView)).fails("apply").has("Refusing to destroy data")
+	equal(t, e.writes(), []string{})
+
+	e.config(orders(), reports(totalsView)).fails("apply", "destroy.plan").has("Refusing to destroy data")
+	e.ok("taint", "cloudant_database.orders")
+	e.fails("apply").has("Refusing to destroy data")
+	e.do("GET /orders/p:kept")
+
+	e.ok("untaint", "cloudant_database.orders")
+	e.config(orders(force)).converge()
+	e.config(orders(force, `partitioned = true`)).converge().has("must be replaced", "replace_triggered_by")
+	equal(t, e.do("GET /orders")["props"], object{"partitioned": true})
+}
+
+func TestExistingDatabaseIsNeverTakenOver(t *testing.T) {
+	e := newEstate(t)
+	e.do("PUT /orders?partitioned=true&q=3")
+	e.withData("orders")
+	e.config(orders()).fails("apply").has("already exists", `to = cloudant_database.<name> id = "orders"`)
+	e.fails("apply").has("already exists")
+	e.fails("import", "cloudant_database.orders", "Orders").has("<name>", "lower-case")
+	e.ok("import", "cloudant_database.orders", "orders")
+	e.settled()
+	e.config(orders(`partitioned = true`, `shards = 3`)).settled()
+}
+
+func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
+	e := newEstate(t)
+	const first = `lifecycle { create_before_destroy = true }`
+	in := `database = cloudant_database.orders.name`
+	e.config(orders(force), reports(totalsView, first),
+		block("index", "i", in, `name = "i"`, `fields = ["a"]`, first),
+		block("document", "d", in, `document_id = "d"`, `json = "{}"`, first),
+		block("database_security", "s", in, `members = { names = ["ann"] }`, first),
+		events(first)).converge()
+	before := e.databases()
+	e.ok("apply", "-replace=cloudant_design_document.reports", "-replace=cloudant_index.i", "-replace=cloudant_document.d",
+		"-replace=cloudant_database_security.s", "-replace=cloudant_database_series.events").has("5 added, 0 changed, 5 destroyed")
+	e.settled()
+	equal(t, e.databases(), before)
+	e.fails("apply", "-replace=cloudant_database.orders").has("already exists")
+	e.do("GET /orders/d")
+	e.ok("destroy")
+	equal(t, e.databases(), []string{})
+}
+
+func TestCreateReportsTheTruth(t *testing.T) {
+	const create = `^PUT /orders$`
+	for name, layer := range map[string]testenv.Layer{
+		"202":            testenv.Rewrite(func(_ int, body []byte) (int, []byte) { return 202, body }),
+		"500 after all":  testenv.AfterServing(testenv.Reply(500, `{"error":"unknown","reason":"timeout"}`)),
+		"500 before all": testenv.Times(1, testenv.Reply(500, `{"error":"unknown","reason":"timeout"}`)),
+		"lost reply":     testenv.AfterServing(testenv.Reset),
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := newEstate(t)
+			e.proxy.Use(testenv.On(create, layer))
+			e.config(orders()).converge()
+			equal(t, e.databases(), []string{"orders"})
+		})
+	}
+	t.Run("layout ignored", func(t *testing.T) {
+		e := newEstate(t)
+		e.proxy.Use(testenv.On(create, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			r.URL.RawQuery = ""
+			next.ServeHTTP(w, r)
+		}))
+		e.config(orders(`partitioned = true`)).fails("apply").has("ignored the request for partitioned = true")
+		e.config(orders(`shards = 7`)).fails("apply").has("shards = 7")
+		e.config(orders()).converge()
+	})
+	t.Run("killed", func(t *testing.T) {
+		e := newEstate(t)
+		e.proxy.Use(testenv.On(create, testenv.AfterServing(e.KillProvider)))
+		e.config(orders()).fails("apply")
+		e.proxy.Use()
+		e.withData("orders")
+		e.converge().has("Finishing an interrupted create")
+		e.do("GET /orders/p:kept")
+	})
+}
+
+func TestOnlyTheServersNotFoundRemovesState(t *testing.T) {
+	e := newEstate(t)
+	e.config(orders(), reports(totalsView), events()).converge()
+	for _, layer := range []testenv.Layer{
+		testenv.Reply(404, "<html>Not Found</html>"),
+		testenv.Reply(200, "<html>Sign in</html>"),
+		testenv.Reply(401, `{"error":"unauthorized","reason":"no"}`),
+		testenv.Reply(403, `{"error":"forbidden","reason":"no"}`),
+		testenv.Reply(503, `{"error":"not_found","reason":"missing"}`),
+	} {
+		e.proxy.Use(layer)
+		e.fails("apply", "-refresh-only").has("Cannot read", "curl")
+	}
+	e.proxy.Use()
+	e.setenv("CLOUDANT_URL="+e.proxy.URL+"/wrong").fails("apply", "-refresh-only")
+	e.setenv("CLOUDANT_URL=" + e.proxy.URL).settled()
+}
+
+func TestMovesFromOtherProviders(t *testing.T) {
+	e := newEstate(t)
+	e.do("PUT /orders?partitioned=true&q=3")
+	e.withData("orders", "stock")
+	e.do("PUT /stock/_design/reports", `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
+	foreign := func(kind, name, attributes string) string {
+		// The state names this provider so that the others need not be installed. The move looks only at the type.
+		return fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s\"]","instances":[{"schema_version":0,"attributes":%s}]}`, kind, name, testenv.Source, attributes)
+	}
+	moved := func(from, to string) string { return fmt.Sprintf("moved {\n from = %s\n to = %s\n}", from, to) }
+	e.config(orders(`partitioned = true`, `shards = 3`), block("database", "stock", `name = "stock"`),
+		block("design_document", "reports", `database = "stock"`, `name = "reports"`, totalsView),
+		moved("ibm_cloudant_database.old", "cloudant_database.orders"), moved("couchdb_database.old", "cloudant_database.stock"),
+		moved("couchdb_database_design_document.old", "cloudant_design_document.reports"))
+	e.file("terraform.tfstate", `{"version":4,"terraform_version":"1.9.0","serial":1,"lineage":"x","resources":[`+strings.Join([]string{
+		foreign("ibm_cloudant_database", "old", `{"id":"crn:v1:x/y::/orders","instance_crn":"crn:v1:x/y::","db":"orders","partitioned":true,"shards":3}`),
+		foreign("couchdb_database", "old", `{"id":"stock","name":"stale","partitioned":true}`),
+		foreign("couchdb_database_design_document", "old", `{"id":"_design/reports","database":"stock","name":"reports","view":[]}`),
+	}, ",")+`]}`)
+	e.ok("plan", "-refresh=false").lacks("replace")
+	e.converge().has("0 added, 0 changed, 0 destroyed")
+	equal(t, e.writes(), []string{})
+}
