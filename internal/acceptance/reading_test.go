@@ -1,5 +1,14 @@
 package acceptance
 
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
 func TestDataSources(t *testing.T) {
 	e := newEstate(t)
 	e.do("PUT /orders?partitioned=true&q=3")
@@ -113,22 +122,24 @@ func TestEmitMatchesTheServer(t *testing.T) {
 
 func TestFunctionsNeedNoServer(t *testing.T) {
 	e := offline(t)
-	call := func(expression string) *estate { return e.config(`output "v" { value = provider::cloudant::` + expression + ` }`) }
+	call := func(expression string) *estate {
+		return e.config(`output "v" { value = provider::cloudant::` + expression + ` }`)
+	}
 	for expression, want := range map[string]string{
-		`series_name("events", "week", "2021-01-01")`:                                  "events_2020_w53",
-		`series_name("events", "month", "2020-01-31T23:00:00-05:00")`:                  "events_2020_02",
+		`series_name("events", "week", "2021-01-01")`:                                    "events_2020_w53",
+		`series_name("events", "month", "2020-01-31T23:00:00-05:00")`:                    "events_2020_02",
 		`series_names("e", "day", "2020-02-28", "2020-03-01", "{prefix}{yyyy}{mm}{dd}")`: "[e20200228 e20200229 e20200301]",
 	} {
 		call(expression).ok("apply")
 		equal(t, e.output("v"), want)
 	}
 	for expression, message := range map[string]string{
-		`series_name("events", "fortnight", "2021-01-01")`:      "is not a period",
-		`series_names("e", "day", "1900-01-01", "2020-01-01")`:  "the limit is 10000",
-		`emit("function (doc) { for (;;); }", {})`:              "endless loop",
+		`series_name("events", "fortnight", "2021-01-01")`:          "is not a period",
+		`series_names("e", "day", "1900-01-01", "2020-01-01")`:      "the limit is 10000",
+		`emit("function (doc) { for (;;); }", {})`:                  "endless loop",
 		`emit("function (doc) { (function f() { f(); })(); }", {})`: "runaway recursion",
-		`emit("function (doc) { doc.a.b; }", {})`:               "it threw TypeError",
-		`emit("function (doc) {}", [])`:                         "pass an object",
+		`emit("function (doc) { doc.a.b; }", {})`:                   "it threw TypeError",
+		`emit("function (doc) {}", [])`:                             "pass an object",
 	} {
 		call(expression).fails("plan").has(message)
 	}

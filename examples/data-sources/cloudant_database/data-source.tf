@@ -1,0 +1,3 @@
+data "cloudant_database" "orders" {
+  name = "orders"
+}

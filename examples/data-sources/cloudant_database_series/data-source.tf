@@ -1,0 +1,4 @@
+data "cloudant_database_series" "events" {
+  prefix = "events"
+  period = "month"
+}

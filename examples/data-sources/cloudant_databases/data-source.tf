@@ -1,0 +1,3 @@
+data "cloudant_databases" "logs" {
+  prefix = "logs_"
+}

@@ -1,0 +1,4 @@
+data "cloudant_design_document" "reports" {
+  database = "orders"
+  name     = "reports"
+}

@@ -1,0 +1,4 @@
+data "cloudant_partition" "largest_customer" {
+  database = "orders"
+  key      = "customer-1042"
+}

@@ -1,0 +1,23 @@
+locals {
+  names = var.shard_count == null ? [var.name] : [for n in range(var.shard_count) : format("%s_shard_%02d", var.name, n)]
+}
+
+resource "cloudant_database" "store" {
+  for_each = toset(local.names)
+
+  name          = each.key
+  partitioned   = true
+  force_destroy = var.force_destroy
+}
+
+resource "cloudant_design_document" "app" {
+  for_each = length(var.views) > 0 ? toset(local.names) : []
+
+  database = cloudant_database.store[each.key].name
+  name     = "app"
+  views    = var.views
+
+  lifecycle {
+    replace_triggered_by = [cloudant_database.store[each.key].creation_id]
+  }
+}

@@ -1,0 +1,14 @@
+output "current" {
+  description = "The database for this period."
+  value       = cloudant_database_series.this.current
+}
+
+output "databases" {
+  description = "All of the databases, oldest first."
+  value       = cloudant_database_series.this.databases
+}
+
+output "covered_until" {
+  description = "The time from which there is no database to write to."
+  value       = cloudant_database_series.this.covered_until
+}

@@ -1,0 +1,6 @@
+import {
+  to = cloudant_database.orders
+  identity = {
+    name = "orders"
+  }
+}

@@ -1,0 +1,4 @@
+import {
+  to = cloudant_database.orders
+  id = "orders"
+}

@@ -1,0 +1,1 @@
+terraform import cloudant_database.orders orders

@@ -1,0 +1,4 @@
+resource "cloudant_database" "orders" {
+  name        = "orders"
+  partitioned = true
+}

@@ -1,0 +1,6 @@
+import {
+  to = cloudant_database_security.orders
+  identity = {
+    database = "orders"
+  }
+}

@@ -1,0 +1,4 @@
+import {
+  to = cloudant_database_security.orders
+  id = "orders"
+}

@@ -1,0 +1,4 @@
+import {
+  to = cloudant_database_series.events
+  id = "events:month"
+}

@@ -1,0 +1,1 @@
+terraform import cloudant_database_series.events events:month

@@ -1,0 +1,7 @@
+import {
+  to = cloudant_design_document.reports
+  identity = {
+    database = "orders"
+    name     = "reports"
+  }
+}

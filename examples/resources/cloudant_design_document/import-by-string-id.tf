@@ -1,0 +1,4 @@
+import {
+  to = cloudant_design_document.reports
+  id = "orders:reports"
+}

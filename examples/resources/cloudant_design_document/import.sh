@@ -1,0 +1,1 @@
+terraform import cloudant_design_document.reports orders:reports

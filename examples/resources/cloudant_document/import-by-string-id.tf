@@ -1,0 +1,4 @@
+import {
+  to = cloudant_document.currencies
+  id = "orders:config:currencies"
+}

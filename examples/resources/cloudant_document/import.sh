@@ -1,0 +1,1 @@
+terraform import cloudant_document.currencies orders:config:currencies

@@ -1,0 +1,4 @@
+import {
+  to = cloudant_document_rules.orders
+  id = "orders:document-rules"
+}

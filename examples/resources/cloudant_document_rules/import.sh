@@ -1,0 +1,1 @@
+terraform import cloudant_document_rules.orders orders:document-rules

@@ -1,0 +1,1 @@
+terraform import cloudant_index.open_orders orders:open_orders:open_orders

@@ -1,0 +1,6 @@
+import {
+  to = cloudant_replication.recovery
+  identity = {
+    name = "orders-recovery"
+  }
+}

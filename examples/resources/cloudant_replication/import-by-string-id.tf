@@ -1,0 +1,4 @@
+import {
+  to = cloudant_replication.recovery
+  id = "orders-recovery"
+}

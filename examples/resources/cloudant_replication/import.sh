@@ -1,0 +1,1 @@
+terraform import cloudant_replication.recovery orders-recovery

@@ -1,0 +1,6 @@
+import {
+  to = cloudant_user.checkout
+  identity = {
+    name = "checkout"
+  }
+}

@@ -1,0 +1,4 @@
+import {
+  to = cloudant_user.checkout
+  id = "checkout"
+}

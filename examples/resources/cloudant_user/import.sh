@@ -1,0 +1,1 @@
+terraform import cloudant_user.checkout checkout

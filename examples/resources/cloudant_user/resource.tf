@@ -1,0 +1,10 @@
+variable "password" {
+  type      = string
+  ephemeral = true
+}
+
+resource "cloudant_user" "checkout" {
+  name        = "checkout"
+  roles       = ["reporting"]
+  password_wo = var.password
+}
