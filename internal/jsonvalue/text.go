@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 )
@@ -13,6 +14,8 @@ import (
 const (
 	MaxBytes = 8_000_000
 	MaxDepth = 200
+	// MaxValues is as many as fit in Cloudant's largest document. Each takes far more memory than text.
+	MaxValues = 500_000
 )
 
 // ByteOrderMark starts many files saved on Windows; Terraform's file() keeps it.
@@ -29,9 +32,7 @@ func Parse(text string) (Value, error) {
 		line, column := Position(text, max(int(syntax.Offset)-1, 0))
 		return Value{}, fmt.Errorf("line %d, column %d: %w", line, column, err)
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return decode(decoder, 1)
+	return newReader(strings.NewReader(text), MaxValues).value(1)
 }
 
 // ParseObject is Parse for text that must hold an object.
@@ -49,8 +50,23 @@ func Position(text string, offset int) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 }
 
-func decode(decoder *json.Decoder, depth int) (Value, error) {
-	token, err := decoder.Token()
+// reader builds values from tokens.
+type reader struct {
+	*json.Decoder
+	valuesLeft int
+}
+
+func newReader(text io.Reader, maxValues int) *reader {
+	r := &reader{json.NewDecoder(text), maxValues}
+	r.UseNumber()
+	return r
+}
+
+func (r *reader) value(depth int) (Value, error) {
+	if r.valuesLeft--; r.valuesLeft < 0 {
+		return Value{}, fmt.Errorf("it has too many values; the limit is %d", MaxValues)
+	}
+	token, err := r.Token()
 	if err != nil {
 		return Value{}, err
 	}
@@ -66,36 +82,36 @@ func decode(decoder *json.Decoder, depth int) (Value, error) {
 			return Value{}, fmt.Errorf("it is nested more than %d levels deep", MaxDepth)
 		}
 		if token == '[' {
-			return decodeArray(decoder, depth)
+			return r.array(depth)
 		}
-		return decodeObject(decoder, depth)
+		return r.object(depth)
 	default:
 		return Value{Kind: Null}, nil
 	}
 }
 
-func decodeArray(decoder *json.Decoder, depth int) (Value, error) {
+func (r *reader) array(depth int) (Value, error) {
 	v := Value{Kind: Array}
-	for decoder.More() {
-		item, err := decode(decoder, depth+1)
+	for r.More() {
+		item, err := r.value(depth + 1)
 		if err != nil {
 			return Value{}, err
 		}
 		v.Items = append(v.Items, item)
 	}
-	_, err := decoder.Token()
+	_, err := r.Token()
 	return v, err
 }
 
-func decodeObject(decoder *json.Decoder, depth int) (Value, error) {
+func (r *reader) object(depth int) (Value, error) {
 	v := NewObject()
 	places := map[string]int{}
-	for decoder.More() {
-		key, err := decode(decoder, depth)
+	for r.More() {
+		key, err := r.value(depth)
 		if err != nil {
 			return Value{}, err
 		}
-		value, err := decode(decoder, depth+1)
+		value, err := r.value(depth + 1)
 		if err != nil {
 			return Value{}, err
 		}
@@ -106,7 +122,7 @@ func decodeObject(decoder *json.Decoder, depth int) (Value, error) {
 		places[key.Text] = len(v.Members)
 		v.Members = append(v.Members, Member{key.Text, value})
 	}
-	_, err := decoder.Token()
+	_, err := r.Token()
 	return v, err
 }
 
@@ -180,8 +196,6 @@ func (v Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
 // so only the limits of encoding/json apply.
 func (v *Value) UnmarshalJSON(text []byte) (err error) {
 	const jsonMaxDepth = 10_000
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	*v, err = decode(decoder, MaxDepth-jsonMaxDepth)
+	*v, err = newReader(bytes.NewReader(text), len(text)).value(MaxDepth - jsonMaxDepth)
 	return err
 }

@@ -35,12 +35,15 @@ type CLI struct {
 	config   string
 }
 
-// IsOpenTofu reports whether TEST_CLI selects OpenTofu.
-func IsOpenTofu() bool { return os.Getenv("TEST_CLI") == "tofu" }
+// CLIName returns the tool that TEST_CLI selects.
+func CLIName() string { return cmp.Or(os.Getenv("TEST_CLI"), "terraform") }
+
+// IsOpenTofu reports whether that is OpenTofu.
+func IsOpenTofu() bool { return CLIName() == "tofu" }
 
 // NewCLI builds the provider into a folder.
 func NewCLI(ctx context.Context, folder string) (*CLI, error) {
-	program, err := Tool(ctx, cmp.Or(os.Getenv("TEST_CLI"), "terraform"))
+	program, err := Tool(ctx, CLIName())
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +53,10 @@ func NewCLI(ctx context.Context, folder string) (*CLI, error) {
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the provider: %w\n%s", err, output)
 	}
-	// The launcher notes the provider's process id. Being small, it also spares the CLI from hashing the binary on every command.
+	// The launcher notes the provider's process id, and can cap its memory. Being small, it also spares the CLI from hashing the binary on every command.
 	mirror := filepath.Join(folder, "mirror")
 	plugins := filepath.Join(mirror, Source, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
-	launcher := fmt.Sprintf("#!/bin/sh\necho $$ > \"$PROVIDER_PID_FILE\"\nexec %q \"$@\"\n", c.Provider)
+	launcher := fmt.Sprintf("#!/bin/sh\necho $$ > \"$PROVIDER_PID_FILE\"\n[ -z \"$PROVIDER_MAX_KB\" ] || ulimit -d \"$PROVIDER_MAX_KB\"\nexec %q \"$@\"\n", c.Provider)
 	return c, errors.Join(os.MkdirAll(plugins, 0o750),
 		os.WriteFile(filepath.Join(plugins, "terraform-provider-cloudant_v0.1.0"), []byte(launcher), 0o700),
 		os.WriteFile(c.config, MirrorConfig(mirror), 0o600))
