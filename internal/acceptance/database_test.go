@@ -71,6 +71,11 @@ func TestExistingDatabaseIsNeverTakenOver(t *testing.T) {
 	e.ok("import", "cloudant_database.orders", "orders")
 	e.settled()
 	e.config(orders(`partitioned = true`, `shards = 3`)).settled()
+
+	// A finished create leaves no note that would let a later one take the database back.
+	e.config(orders(), many("shop", 1)).ok("apply")
+	e.ok("state", "rm", "cloudant_database.shop")
+	e.fails("apply").has("already exists")
 }
 
 func TestCreateBeforeDestroyLosesNothing(t *testing.T) {

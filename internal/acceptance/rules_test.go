@@ -114,3 +114,14 @@ func TestWarningsAsErrorsPromotesOnlyRules(t *testing.T) {
 	e.withData("orders")
 	e.config(strict, orders(), reports(totalsView)).ok("plan").has("Warning: This change will rebuild indexes")
 }
+
+func TestFamilyOfSeriesIsRefusedButKeepsRolling(t *testing.T) {
+	e := newEstate(t)
+	family := func(attributes ...string) string {
+		return block("database_series", "each", append(attributes, `for_each = toset(split(" ", "maya kim lars priya james tom ines omar wei zoe"))`,
+			`prefix = "customer-${each.key}"`, `period = "year"`, `ahead = 0`)...)
+	}
+	e.at("2020-01-01").config(clock, family()).fails("plan").has("[per_user_database]")
+	e.config(clock, family(`exempt = { per_user_database = "contract" }`)).ok("apply")
+	e.at("2021-01-01").config(clock, family()).ok("apply").has("10 changed")
+}

@@ -190,3 +190,11 @@ func TestInvalidSeriesFailValidation(t *testing.T) {
 	e.config(block("database_series", "s", `prefix = "tenant_4711"`, `period = "month"`)).fails("validate").has("[per_user_database]")
 	e.config(block("database_series", "s", `prefix = "Events"`, `period = "month"`)).fails("validate").has("Invalid prefix")
 }
+
+func TestPlanTimestampNamesANewSeries(t *testing.T) {
+	e := newEstate(t)
+	e.config(`provider "cloudant" { now = plantimestamp() }`, events(),
+		block("index", "each", `for_each = toset(cloudant_database_series.events.databases)`, `database = each.key`, `name = "i"`, `fields = ["a"]`)).ok("plan", "-out=plan")
+	e.ok("apply", "plan").has("3 added")
+	e.settled()
+}

@@ -124,7 +124,7 @@ func (a Archiver) stream(ctx context.Context, export *exporter, at objectstore.L
 		return sum, err
 	default: // the store gave up first
 		stop()
-		reader.CloseWithError(context.Canceled)
+		_ = reader.CloseWithError(context.Canceled) // it always returns nil
 		<-exported
 		return nil, errors.Join(err, ctx.Err(), errors.New("the upload did not finish"))
 	}

@@ -90,4 +90,3 @@ func CountData(ctx context.Context, client *cloudant.Client, names []string) (ma
 	})
 	return positive(names, counts), err
 }
-

@@ -51,7 +51,7 @@ func (r *run) admit(ctx context.Context, g growth) (diags diag.Diagnostics) {
 		return nil
 	}
 	g.WaivesLimit = r.allowExemptions && waives(g.exempt, policy.DatabaseLimit)
-	g.WaivesFamily = r.allowExemptions && waives(g.exempt, policy.PerUserDatabase)
+	g.WaivesFamily = g.WaivesFamily || r.allowExemptions && waives(g.exempt, policy.PerUserDatabase)
 	ledger, err := r.loadLedger(ctx)
 	if cloudant.IsForbidden(err) && g.WaivesLimit {
 		return nil // credentials that are scoped to a few databases cannot count the rest

@@ -45,7 +45,7 @@ func (r seriesResource) Create(ctx context.Context, req resource.CreateRequest, 
 		f.names = f.wanted
 	}
 	f.existing = series.Among(f.existing, f.names)
-	if resp.Diagnostics.Append(r.admit(ctx, plan.growth(f.names, nil))...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(r.admit(ctx, plan.growth(f.names))...); resp.Diagnostics.HasError() {
 		return
 	}
 	seen.Verified, err = r.create(ctx, plan, f, seen.Now, ownerOf(ctx, resp.Private, memberSubject))
@@ -123,7 +123,7 @@ func (r seriesResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	seen := observationKey.get(ctx, req.Private) // the plan has checked that there is one
 	planned, have := stringsOf(plan.Databases), stringsOf(state.Databases)
 	roll := seriesRoll{seriesResource: r, plan: plan, seen: seen, members: have, added: series.Without(planned, have), expiring: series.Without(have, planned)}
-	if resp.Diagnostics.Append(r.admit(ctx, plan.growth(roll.added, roll.expiring))...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(r.admit(ctx, plan.rollGrowth(roll.added, roll.expiring))...); resp.Diagnostics.HasError() {
 		return
 	}
 	// After a failure, the state has the members as they are, and the settings that did take effect.

@@ -189,9 +189,14 @@ func (m *seriesModel) breaches(ctx context.Context) []breach {
 	return breaches
 }
 
-// growth counts as deleted only what leaves the server.
-func (m *seriesModel) growth(added, expiring []string) growth {
-	g := growth{Change: policy.Change{Key: "series " + m.naming().String(), Creates: added}, at: path.Root("prefix"), exempt: m.Exempt}
+func (m *seriesModel) growth(added []string) growth {
+	return growth{Change: policy.Change{Key: "series " + m.naming().String(), Creates: added}, at: path.Root("prefix"), exempt: m.Exempt}
+}
+
+// rollGrowth counts as deleted only what leaves the server. A series that exists is no new member of a family.
+func (m *seriesModel) rollGrowth(added, expiring []string) growth {
+	g := m.growth(added)
+	g.WaivesFamily = true
 	if m.schedule().OnExpiry != series.Release {
 		g.Deletes = expiring
 	}

@@ -82,7 +82,7 @@ func (r seriesResource) planCreation(ctx context.Context, plan *seriesModel, rep
 	if err != nil {
 		return failed("Cannot plan the series "+plan.Prefix.String(), err)
 	}
-	g := plan.growth(f.names, nil)
+	g := plan.growth(f.names)
 	g.Deletes = series.Without(replaced.databases(), f.names)
 	diags = r.admitAtPlan(ctx, g)
 	if _, err := r.checkAdoption(ctx, plan, f.existing); err != nil {
@@ -144,7 +144,7 @@ func (r seriesResource) planRoll(ctx context.Context, plan, state *seriesModel, 
 	added := series.Without(names, have)
 	plan.seriesWindow = windowOf(ctx, schedule.Naming, names, seen.Now)
 
-	diags = r.admitAtPlan(ctx, plan.growth(added, expiring))
+	diags = r.admitAtPlan(ctx, plan.rollGrowth(added, expiring))
 	if len(added) == 0 && len(schedule.Between(names, current+1, current+1)) == 0 {
 		diags.Append(warning("The series is in its last period", "%s is the last database, and covers until %s. A series rolls only when Terraform runs: raise ahead, or apply as soon as the period ends.",
 			plan.Current, plan.CoveredUntil.ValueString())...)
