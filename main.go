@@ -2,11 +2,12 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
+	"os"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider"
@@ -18,9 +19,15 @@ var version = "dev"
 func main() {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can be used")
 	flag.Parse()
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	} else if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
+		// The SDK would write a trace of every call, for Terraform to parse and throw away.
+		_ = os.Setenv("TF_LOG_SDK", "off") // without it, the provider is only slower
+	}
 	journal := &ownership.Journal{}
-	err := providerserver.Serve(context.Background(), provider.New(version, journal),
-		providerserver.ServeOpts{Address: "terraform.local/local/cloudant", Debug: *debug})
+	err := tf6server.Serve("terraform.local/local/cloudant", func() tfprotov6.ProviderServer { return provider.NewServer(version, journal) }, options...)
 	journal.Close()
 	if err != nil {
 		log.Fatal(err)

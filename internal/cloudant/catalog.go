@@ -1,24 +1,27 @@
 package cloudant
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // catalog remembers what this run has learned about databases, so that
 // hundreds of resources, which Terraform reads one by one, share a few requests.
 type catalog struct {
-	// loading lets one caller fetch a page while the others wait for it.
-	loading  sync.Mutex
-	askedOne bool
-	unlisted bool
-
 	listing lazy[[]string]
+	// unlisted is set if the credentials may not read the account in batches.
+	unlisted atomic.Bool
 
-	mu    sync.Mutex
+	mu sync.Mutex
+	// first is the database that was asked for first.
+	first string
+	// pages lets one caller fetch a page while others wait for it. The key is the page's first name.
+	pages map[string]*lazy[bool]
 	infos map[string]Database
 	// partitioned outlives infos, since no write changes it.
 	partitioned map[string]bool
@@ -146,27 +149,45 @@ func (c *Client) IsPartitioned(ctx context.Context, name string) (bool, error) {
 // database is read alone, as it may be the only one.
 func (c *Client) loadPage(ctx context.Context, name string) error {
 	k := &c.catalog
-	k.loading.Lock()
-	defer k.loading.Unlock()
 	k.mu.Lock()
 	_, seen := k.partitioned[name]
+	k.first = cmp.Or(k.first, name)
+	isFirst := k.first == name
 	k.mu.Unlock()
-	if seen || k.unlisted {
+	switch {
+	case seen, k.unlisted.Load():
 		return nil
-	}
-	if !k.askedOne {
-		k.askedOne = true
-		_, err := c.Database(ctx, name)
-		return err
+	case isFirst:
+		return k.once("", func() error {
+			_, err := c.Database(ctx, name)
+			return err
+		})
 	}
 	listed, err := c.firstListing(ctx)
 	if at, found := slices.BinarySearch(listed, name); found {
 		start := at - at%maxInfoKeys
-		_, err = c.Databases(ctx, listed[start:min(start+maxInfoKeys, len(listed))])
+		err = k.once(listed[start], func() error {
+			_, err := c.Databases(ctx, listed[start:min(start+maxInfoKeys, len(listed))])
+			return err
+		})
 	}
-	// Credentials may be scoped to a few databases.
-	if k.unlisted = IsForbidden(err); k.unlisted {
+	if IsForbidden(err) {
+		k.unlisted.Store(true)
 		return nil
 	}
+	return err
+}
+
+func (k *catalog) once(page string, load func() error) error {
+	k.mu.Lock()
+	if k.pages == nil {
+		k.pages = map[string]*lazy[bool]{}
+	}
+	if k.pages[page] == nil {
+		k.pages[page] = &lazy[bool]{}
+	}
+	loaded := k.pages[page]
+	k.mu.Unlock()
+	_, err := loaded.get(func() (bool, error) { return true, load() })
 	return err
 }

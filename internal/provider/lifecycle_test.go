@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	acctest "github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -56,7 +55,7 @@ func TestCreateImportAndRecreate(t *testing.T) {
 			defer journal.Close()
 			acctest.UnitTest(t, acctest.TestCase{
 				ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"cloudant": func() (tfprotov6.ProviderServer, error) {
-					return providerserver.NewProtocol6WithError(New("test", journal)())()
+					return NewServer("test", journal), nil
 				}},
 				Steps: l.steps(t, server, "cloudant_"+kind),
 			})

@@ -42,13 +42,10 @@ type cloudantProvider struct {
 	run atomic.Pointer[run]
 }
 
-// New returns the provider's constructor.
-func New(version string, journal *ownership.Journal) func() provider.Provider {
-	return func() provider.Provider {
-		p := &cloudantProvider{version: version, journal: journal}
-		p.run.Store(newRun(journal))
-		return p
-	}
+func newProvider(version string, journal *ownership.Journal) provider.Provider {
+	p := &cloudantProvider{version: version, journal: journal}
+	p.run.Store(newRun(journal))
+	return p
 }
 
 type providerModel struct {
