@@ -16,6 +16,7 @@ import (
 const (
 	progressInterval = 10 * time.Second
 	cleanupTimeout   = time.Minute
+	compression      = 3
 )
 
 // slots bounds the copies that run at once across resources, and so the memory that they take.
@@ -36,6 +37,8 @@ type Archiver struct {
 	Store    objectstore.Store
 	Root     objectstore.Location
 	Progress func(message string)
+	// settled is set once a fence is up.
+	settled time.Time
 }
 
 // Backup archives a database that stays in use, so the result is not a snapshot.
@@ -81,7 +84,7 @@ func (a Archiver) upload(ctx context.Context, database string, attachments bool)
 	expected := before.Documents + before.DeletedDocuments
 	a.Progress(fmt.Sprintf("Archiving %s, which has %d documents", database, expected))
 	reported := time.Now()
-	export := &exporter{client: a.Client, database: database, attachments: attachments, progress: func(rows int64) {
+	export := &exporter{client: a.Client, database: database, attachments: attachments, settled: a.settled, progress: func(rows int64) {
 		if time.Since(reported) > progressInterval {
 			reported = time.Now()
 			a.Progress(fmt.Sprintf("Archived %d of %d documents of %s", rows, expected, database))
@@ -107,7 +110,7 @@ func (a Archiver) stream(ctx context.Context, export *exporter, at objectstore.L
 	reader, writer := io.Pipe()
 	exported := make(chan error, 1)
 	go func() {
-		zipped := gzip.NewWriter(io.MultiWriter(writer, sum))
+		zipped, _ := gzip.NewWriterLevel(io.MultiWriter(writer, sum), compression) // only a bad level fails
 		err := export.run(exportCtx, zipped)
 		if err == nil {
 			err = zipped.Close()

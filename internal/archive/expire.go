@@ -43,11 +43,9 @@ func (a Archiver) Expire(ctx context.Context, database string) (_ Archive, err e
 	if _, err := a.Client.OverwriteDocument(ctx, cloudant.Write{Database: database, ID: fenceID, Body: designdoc.Fence().Body}); err != nil {
 		return Archive{}, err
 	}
-	if err := cloudant.Sleep(ctx, fenceDelay); err != nil {
-		return Archive{}, err
-	}
+	a.settled = time.Now().Add(fenceDelay)
 	// A killed run may have got as far as the manifest.
-	if earlier.Format != "" && a.stillServes(ctx, earlier) {
+	if earlier.Format != "" && cloudant.Sleep(ctx, fenceDelay) == nil && a.stillServes(ctx, earlier) {
 		if deleted, err := a.deleteIfUnchanged(ctx, earlier); deleted || err != nil {
 			return earlier, err
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +35,8 @@ type exporter struct {
 	database    string
 	attachments bool
 	progress    func(rows int64)
+	// settled is when writes that were under way have landed. The feed is read up to then at least.
+	settled time.Time
 
 	// These describe the feed once it has been read.
 	lastSeq string
@@ -75,6 +78,7 @@ func (e *exporter) run(ctx context.Context, out io.Writer) error {
 func (e *exporter) readFeed(ctx context.Context, workers *errgroup.Group) (designIDs []string, err error) {
 	query := cloudant.ChangesQuery{Since: "0", Limit: maxPageRows, IncludeDocs: true, MaxBytes: maxReplyBytes}
 	for {
+		asked := time.Now()
 		page, err := e.client.Changes(ctx, e.database, query)
 		if errors.Is(err, cloudant.ErrReplyTooLarge) && query.Limit > 1 {
 			query.Limit /= 2
@@ -107,7 +111,12 @@ func (e *exporter) readFeed(ctx context.Context, workers *errgroup.Group) (desig
 		e.lastSeq, e.rows = page.LastSeq, e.rows+int64(len(page.Results))
 		e.progress(e.rows)
 		if len(page.Results) < query.Limit && page.Pending == 0 {
-			return designIDs, nil
+			if !asked.Before(e.settled) {
+				return designIDs, nil
+			}
+			if err := cloudant.Sleep(ctx, time.Until(e.settled)); err != nil {
+				return nil, err
+			}
 		}
 		// Bodies in the feed pay off only while most of them need no second request.
 		query.Since, query.IncludeDocs = page.LastSeq, 2*simple > len(page.Results) && query.Limit >= batchDocuments/4

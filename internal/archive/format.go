@@ -145,10 +145,7 @@ func readLines(r io.Reader, each func(line []byte) error) error {
 				return errors.New("it is not a couchbackup file: its first line is neither a header nor an array of documents")
 			}
 		}
-		var syntax *json.SyntaxError
-		if errors.As(err, &syntax) {
-			return fmt.Errorf("it is cut short or damaged: line %d: %w", number, err)
-		} else if err != nil {
+		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 		started = true

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
 )
 
@@ -129,7 +130,7 @@ type restorer struct {
 func (r *restorer) addLine(ctx context.Context, line []byte) error {
 	var documents []json.RawMessage
 	var envelopes []envelope
-	if err := errors.Join(json.Unmarshal(line, &documents), json.Unmarshal(line, &envelopes)); err != nil {
+	if err := errors.Join(jsonvalue.DecodeBulk(line, &documents), jsonvalue.DecodeBulk(line, &envelopes)); err != nil {
 		return err
 	}
 	for i, document := range documents {

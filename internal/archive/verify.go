@@ -10,6 +10,7 @@ import (
 	"hash"
 	"io"
 
+	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
 )
 
@@ -51,11 +52,11 @@ func scan(ctx context.Context, store objectstore.Store, at objectstore.Location,
 // checkLine returns how many documents a line holds, if a server could take them all.
 func checkLine(line []byte) (int64, error) {
 	var documents []envelope
-	var mistyped *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &documents); errors.As(err, &mistyped) {
-		return 0, errors.New("it is not an array of documents, so this is not a couchbackup file")
-	} else if err != nil {
-		return 0, err
+	if err := jsonvalue.DecodeBulk(line, &documents); err != nil {
+		if json.Valid(line) {
+			return 0, errors.New("it is not an array of documents, so this is not a couchbackup file")
+		}
+		return 0, fmt.Errorf("it is cut short or damaged: %w", err)
 	}
 	for _, document := range documents {
 		if document.ID == "" {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+
+	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 // Change is one document's entry in the changes feed.
@@ -49,7 +51,7 @@ func (c *Client) Changes(ctx context.Context, database string, q ChangesQuery) (
 	var page ChangesPage
 	err := c.do(ctx, r, func(body []byte) error {
 		page = ChangesPage{}
-		if err := json.Unmarshal(body, &page); err != nil || page.LastSeq != "" {
+		if err := jsonvalue.DecodeBulk(body, &page); err != nil || page.LastSeq != "" {
 			return err
 		}
 		return errors.New("it has no last_seq")
@@ -81,7 +83,7 @@ func (c *Client) Revisions(ctx context.Context, database string, ids []string, m
 				} `json:"docs"`
 			} `json:"results"`
 		}
-		if err := json.Unmarshal(body, &answer); err != nil {
+		if err := jsonvalue.DecodeBulk(body, &answer); err != nil {
 			return err
 		}
 		if len(answer.Results) < len(ids) {

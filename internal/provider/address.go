@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -119,19 +120,22 @@ func (a address) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.R
 // Only the server's own "not found" removes the resource, and without a server the state stands.
 func refresh[T any](ctx context.Context, r *run, a address, resp *resource.ReadResponse, load func(*T) error) {
 	// The framework wants an identity even of a resource that is gone, and OpenTofu sends none.
-	resp.Diagnostics.Append(a.identify(ctx, resp.State, resp.Identity)...)
+	if resp.Identity != nil && resp.Identity.Raw.IsNull() {
+		resp.Diagnostics.Append(a.identify(ctx, resp.State, resp.Identity)...)
+	}
 	ownerOf(ctx, resp.Private, "")
 	if r.client == nil {
 		return
 	}
 	model := modelOf[T](ctx, resp.State)
+	before := *model
 	switch err := load(model); {
 	case cloudant.IsNotFound(err), errors.Is(err, errGone):
 		resp.State.RemoveResource(ctx)
 		resp.Diagnostics.Append(predecessorKey.set(ctx, resp.Private, nil)...)
 	case err != nil:
 		resp.Diagnostics.Append(failed(fmt.Sprintf("Cannot read %s %q", a.typeName, importID(a.valuesIn(ctx, resp.State)...)), err)...)
-	default:
+	case !reflect.DeepEqual(before, *model): // encoding is most of the cost of an uneventful refresh
 		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 	}
 }
