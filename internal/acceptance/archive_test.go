@@ -326,3 +326,13 @@ func TestArchiveActionNeitherFencesNorDeletes(t *testing.T) {
 	equal(t, slices.DeleteFunc(a.writes(), func(r string) bool { return strings.Contains(r, "_bulk_get") }), []string{})
 	printed{t, a.unzipped(a.archives()[0])}.has("p:kept")
 }
+
+func TestUnreadableDocumentStopsTheExpiry(t *testing.T) {
+	a := newArchiving(t)
+	a.edit("/"+expiring+"/p:kept", object{"total": 6})
+	a.proxy.Use(testenv.On(`_bulk_get$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+		return status, bytes.ReplaceAll(body, []byte(`"ok":`), []byte(`"error":`))
+	})))
+	a.fails("apply").has(`document "p:kept"`, "is still a member")
+	equal(t, a.status("POST /"+expiring, "{}"), 201)
+}

@@ -47,6 +47,9 @@ func (c *Client) Changes(ctx context.Context, database string, q ChangesQuery) (
 	limit := strconv.Itoa(q.Limit)
 	// seq_interval spares the server from computing a sequence for each row.
 	r.query = url.Values{"since": {q.Since}, "limit": {limit}, "seq_interval": {limit}, "style": {"all_docs"}, "include_docs": {strconv.FormatBool(q.IncludeDocs)}}
+	if q.IncludeDocs { // one write for the page, in place of one for each row
+		r.query.Set("buffer_response", "true")
+	}
 	r.maxReply = q.MaxBytes
 	var page ChangesPage
 	err := c.do(ctx, r, func(body []byte) error {

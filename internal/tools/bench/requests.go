@@ -56,8 +56,11 @@ func (b *bench) requests() {
 
 		b.terraform(w, nil, "state", "rm", "cloudant_design_document.reports")
 		b.configure(w, databases(count))
-		refreshed := median(func() cost { return b.plan(w, proxy) })
-		unrefreshed := median(func() cost { return b.terraform(w, proxy, "plan", "-refresh=false") })
+		var with, without []cost
+		for range 3 * repeats { // these are short, so they take turns and more of them
+			with, without = append(with, b.plan(w, proxy)), append(without, b.terraform(w, proxy, "plan", "-refresh=false"))
+		}
+		refreshed, unrefreshed := middle(with), middle(without)
 		b.report("  plan the databases alone", refreshed)
 		b.report("  the same with -refresh=false", unrefreshed)
 		b.reportRatio("ratio", refreshed.wall, unrefreshed.wall)
