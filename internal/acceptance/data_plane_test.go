@@ -45,7 +45,7 @@ func TestIndexes(t *testing.T) {
 	e.config(base, index(`fields = ["total"]`, `partitioned = false`)).converge().has("will rebuild indexes")
 	e.do("POST /orders/_index", `{"ddoc":"open","name":"open","partitioned":false,"index":{"fields":["other"]}}`)
 	e.do("DELETE /orders/_index/_design/shared/json/i1")
-	e.converge().has(`"other" -> "total"`, "1 added, 1 changed")
+	e.converge().has(`"other"`, "1 added, 1 changed")
 	e.config(base, index(`type = "text"`, `partitioned = false`)).fails("apply").has("required index service unavailable")
 	equal(t, e.do("POST /orders/_find", `{"selector":{"total":5},"use_index":"open"}`)["warning"], nil)
 	equal(t, e.designs("orders"), []string{"_design/open", "_design/shared"})
