@@ -38,7 +38,7 @@ test-release: dist
 
 fuzz:
 	@set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) "./$$(dirname $$file)"; \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 1s -fuzztime $(or $(FUZZTIME),20s) "./$$(dirname $$file)"; \
 	done
 
 bench:

@@ -90,6 +90,8 @@ func (d Document) meaning(databasePartitioned bool) jsonvalue.Value {
 			})
 		case field == "views" && d.IsMango():
 			value = value.MapMembers(withFieldOrder)
+		case field == "views" && value.Get("lib").IsEmptyObject():
+			value = value.Without("lib")
 		}
 		return value.OrAbsent()
 	})

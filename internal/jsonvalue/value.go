@@ -23,7 +23,7 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"nothing", "null", "a boolean", "a number", "a string", "an array", "an object"}[k]
+	return [...]string{"missing", "null", "a boolean", "a number", "a string", "an array", "an object"}[k]
 }
 
 // Value is one JSON value. Methods return copies and never change the receiver.
