@@ -53,11 +53,11 @@ func TestCreateImportAndRecreate(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			server, journal := testenv.Server(t), &ownership.Journal{}
 			defer journal.Close()
+			//nolint:unparam // The testing library sets this signature.
+			serve := func() (tfprotov6.ProviderServer, error) { return NewServer("test", journal), nil }
 			acctest.UnitTest(t, acctest.TestCase{
-				ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"cloudant": func() (tfprotov6.ProviderServer, error) {
-					return NewServer("test", journal), nil
-				}},
-				Steps: l.steps(t, server, "cloudant_"+kind),
+				ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"cloudant": serve},
+				Steps:                    l.steps(t, server, "cloudant_"+kind),
 			})
 		})
 	}
