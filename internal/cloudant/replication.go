@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
@@ -109,6 +110,9 @@ type Job struct {
 		DocWriteFailures int64  `json:"doc_write_failures"`
 	} `json:"info"`
 }
+
+// LacksAccess reports whether a database refused the job. A refused login reads otherwise.
+func (j Job) LacksAccess() bool { return strings.HasPrefix(j.Info.Error, "unauthorized:") }
 
 // Job reads a replication's state. Just after a write, the scheduler may not know it yet, and State is empty.
 func (c *Client) Job(ctx context.Context, name string, secrets map[string]string) (Job, error) {

@@ -43,14 +43,24 @@ func (r Replication) Apply(ctx context.Context, client *cloudant.Client, stored 
 	if r.Matches(stored) {
 		return r.wait(ctx, client)
 	}
-	if err := r.replace(ctx, client, stored.Exists(), jsonvalue.From(r.Desired)); err != nil {
-		return cloudant.Job{}, errors.Join(err, r.putBack(ctx, client, stored))
+	job, err := r.start(ctx, client, stored.Exists(), stored)
+	if errors.Is(err, ErrJobFailed) && job.LacksAccess() {
+		// A new CouchDB makes its cookie secret at the first login. Logins that race for it get
+		// cookies that it then refuses, and the scheduler would wait long before it tried again.
+		job, err = r.start(ctx, client, true, stored)
 	}
-	job, err := r.wait(ctx, client)
 	if errors.Is(err, ErrJobFailed) {
 		err = errors.Join(err, r.putBack(ctx, client, stored))
 	}
 	return job, err
+}
+
+// start writes the desired document and waits for its job. If the write fails, old is put back.
+func (r Replication) start(ctx context.Context, client *cloudant.Client, exists bool, old cloudant.Document) (cloudant.Job, error) {
+	if err := r.replace(ctx, client, exists, jsonvalue.From(r.Desired)); err != nil {
+		return cloudant.Job{}, errors.Join(err, r.putBack(ctx, client, old))
+	}
+	return r.wait(ctx, client)
 }
 
 // replace stops the old job first, or its state would pass for the new one's. Checkpoints outlive the document.

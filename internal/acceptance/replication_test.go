@@ -1,0 +1,88 @@
+package acceptance
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func (e *estate) replication(name, source, target, password string, attributes ...string) string {
+	endpoint := func(side, database string) string {
+		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`, side, e.server.URL, database, e.server.Username, password)
+	}
+	return block("replication", name, append(attributes, fmt.Sprintf("name = %q", name), endpoint("source", source), endpoint("target", target))...)
+}
+
+func TestReplications(t *testing.T) {
+	e := newEstate(t)
+	e.withData("orders")
+	e.do("PUT /orders/other", `{"type":"note"}`)
+	e.do("PUT /orders/_design/f", `{"filters":{"typed":"function (doc, req) { return doc.type === req.query.type; }"}}`)
+	password := e.server.Password
+	once := e.replication("once", "orders", "notes", password, `create_target = true`, `filter = "f/typed"`, `query_params = { type = "note" }`)
+	live := func(password string) string {
+		return e.replication("live", "orders", "copy", password, `create_target = true`, `continuous = true`, `selector = jsonencode({ type = "order" })`)
+	}
+	e.config(once, live("wrong-password")).fails("apply").has("does not run", "unauthorized").lacks("wrong-password")
+	equal(t, strings.Count(fmt.Sprint(e.proxy.Requests()), "PUT /_replicator/live"), 1) // more could lock the user out
+	equal(t, e.status("GET /_replicator/live"), 404)
+	equal(t, e.ids("/notes/_all_docs"), []string{"other"})
+
+	e.config(once, live(password), `output "states" { value = [cloudant_replication.once.state, cloudant_replication.live.state] }`).converge()
+	equal(t, e.output("states"), []string{"completed", "running"})
+	e.ok("state", "pull").lacks(password)
+	e.config(once, live(password)).ok("apply")
+	e.reimports("cloudant_replication.live", "live")
+	e.reimports("cloudant_replication.once", "once")
+
+	e.config(once, live("wrong-password")).fails("apply").has("unauthorized")
+	e.do("PUT /orders/later", `{"type":"order"}`)
+	e.eventually("the old job copies again", func() bool { return e.status("GET /copy/later") == 200 })
+	equal(t, e.status("GET /copy/other"), 404)
+	e.edit("/_replicator/live", object{"selector": object{"type": "note"}})
+	e.config(once, live(password)).converge().has("1 changed")
+	e.ok("destroy")
+	equal(t, e.ids(`/_replicator/_all_docs?start_key="a"`), []string{})
+}
+
+func TestReplicationFanInWarnsAtTen(t *testing.T) {
+	e := newEstate(t)
+	e.withData("all")
+	e.do("PUT /_replicator/old", fmt.Sprintf(`{"source":"%[1]s/all","target":"%[1]s/all/"}`, e.server.LoginURL()))
+	feeds := func(count int) (config string) {
+		for n := range count {
+			config += e.replication(fmt.Sprint("r", n), fmt.Sprint("source", n), "all", "x")
+		}
+		return config
+	}
+	e.config(feeds(8)).ok("plan").lacks("fan_in")
+	e.config(feeds(9)).ok("plan").has("[replication_fan_in]", "10 replications").lacks(e.server.Password)
+}
+
+// staleLogin hands out a cookie that the server's secret did not sign.
+func staleLogin(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	cookie := fmt.Appendf(nil, "admin:%X:%s", time.Now().Unix(), strings.Repeat("x", 32))
+	w.Header().Set("Set-Cookie", "AuthSession="+base64.RawURLEncoding.EncodeToString(cookie)+"; Version=1; Max-Age=600; Path=/")
+	fmt.Fprint(w, `{"ok":true}`)
+}
+
+func TestReplicationStartsOnceMoreWhenItsSessionIsRefused(t *testing.T) {
+	e := newEstate(t)
+	e.withData("orders")
+	source := testenv.ProxyFor(t, e.server.URL)
+	e.config(strings.Replace(e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`), e.server.URL, source.URL, 1))
+
+	source.Use(testenv.On(`^POST /_session$`, staleLogin))
+	e.fails("apply").has("does not run", "unauthorized")
+	equal(t, strings.Count(fmt.Sprint(e.proxy.Requests()), "PUT /_replicator/copy"), 2)
+	equal(t, e.status("GET /_replicator/copy"), 404)
+
+	source.Use(testenv.On(`^POST /_session$`, testenv.Times(1, staleLogin)))
+	e.converge()
+	equal(t, e.status("GET /copy/p:kept"), 200)
+}
