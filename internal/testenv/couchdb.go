@@ -28,6 +28,9 @@ n = 1
 [chttpd]
 bind_address = 127.0.0.1
 port = %[2]d
+[chttpd_auth]
+; Without one, the first logins race to make it, and the losers' cookies are refused.
+secret = cookie-%[4]s
 [admins]
 %[3]s = %[4]s
 [smoosh]
