@@ -50,7 +50,7 @@ func TestEveryAuthenticationType(t *testing.T) {
 	e.proxy.Requests()
 	e.Env = append(basic, "CLOUDANT_AUTH_TYPE=COUCHDB_SESSION")
 	e.ok("plan")
-	equal(t, strings.Count(fmt.Sprint(e.proxy.Requests()), "POST /_session"), 1)
+	equal(t, e.sent("POST /_session"), 1)
 
 	e.Env = []string{"CLOUDANT_URL=" + e.proxy.URL}
 	e.fails("plan").has("No credentials are set")

@@ -236,5 +236,5 @@ func TestSearchIndexesAreAwaitedWhereThereIsSearch(t *testing.T) {
 		testenv.On(`staged/_search/`, testenv.Times(2, testenv.Reply(504, "timeout"))),
 		testenv.On(`/_search/`, testenv.Reply(200, `{"rows":[]}`)))
 	e.config(orders(), search(`jsonencode({ name = "perfield", default = "english" })`)).converge()
-	equal(t, strings.Count(strings.Join(e.proxy.Requests(), " "), "staged/_search/text"), 3)
+	equal(t, e.sent("staged/_search/text"), 3)
 }

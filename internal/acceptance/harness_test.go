@@ -225,6 +225,11 @@ func (e *estate) writes() []string {
 	return slices.DeleteFunc(e.proxy.Requests(), func(r string) bool { return !writing.MatchString(r) || strings.Contains(r, "_dbs_info") })
 }
 
+// sent counts a request, or a part of one, among those that passed the proxy since the last look.
+func (e *estate) sent(request string) int {
+	return strings.Count(strings.Join(e.proxy.Requests(), "\n"), request)
+}
+
 func (e *estate) eventually(what string, holds func() bool) {
 	e.t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {

@@ -29,7 +29,7 @@ func TestReplications(t *testing.T) {
 		return e.replication("live", "orders", "copy", password, `create_target = true`, `continuous = true`, `selector = jsonencode({ type = "order" })`)
 	}
 	e.config(once, live("wrong-password")).fails("apply").has("does not run", "unauthorized").lacks("wrong-password")
-	equal(t, strings.Count(fmt.Sprint(e.proxy.Requests()), "PUT /_replicator/live"), 1) // more could lock the user out
+	equal(t, e.sent("PUT /_replicator/live"), 1) // more could lock the user out
 	equal(t, e.status("GET /_replicator/live"), 404)
 	equal(t, e.ids("/notes/_all_docs"), []string{"other"})
 
@@ -79,7 +79,7 @@ func TestReplicationStartsOnceMoreWhenItsSessionIsRefused(t *testing.T) {
 
 	source.Use(testenv.On(`^POST /_session$`, staleLogin))
 	e.fails("apply").has("does not run", "unauthorized")
-	equal(t, strings.Count(fmt.Sprint(e.proxy.Requests()), "PUT /_replicator/copy"), 2)
+	equal(t, e.sent("PUT /_replicator/copy"), 2)
 	equal(t, e.status("GET /_replicator/copy"), 404)
 
 	source.Use(testenv.On(`^POST /_session$`, testenv.Times(1, staleLogin)))
