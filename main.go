@@ -2,10 +2,11 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"log"
 	"os"
-	"runtime/debug"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
@@ -25,13 +26,18 @@ func main() {
 		options = append(options, tf6server.WithManagedDebug())
 	} else if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
 		// The SDK would write a trace of every call, for Terraform to parse and throw away.
-		_ = os.Setenv("TF_LOG_SDK", "off") // without it, the provider is only slower
+		// Each of its parts still formats its fields unless it is turned off by name.
+		for _, part := range []string{"TF_LOG_SDK", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_PROTO"} {
+			_ = os.Setenv(part, cmp.Or(os.Getenv(part), "off")) // without it, the provider is only slower
+		}
 	}
-	// The heap is small and short-lived, so collecting less often is faster. The limit keeps that from costing memory.
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(48 << 20)
+
+	// A date must read alike on every machine.
+	time.Local = time.UTC
+
 	journal := &ownership.Journal{}
-	err := tf6server.Serve("terraform.local/local/cloudant", func() tfprotov6.ProviderServer { return provider.NewServer(version, journal) }, options...)
+	serve := func() tfprotov6.ProviderServer { return provider.NewServer(version, journal) }
+	err := tf6server.Serve("terraform.local/local/cloudant", serve, options...)
 	journal.Close()
 	if err != nil {
 		log.Fatal(err)

@@ -1,6 +1,7 @@
-locals {
-  # A series manages its members, so they need no resources of their own.
-  series_members = "^events_\\d{4}_\\d{2}$"
+list "cloudant_database_series" "all" {
+  provider         = cloudant
+  include_resource = true
+  limit            = 5000
 }
 
 list "cloudant_database" "all" {
@@ -9,7 +10,7 @@ list "cloudant_database" "all" {
   limit            = 5000
 
   config {
-    exclude_pattern = local.series_members
+    exclude_series_members = true
   }
 }
 
@@ -19,7 +20,7 @@ list "cloudant_design_document" "all" {
   limit            = 5000
 
   config {
-    exclude_pattern = local.series_members
+    exclude_series_members = true
   }
 }
 
@@ -29,6 +30,28 @@ list "cloudant_index" "all" {
   limit            = 5000
 
   config {
-    exclude_pattern = local.series_members
+    exclude_series_members = true
   }
+}
+
+list "cloudant_database_security" "all" {
+  provider         = cloudant
+  include_resource = true
+  limit            = 5000
+
+  config {
+    exclude_series_members = true
+  }
+}
+
+list "cloudant_replication" "all" {
+  provider         = cloudant
+  include_resource = true
+  limit            = 5000
+}
+
+list "cloudant_user" "all" {
+  provider         = cloudant
+  include_resource = true
+  limit            = 5000
 }

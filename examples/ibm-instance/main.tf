@@ -1,6 +1,6 @@
 # These are unknown in the first plan. It still succeeds, with every rule that needs no server.
 provider "cloudant" {
-  url     = "https://${local.credentials["host"]}"
+  url     = local.credentials["url"]
   api_key = local.credentials["apikey"]
 }
 

@@ -4,32 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
-
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/objectstore"
 )
 
-const (
-	progressInterval = 10 * time.Second
-	cleanupTimeout   = time.Minute
-	compression      = 3
-)
-
-// slots bounds the copies that run at once across resources, and so the memory that they take.
-var slots = make(chan struct{}, 2)
-
-func takeSlot(ctx context.Context) (release func(), err error) {
-	select {
-	case slots <- struct{}{}:
-		return func() { <-slots }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
+const cleanupTimeout = time.Minute
 
 // Archiver writes one account's archives below one folder.
 type Archiver struct {
@@ -37,121 +21,89 @@ type Archiver struct {
 	Store    objectstore.Store
 	Root     objectstore.Location
 	Progress func(message string)
-	// settled is set once a fence is up.
-	settled time.Time
 }
 
-// Backup archives a database that stays in use, so the result is not a snapshot.
-func (a Archiver) Backup(ctx context.Context, database string) (Archive, error) {
+// Draft is a data file that was uploaded and read back whole. It is no archive until it has its manifest.
+type Draft struct {
+	Archive
+	// Holds is what the file had when it was read back.
+	Holds *copies.Digest
+	// Readings are what each copy had meanwhile.
+	Readings copies.Readings
+}
+
+// Draft uploads the first of a database's feeds, and reads the others beside it for comparison.
+func (a Archiver) Draft(ctx context.Context, database string, feeds []copies.Feed) (Draft, error) {
+	return a.write(ctx, job{database: database, source: feeds[0], compared: feeds[1:]})
+}
+
+// write uploads a data file and reads it back. After a failure, no file is left.
+func (a Archiver) write(ctx context.Context, work job) (Draft, error) {
 	release, err := takeSlot(ctx)
 	if err != nil {
-		return Archive{}, err
+		return Draft{}, err
 	}
 	defer release()
-	return a.write(ctx, database, Backup)
-}
 
-// write uploads, reads back, and only then adds the manifest.
-func (a Archiver) write(ctx context.Context, database string, reason Reason) (Archive, error) {
-	archive, err := a.upload(ctx, database, false)
+	draft, err := a.upload(ctx, work)
 	if errors.Is(err, errAttachments) {
-		archive, err = a.upload(ctx, database, true)
+		work.attachments = true
+		draft, err = a.upload(ctx, work)
 	}
-	if err == nil {
-		archive.Reason = reason
-		a.Progress(fmt.Sprintf("Reading back %s", archive.At))
-		err = archive.Verify(ctx, a.Store)
+	if err != nil {
+		a.Discard(ctx, draft.Archive)
+		return Draft{}, err
 	}
-	if err == nil {
-		err = writeManifest(ctx, a.Store, archive)
-	}
-	if err != nil && archive.At.Path != "" {
-		// An unverified file must not pass for an archive. If it stays, it has no manifest.
-		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-		defer cancel()
-		_ = a.Store.Remove(cleanup, manifestBeside(archive.At))
-		_ = a.Store.Remove(cleanup, archive.At)
-	}
-	return archive, err
+	return a.readBack(ctx, draft)
 }
 
-// upload sets the archive's location only once there is an object at it.
-func (a Archiver) upload(ctx context.Context, database string, attachments bool) (Archive, error) {
-	before, err := a.Client.Database(ctx, database)
+// readBack checks a file that was just uploaded, and removes it if it fails.
+func (a Archiver) readBack(ctx context.Context, draft Draft) (Draft, error) {
+	a.Progress(fmt.Sprintf("Reading back %s", draft.At))
+	holds, err := draft.ReadBack(ctx, a.Store)
 	if err != nil {
+		a.Discard(ctx, draft.Archive)
+		return Draft{}, err
+	}
+	draft.Holds = holds
+	return draft, nil
+}
+
+// Finish makes a draft an archive by writing its manifest. After a failure, no file is left.
+func (a Archiver) Finish(ctx context.Context, draft Draft, reason Reason) (Archive, error) {
+	draft.Reason = reason
+	if err := writeManifest(ctx, a.Store, draft.Archive); err != nil {
+		a.Discard(ctx, draft.Archive)
 		return Archive{}, err
 	}
-	expected := before.Documents + before.DeletedDocuments
-	a.Progress(fmt.Sprintf("Archiving %s, which has %d documents", database, expected))
-	reported := time.Now()
-	export := &exporter{client: a.Client, database: database, attachments: attachments, settled: a.settled, progress: func(rows int64) {
-		if time.Since(reported) > progressInterval {
-			reported = time.Now()
-			a.Progress(fmt.Sprintf("Archived %d of %d documents of %s", rows, expected, database))
-		}
-	}}
-	archive := Archive{Manifest: Manifest{Format: formatName, Version: formatVersion, CreatedAt: time.Now().UTC(), Account: a.Client.URL(), Attachments: attachments}}
-	at := folderOf(a.Root, archive.Account, database).Join(newFileName(archive.CreatedAt))
-	sum, err := a.stream(ctx, export, at, 2*max(before.Sizes.External, before.Sizes.File))
-	if err != nil {
-		return Archive{}, err
-	}
-	archive.At, archive.Bytes, archive.SHA256 = at, sum.bytes, sum.String()
-	if export.rows < expected {
-		return archive, fmt.Errorf("the changes feed of %q listed %d of its %d documents", database, export.rows, expected)
-	}
-	return archive, a.describe(ctx, &archive.Manifest, export, before.CreationID)
+	return draft.Archive, nil
 }
 
-func (a Archiver) stream(ctx context.Context, export *exporter, at objectstore.Location, sizeHint int64) (*digest, error) {
-	exportCtx, stop := context.WithCancel(ctx)
-	defer stop()
-	sum := newDigest()
-	reader, writer := io.Pipe()
-	exported := make(chan error, 1)
-	go func() {
-		zipped, _ := gzip.NewWriterLevel(io.MultiWriter(writer, sum), compression) // only a bad level fails
-		err := export.run(exportCtx, zipped)
-		if err == nil {
-			err = zipped.Close()
-		}
-		exported <- err
-		writer.CloseWithError(err)
-	}()
-	err := a.Store.Put(ctx, at, reader, sizeHint)
-	select {
-	case exportErr := <-exported:
-		if exportErr != nil {
-			return nil, exportErr
-		}
-		return sum, err
-	default: // the store gave up first
-		stop()
-		_ = reader.CloseWithError(context.Canceled) // it always returns nil
-		<-exported
-		return nil, errors.Join(err, ctx.Err(), errors.New("the upload did not finish"))
+// Discard removes what must not pass for a whole archive, if the store allows. The manifest goes first.
+func (a Archiver) Discard(ctx context.Context, archive Archive) {
+	if archive.At.Path == "" {
+		return
 	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	_ = a.Store.Remove(ctx, manifestBeside(archive.At)) // a draft has none
+	_ = a.Store.Remove(ctx, archive.At)                 // if it stays, it has no manifest
 }
 
-func (a Archiver) describe(ctx context.Context, m *Manifest, export *exporter, creationID string) error {
-	info, err := a.Client.Database(ctx, export.database)
+// LastExpiry returns the newest archive that an expiry or a destroy made of a database's name, or nil.
+func (a Archiver) LastExpiry(ctx context.Context, database string) (*Archive, error) {
+	objects, err := a.Store.List(ctx, folderOf(a.Root, a.Client.URL(), database))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if info.CreationID != creationID {
-		return fmt.Errorf("%q was deleted and created again while it was being read", info.Name)
+	for _, object := range slices.Backward(objects) {
+		if !strings.HasSuffix(object.Path, dataSuffix) || parseFileName(object).isIncremental {
+			continue
+		}
+		archive, err := readManifest(ctx, a.Store, object)
+		if err == nil && !archive.IsIncremental() && (archive.Reason == Expiry || archive.Reason == Destroy) {
+			return &archive, nil
+		}
 	}
-	m.Counts = Counts{Documents: info.Documents, DeletedDocuments: info.DeletedDocuments, Revisions: export.revisions}
-	if fence := export.fence; fence != nil && fence.Deleted {
-		m.Counts.DeletedDocuments--
-	} else if fence != nil {
-		m.Counts.Documents--
-	}
-	d := &m.Database
-	d.Name, d.Partitioned, d.Shards, d.CreationID, d.LastSeq = info.Name, info.Props.Partitioned, info.Cluster.Shards, info.CreationID, export.lastSeq
-	d.Security, err = a.Client.Security(ctx, info.Name)
-	if cloudant.IsUnsupported(err) { // Gen 2 keeps permissions in IAM
-		return nil
-	}
-	return err
+	return nil, nil
 }

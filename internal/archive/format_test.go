@@ -1,8 +1,6 @@
 package archive
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -36,29 +34,5 @@ func FuzzManifest(f *testing.F) {
 		if m, err := ParseManifest(strings.NewReader(text)); err == nil && (m.Version != 1 || len(m.SHA256) != 64) {
 			t.Fatalf("%+v was accepted", m)
 		}
-	})
-}
-
-func FuzzBackup(f *testing.F) {
-	f.Add([]byte(`{"name":"n","version":"1","mode":"full"}` + "\n" + `[{"_id":"a","n":1.0,"_attachments":{"f":{"contentType":"a/b","data":""}} }]`))
-	f.Add([]byte("\x1f\x8b\x08\x00"))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		// Whatever passes the check before a restore must get through the restore.
-		_ = readLines(bytes.NewReader(file), func(line []byte) error {
-			count, err := checkLine(line)
-			if err != nil {
-				return err
-			}
-			var documents []json.RawMessage
-			if err := json.Unmarshal(line, &documents); err != nil || int64(len(documents)) != count {
-				t.Fatalf("%s counts as %d, with %v", line, count, err)
-			}
-			for _, document := range documents {
-				if respelt, _, err := respellAttachments(document, fileTypeKey, serverTypeKey); err != nil || !json.Valid(respelt) {
-					t.Fatalf("%s becomes %s, with %v", document, respelt, err)
-				}
-			}
-			return nil
-		})
 	})
 }

@@ -4,14 +4,12 @@ package archive
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,12 +19,13 @@ import (
 )
 
 const (
-	formatName       = "terraform-provider-cloudant-archive"
-	formatVersion    = 1
-	dataSuffix       = ".jsonl.gz"
-	manifestSuffix   = ".manifest.json"
-	maxManifestBytes = 1 << 20
-	maxFolderName    = 200
+	formatName    = "terraform-provider-cloudant-archive"
+	formatVersion = 1
+	// incrementalFormat has a name of its own, so that no release that lacks it lists or restores one.
+	incrementalFormat = "terraform-provider-cloudant-incremental"
+	dataSuffix        = ".jsonl.gz"
+	manifestSuffix    = ".manifest.json"
+	maxManifestBytes  = 1 << 20
 )
 
 // Reason says why an archive was made.
@@ -34,8 +33,9 @@ type Reason string
 
 // The reasons.
 const (
-	Expiry Reason = "expiry"
-	Backup Reason = "backup"
+	Expiry  Reason = "expiry"
+	Destroy Reason = "destroy"
+	Backup  Reason = "backup"
 )
 
 // Manifest describes an archive. It is written last, so an archive without one is not finished.
@@ -57,6 +57,46 @@ type Manifest struct {
 	Attachments bool   `json:"attachments"`
 	Bytes       int64  `json:"bytes"`
 	SHA256      string `json:"sha256"`
+	// Parent is set in an incremental.
+	Parent *Parent `json:"parent,omitempty"`
+	Continuation
+}
+
+// Parent is the backup that an incremental goes on from.
+type Parent struct {
+	// File is the name of its data file, in the same folder, so that a chain can be moved whole.
+	File   string `json:"file"`
+	SHA256 string `json:"sha256"`
+}
+
+// Continuation is what a later backup needs to know of this one. A restore needs none of it.
+type Continuation struct {
+	// Sequences say how far each copy was read.
+	Sequences []string `json:"sequences,omitempty"`
+	// AnyCopy is set if the server did not let the copies be chosen.
+	AnyCopy bool `json:"any_copy,omitempty"`
+	// Purges counts the database's purges.
+	Purges string `json:"purges,omitempty"`
+	// Server is the server's own id, if it tells one.
+	Server string `json:"server,omitempty"`
+	// ETag is the store's tag of the data file that was read back.
+	ETag string `json:"etag,omitempty"`
+	// Seal is a checksum of the fields that a chain depends on.
+	Seal string `json:"seal,omitempty"`
+}
+
+// IsIncremental reports whether the archive holds only what changed since another.
+func (m Manifest) IsIncremental() bool { return m.Format == incrementalFormat }
+
+// ParentAt returns where an incremental's parent is.
+func (a Archive) ParentAt() objectstore.Location { return a.At.Join("..", a.Parent.File) }
+
+// seal returns what Seal should be.
+func (m Manifest) seal() string {
+	text, _ := json.Marshal([]any{ // plain data cannot fail
+		m.SHA256, m.Bytes, m.Counts.Revisions, m.Database.Partitioned, m.Parent, m.Sequences, m.AnyCopy,
+	})
+	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
 // Counts are an archive's figures.
@@ -87,20 +127,30 @@ func ParseManifest(r io.Reader) (Manifest, error) {
 		return m, fmt.Errorf("it is over the limit of %d bytes", maxManifestBytes)
 	}
 	err = json.Unmarshal(bytes.TrimPrefix(text, []byte(jsonvalue.ByteOrderMark)), &m)
+	isOurs := m.Format == formatName || m.IsIncremental()
 	switch {
-	case m.Format == formatName && m.Version > formatVersion:
-		return m, fmt.Errorf("it has format version %d, and this provider reads up to %d; upgrade the provider", m.Version, formatVersion)
+	case isOurs && m.Version > formatVersion:
+		return m, fmt.Errorf("it has format version %d, and this provider reads up to %d; "+
+			"upgrade the provider", m.Version, formatVersion)
 	case err != nil:
 		return m, fmt.Errorf("it is not valid: %w", err)
-	case m.Format != formatName:
+	case !isOurs:
 		return m, errForeignManifest
 	case m.Version < 1 || !checksum.MatchString(m.SHA256):
 		return m, errors.New("it lacks a version or a SHA-256")
+	case m.IsIncremental() && (m.Parent == nil || !isFileName(m.Parent.File)):
+		return m, errors.New("it is an incremental's, and does not name a parent in its own folder")
+	case !m.IsIncremental() && m.Parent != nil:
+		return m, errors.New("it is a full archive's, and names a parent")
 	}
 	return m, nil
 }
 
-var errForeignManifest = errors.New("it is not one of this provider's")
+var (
+	// errBadManifest tells what is wrong with a manifest from what is wrong with the store.
+	errBadManifest     = errors.New("cannot use the manifest")
+	errForeignManifest = errors.New("it is not one of this provider's")
+)
 
 func manifestBeside(data objectstore.Location) objectstore.Location {
 	data.Path = strings.TrimSuffix(data.Path, dataSuffix) + manifestSuffix
@@ -114,11 +164,15 @@ func readManifest(ctx context.Context, store objectstore.Store, data objectstore
 		return Archive{}, err
 	}
 	defer r.Close()
-	m, err := ParseManifest(r)
+	text, err := io.ReadAll(io.LimitReader(r, maxManifestBytes+1))
 	if err != nil {
-		return Archive{}, fmt.Errorf("cannot use the manifest %s: %w", at, err)
+		return Archive{}, fmt.Errorf("cannot read %s: %w", at, err)
 	}
-	return Archive{data, m}, nil
+	m, err := ParseManifest(bytes.NewReader(text))
+	if err != nil {
+		return Archive{}, fmt.Errorf("%w %s: %w", errBadManifest, at, err)
+	}
+	return Archive{At: data, Manifest: m}, nil
 }
 
 func writeManifest(ctx context.Context, store objectstore.Store, a Archive) error {
@@ -134,51 +188,4 @@ func writeManifest(ctx context.Context, store objectstore.Store, a Archive) erro
 		err = fmt.Errorf("%s does not read back as it was written", manifestBeside(a.At))
 	}
 	return err
-}
-
-// List returns the finished archives below a folder, oldest first.
-func List(ctx context.Context, store objectstore.Store, folder objectstore.Location) ([]Archive, error) {
-	objects, err := store.List(ctx, folder)
-	if err != nil {
-		return nil, err
-	}
-	present := map[objectstore.Location]bool{}
-	for _, object := range objects {
-		present[object] = true
-	}
-	objects = slices.DeleteFunc(objects, func(object objectstore.Location) bool {
-		return !strings.HasSuffix(object.Path, dataSuffix) || !present[manifestBeside(object)]
-	})
-	archives, err := cloudant.Map(ctx, objects, func(data objectstore.Location) (Archive, error) {
-		a, err := readManifest(ctx, store, data)
-		if errors.Is(err, errForeignManifest) {
-			return Archive{}, nil
-		}
-		return a, err
-	})
-	archives = slices.DeleteFunc(archives, func(a Archive) bool { return a.Format == "" })
-	slices.SortStableFunc(archives, func(a, b Archive) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return archives, err
-}
-
-// folderOf keeps accounts that share a bucket apart.
-func folderOf(root objectstore.Location, account, database string) objectstore.Location {
-	_, address, _ := strings.Cut(account, "://")
-	return root.Join(folderName(address), folderName(database))
-}
-
-var unsafeInKey = regexp.MustCompile(`[^a-zA-Z0-9._-]`)
-
-// folderName is safe in a key and a file name, and distinct for distinct text.
-func folderName(text string) string {
-	name := unsafeInKey.ReplaceAllStringFunc(text, func(c string) string { return fmt.Sprintf("=%X", c) })
-	if len(name) > maxFolderName {
-		return fmt.Sprintf("%.150s=%.16x", name, sha256.Sum256([]byte(text)))
-	}
-	return name
-}
-
-// newFileName never repeats, so no archive is overwritten, and names sort by age.
-func newFileName(at time.Time) string {
-	return at.Format("20060102T150405.000Z") + "-" + strings.ToLower(rand.Text()[:10]) + dataSuffix
 }

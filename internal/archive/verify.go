@@ -4,93 +4,120 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash"
 	"io"
 
-	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/objectstore"
 )
 
-// digest measures the bytes that pass through it.
-type digest struct {
+// fileSum measures the bytes that pass through it.
+type fileSum struct {
 	hash  hash.Hash
 	bytes int64
 }
 
-func newDigest() *digest { return &digest{hash: sha256.New()} }
+func newFileSum() *fileSum { return &fileSum{hash: sha256.New()} }
 
-func (d *digest) Write(p []byte) (int, error) {
-	d.bytes += int64(len(p))
-	return d.hash.Write(p)
+func (s *fileSum) Write(p []byte) (int, error) {
+	s.bytes += int64(len(p))
+	return s.hash.Write(p)
 }
 
-func (d *digest) String() string { return hex.EncodeToString(d.hash.Sum(nil)) }
+func (s *fileSum) String() string { return hex.EncodeToString(s.hash.Sum(nil)) }
 
-// scan reads a whole backup, and returns its SHA-256.
-func scan(ctx context.Context, store objectstore.Store, at objectstore.Location, each func(line []byte) error) (string, error) {
-	r, err := store.Open(ctx, at)
-	if err != nil {
-		return "", err
+// download remembers a failure of the store, which must not pass for a fault of the file.
+type download struct {
+	io.Reader
+	failure error
+}
+
+// Read implements io.Reader.
+func (d *download) Read(p []byte) (int, error) {
+	count, err := d.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		d.failure = err
 	}
-	defer r.Close()
-	sum := newDigest()
-	err = readLines(io.TeeReader(r, sum), func(line []byte) error {
-		if err := ctx.Err(); err != nil {
-			return err
+	return count, err
+}
+
+// contents is what a backup turned out to hold.
+type contents struct {
+	sha256        string
+	revisions     int64
+	isIncremental bool
+}
+
+// scan reads a whole backup. With keepsData, visit must close each revision's spool.
+// An error of visit comes back as it is.
+func scan(
+	ctx context.Context, store objectstore.Store, at objectstore.Location, keepsData bool, visit func(revision) error,
+) (contents, error) {
+	file, err := store.Open(ctx, at)
+	if err != nil {
+		return contents{}, err
+	}
+	defer file.Close()
+
+	var stopped error
+	r := reader{parser: parser{keepsData: keepsData}}
+	r.visit = func(found revision) error {
+		stopped = visit(found)
+		if stopped == nil {
+			stopped = ctx.Err()
 		}
-		return each(line)
+		return stopped
+	}
+	sum := newFileSum()
+	source := &download{Reader: file}
+	err = r.read(io.TeeReader(source, sum))
+	switch {
+	case stopped != nil:
+		return contents{}, stopped
+	case source.failure != nil:
+		return contents{}, source.failure
+	case err != nil:
+		return contents{}, fmt.Errorf("%s: %w", at, err)
+	}
+	return contents{
+		sha256:        sum.String(),
+		revisions:     r.documents,
+		isIncremental: r.isIncremental,
+	}, nil
+}
+
+// eachRevision reads a data file through, and shows visit each revision in it.
+func eachRevision(
+	ctx context.Context, store objectstore.Store, at objectstore.Location, visit func(id, rev string) error,
+) error {
+	_, err := scan(ctx, store, at, false, func(found revision) error { return visit(found.id, found.rev) })
+	return err
+}
+
+// ReadBack reads the archive whole, compares it with its manifest, and returns the revisions that it holds.
+func (a Archive) ReadBack(ctx context.Context, store objectstore.Store) (*copies.Digest, error) {
+	digest := &copies.Digest{}
+	_, err := a.verify(ctx, store, func(found revision) error {
+		digest.Add(found.id, found.rev)
+		return nil
 	})
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", at, err)
+		return nil, err
 	}
-	return sum.String(), nil
+	return digest, nil
 }
 
-// checkLine returns how many documents a line holds, if a server could take them all.
-func checkLine(line []byte) (int64, error) {
-	var documents []envelope
-	if err := jsonvalue.DecodeBulk(line, &documents); err != nil {
-		if json.Valid(line) {
-			return 0, errors.New("it is not an array of documents, so this is not a couchbackup file")
-		}
-		return 0, fmt.Errorf("it is cut short or damaged: %w", err)
-	}
-	for _, document := range documents {
-		if document.ID == "" {
-			return 0, errors.New("an entry has no _id, so this is not a couchbackup file")
-		}
-		for name, attachment := range document.Attachments {
-			if attachment["data"] == nil {
-				return 0, fmt.Errorf("attachment %q of document %q has no data; make the backup again with --attachments", name, document.ID)
-			}
-		}
-	}
-	return int64(len(documents)), nil
-}
-
-// measure reads a whole backup as a restore would, and writes nothing.
-func measure(ctx context.Context, store objectstore.Store, at objectstore.Location) (sum string, revisions int64, err error) {
-	sum, err = scan(ctx, store, at, func(line []byte) error {
-		count, err := checkLine(line)
-		revisions += count
-		return err
-	})
-	return sum, revisions, err
-}
-
-// Verify reads the archive back whole, and compares it with its manifest.
-func (a Archive) Verify(ctx context.Context, store objectstore.Store) error {
-	sum, revisions, err := measure(ctx, store, a.At)
+// verify reads the archive whole as a restore would, and compares it with its manifest.
+func (a Archive) verify(ctx context.Context, store objectstore.Store, visit func(revision) error) (contents, error) {
+	found, err := scan(ctx, store, a.At, false, visit)
 	switch {
 	case err != nil:
-		return err
-	case sum != a.SHA256:
-		return fmt.Errorf("%s is damaged: its SHA-256 checksum is %s, and should be %s", a.At, sum, a.SHA256)
-	case revisions != a.Counts.Revisions:
-		return fmt.Errorf("%s holds %d revisions, and should hold %d", a.At, revisions, a.Counts.Revisions)
+	case found.sha256 != a.SHA256:
+		err = fmt.Errorf("%s is damaged: its SHA-256 checksum is %s, and should be %s", a.At, found.sha256, a.SHA256)
+	case found.revisions != a.Counts.Revisions:
+		err = fmt.Errorf("%s holds %d revisions, and should hold %d", a.At, found.revisions, a.Counts.Revisions)
 	}
-	return nil
+	return found, err
 }

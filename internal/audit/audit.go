@@ -1,17 +1,15 @@
 // Package audit reads an account and applies the policy's rules to what it finds.
+// This file does the reading, judge.go the judging, and report.go the summing up.
 package audit
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
-	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/policy"
 )
 
@@ -26,12 +24,18 @@ type Audit struct {
 	SampleSize   int
 	SkipDatabase func(name string) bool
 	SkipRules    []policy.RuleID
+	Waivers      []Waiver
 }
 
-// Finding is a violation and the database that it is in, if any.
+// Finding is a violation and where it is.
 type Finding struct {
 	policy.Violation
+	// Database is a database's name, a family's pattern, or empty for the account.
 	Database string
+	// Databases are the names that Database stands for.
+	Databases []string
+	// Reason is set if a waiver covers the finding.
+	Reason string
 }
 
 // Result is what an audit found, sorted by rule, database and subject.
@@ -41,16 +45,6 @@ type Result struct {
 	SampledDocuments int64
 }
 
-func (r *Result) add(database string, v *policy.Violation) {
-	if v != nil {
-		r.Findings = append(r.Findings, Finding{*v, database})
-	}
-}
-
-func (a Audit) wants(rules ...policy.RuleID) bool {
-	return slices.ContainsFunc(rules, func(rule policy.RuleID) bool { return !slices.Contains(a.SkipRules, rule) })
-}
-
 // Run reads the account. It writes nothing.
 func (a Audit) Run(ctx context.Context) (Result, error) {
 	all, err := a.Client.ListDatabases(ctx)
@@ -58,131 +52,113 @@ func (a Audit) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	all = slices.DeleteFunc(all, policy.IsSystemDatabase)
-	names := slices.DeleteFunc(slices.Clone(all), a.SkipDatabase)
-	result := Result{Databases: int64(len(names))}
+	audited := slices.DeleteFunc(slices.Clone(all), a.SkipDatabase)
+
 	// A database that is left out still counts towards the limit.
-	result.add("", policy.CheckDatabaseCount(int64(len(all)), a.Thresholds.MaxDatabases))
-	checkNames(&result, names)
-	if err := a.checkReplications(ctx, &result); err != nil {
-		return Result{}, err
+	found := a.judgeCount(len(all))
+	families := policy.GroupByFamily(audited)
+	found = append(found, judgeNames(audited, families)...)
+
+	if a.needs(policy.Replications) {
+		targets, err := a.Client.ReplicationTargets(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		found = append(found, a.judgeReplications(a.Client.URL(), targets)...)
 	}
-	infos, err := a.Client.Databases(ctx, names)
+
+	parts, err := a.auditDatabases(ctx, audited)
 	if err != nil {
 		return Result{}, err
 	}
-	parts, err := cloudant.Map(ctx, slices.Collect(maps.Values(infos)), func(info cloudant.Database) (Result, error) {
-		part, err := a.checkDatabase(ctx, info)
-		return part, cloudant.IgnoreNotFound(err)
-	})
+	result := Result{Databases: int64(len(audited))}
 	for _, part := range parts {
-		result.Findings = append(result.Findings, part.Findings...)
+		found = append(found, part.Findings...)
 		result.SampledDocuments += part.SampledDocuments
 	}
-	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool { return !a.wants(f.Rule) })
-	slices.SortFunc(result.Findings, func(x, y Finding) int {
-		return cmp.Or(cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.Database, y.Database), cmp.Compare(x.Subject, y.Subject))
+	result.Findings = a.report(found, families)
+	return result, nil
+}
+
+// needs reports whether any rule that the audit applies judges an input.
+func (a Audit) needs(input policy.Input) bool {
+	return slices.ContainsFunc(policy.RulesOn(input), func(rule policy.RuleID) bool {
+		return !slices.Contains(a.SkipRules, rule)
 	})
-	return result, err
 }
 
-func checkNames(result *Result, names []string) {
-	var families policy.Families
-	for _, name := range names {
-		families.Add(name)
+// auditDatabases judges each database as soon as it is read, so that no sample is kept.
+// One that is deleted meanwhile is no error.
+func (a Audit) auditDatabases(ctx context.Context, names []string) ([]Result, error) {
+	byName, err := a.Client.Databases(ctx, names)
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range names {
-		if v := policy.CheckDatabaseName(name); v != nil {
-			result.add(name, v)
-		} else if found := families.Check(name); len(found) > 0 {
-			result.add(name, &found[0])
+	infos := slices.Collect(maps.Values(byName))
+	return cloudant.Map(ctx, infos, func(info cloudant.Database) (Result, error) {
+		read, err := a.readDatabase(ctx, info)
+		part := Result{
+			Findings:         a.judgeDatabase(read),
+			SampledDocuments: int64(len(read.sample)),
 		}
-	}
+		return part, cloudant.IgnoreNotFound(err)
+	})
 }
 
-func (a Audit) checkReplications(ctx context.Context, result *Result) error {
-	if !a.wants(policy.ReplicationFanIn) {
-		return nil
-	}
-	targets, err := a.Client.ReplicationTargets(ctx)
-	for target, count := range policy.CountByTarget(targets) {
-		database, local := strings.CutPrefix(target, policy.ReplicationTarget(a.Client.URL())+"/")
-		if !local {
-			database = ""
-		}
-		if !local || !a.SkipDatabase(database) {
-			result.add(database, a.Thresholds.CheckFanIn(target, count))
-		}
-	}
-	return err
-}
-
-func (a Audit) checkDatabase(ctx context.Context, info cloudant.Database) (Result, error) {
-	var result Result
-	result.add(info.Name, a.Thresholds.CheckGrowth(info.Name, info.Documents+info.DeletedDocuments, info.Sizes.Active))
+// readDatabase reads what the audit's rules need. With an error, it returns what it has so far.
+func (a Audit) readDatabase(ctx context.Context, info cloudant.Database) (database, error) {
+	read := database{info: info}
 	if info.Documents == 0 {
-		return result, nil
+		return read, nil
 	}
-	if a.wants(policy.CustomReduce, policy.DeprecatedFeature, policy.NondeterministicMap) {
-		documents, err := a.Client.DesignDocuments(ctx, info.Name)
+	if a.needs(policy.DesignDocuments) {
+		designs, err := a.Client.DesignDocuments(ctx, info.Name)
 		if err != nil {
-			return result, err
+			return read, err
 		}
-		for name, document := range documents {
-			for _, problem := range designdoc.New(document.Value).Check() {
-				if v := problem.Violation(); v.Rule != "" && !designdoc.IsReservedName(name) {
-					v.Subject = document.ID() + "/" + v.Subject
-					result.add(info.Name, &v)
-				}
-			}
+		read.designs = designs
+	}
+	if a.needs(policy.Documents) {
+		sample, err := a.readSample(ctx, info)
+		if err != nil {
+			return read, err
 		}
+		read.sample = sample
 	}
-	if !a.wants(policy.LargeDocument, policy.Attachments, policy.EmbeddedCollection, policy.Conflicts) {
-		return result, nil
-	}
-	sample, err := a.sample(ctx, info)
-	result.SampledDocuments = int64(len(sample))
-	for _, check := range []documentRule{a.Thresholds.CheckDocumentSize, policy.CheckAttachments, a.Thresholds.CheckEmbeddedCollection, policy.CheckConflicts} {
-		result.add(info.Name, worstOf(sample, check))
-	}
-	return result, err
+	return read, nil
 }
 
-// sample takes both ends of the id range: with ids that grow, the oldest documents and the newest.
-func (a Audit) sample(ctx context.Context, info cloudant.Database) ([]cloudant.Document, error) {
-	size := min(a.SampleSize, max(2, int(sampleBytes/(1+info.Sizes.External/info.Documents))))
-	fromEnd := 0
+// readSample reads both ends of the id range: with ids that grow, the oldest documents and the newest.
+func (a Audit) readSample(ctx context.Context, info cloudant.Database) ([]cloudant.Document, error) {
+	fromStart, fromEnd := a.sampleSizes(info)
+	sample, err := a.readEnd(ctx, info.Name, fromStart, false)
+	if err != nil {
+		return nil, err
+	}
+	last, err := a.readEnd(ctx, info.Name, fromEnd, true)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(append(sample, last...), func(document cloudant.Document) bool {
+		return strings.HasPrefix(document.ID(), designdoc.Prefix)
+	}), nil
+}
+
+func (a Audit) readEnd(ctx context.Context, name string, limit int, descending bool) ([]cloudant.Document, error) {
+	if limit == 0 {
+		return nil, nil
+	}
+	return a.Client.SampleDocuments(ctx, name, limit, descending)
+}
+
+// sampleSizes says how many documents to read from each end of a database that is not empty.
+// One that fits in the sample is read in one request.
+func (a Audit) sampleSizes(info cloudant.Database) (fromStart, fromEnd int) {
+	averageBytes := 1 + info.Sizes.External/info.Documents
+	affordable := max(2, int(sampleBytes/averageBytes))
+	size := min(a.SampleSize, affordable)
 	if info.Documents > int64(size) {
 		fromEnd = size / 2
 	}
-	var sample []cloudant.Document
-	for end, limit := range []int{size - fromEnd, fromEnd} {
-		if limit == 0 {
-			continue
-		}
-		documents, err := a.Client.SampleDocuments(ctx, info.Name, limit, end == 1)
-		if err != nil {
-			return nil, err
-		}
-		sample = append(sample, documents...)
-	}
-	return slices.DeleteFunc(sample, func(d cloudant.Document) bool { return strings.HasPrefix(d.ID(), designdoc.Prefix) }), nil
-}
-
-type documentRule func(id string, document jsonvalue.Value) *policy.Violation
-
-// worstOf gives one finding for a database, however many of its documents break the rule.
-func worstOf(sample []cloudant.Document, check documentRule) *policy.Violation {
-	var worst *policy.Violation
-	count := 0
-	for _, document := range sample {
-		if v := check(document.ID(), document.Value); v != nil {
-			if count++; worst == nil || v.Figure > worst.Figure {
-				worst = v
-			}
-		}
-	}
-	if worst != nil {
-		worst.Message += fmt.Sprintf(" It is the worst of %d such in a sample of %d.", count, len(sample))
-	}
-	return worst
+	return size - fromEnd, fromEnd
 }

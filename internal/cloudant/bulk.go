@@ -4,126 +4,184 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"strconv"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// Change is one document's entry in the changes feed.
-type Change struct {
-	ID      string `json:"id"`
-	Deleted bool   `json:"deleted"`
-	// Leaves lists every branch of the document, conflicts and tombstones included.
-	Leaves []struct {
-		Rev string `json:"rev"`
-	} `json:"changes"`
-	// Doc is the winning revision as stored, if it was asked for.
-	Doc json.RawMessage `json:"doc"`
+type bulkGetRequest struct {
+	Docs []bulkGetKey `json:"docs"`
 }
 
-// ChangesPage is one page of the changes feed.
-type ChangesPage struct {
-	Results []Change `json:"results"`
-	LastSeq string   `json:"last_seq"`
-	Pending int64    `json:"pending"`
+type bulkGetKey struct {
+	ID string `json:"id"`
 }
 
-// ChangesQuery selects a page.
-type ChangesQuery struct {
-	Since       string
-	Limit       int
-	IncludeDocs bool
-	// MaxBytes, if set, gives ErrReplyTooLarge in place of a larger page.
-	MaxBytes int64
+type bulkGetReply struct {
+	Results []bulkGetResult `json:"results"`
 }
 
-// Changes reads a page of the changes feed.
-func (c *Client) Changes(ctx context.Context, database string, q ChangesQuery) (ChangesPage, error) {
-	r := onDatabase(http.MethodGet, database, "_changes", "_changes")
-	limit := strconv.Itoa(q.Limit)
-	// seq_interval spares the server from computing a sequence for each row.
-	r.query = url.Values{"since": {q.Since}, "limit": {limit}, "seq_interval": {limit}, "style": {"all_docs"}, "include_docs": {strconv.FormatBool(q.IncludeDocs)}}
-	if q.IncludeDocs { // one write for the page, in place of one for each row
-		r.query.Set("buffer_response", "true")
-	}
-	r.maxReply = q.MaxBytes
-	var page ChangesPage
-	err := c.do(ctx, r, func(body []byte) error {
-		page = ChangesPage{}
-		if err := jsonvalue.DecodeBulk(body, &page); err != nil || page.LastSeq != "" {
-			return err
-		}
-		return errors.New("it has no last_seq")
-	})
-	return page, err
+type bulkGetResult struct {
+	ID     string        `json:"id"`
+	Leaves []bulkGetLeaf `json:"docs"`
 }
 
-// Revisions reads every leaf of each document as stored, with its history and its attachments.
-func (c *Client) Revisions(ctx context.Context, database string, ids []string, maxBytes int64) ([]json.RawMessage, error) {
-	type wanted struct {
-		ID string `json:"id"`
+type bulkGetLeaf struct {
+	Document json.RawMessage `json:"ok"`
+	Error    json.RawMessage `json:"error"`
+}
+
+// leaves returns every revision in the reply. It fails if a document or a leaf is missing.
+func (b bulkGetReply) leaves(documents int) ([]json.RawMessage, error) {
+	if len(b.Results) < documents {
+		return nil, fmt.Errorf("it has %d of %d documents", len(b.Results), documents)
 	}
-	var body struct {
-		Docs []wanted `json:"docs"`
-	}
-	for _, id := range ids {
-		body.Docs = append(body.Docs, wanted{id})
-	}
-	r := onDatabase(http.MethodPost, database, "_bulk_get", "_bulk_get")
-	r.query, r.body, r.readOnly, r.private, r.maxReply = url.Values{"revs": {"true"}, "attachments": {"true"}}, encode(body), true, true, maxBytes
 	var leaves []json.RawMessage
-	err := c.do(ctx, r, func(body []byte) error {
-		var answer struct {
-			Results []struct {
-				ID   string `json:"id"`
-				Docs []struct {
-					OK    json.RawMessage `json:"ok"`
-					Error json.RawMessage `json:"error"`
-				} `json:"docs"`
-			} `json:"results"`
+	for _, result := range b.Results {
+		if len(result.Leaves) == 0 {
+			return nil, fmt.Errorf("document %q has no revisions", result.ID)
 		}
-		if err := jsonvalue.DecodeBulk(body, &answer); err != nil {
-			return err
-		}
-		if len(answer.Results) < len(ids) {
-			return fmt.Errorf("it has %d of %d documents", len(answer.Results), len(ids))
-		}
-		leaves = leaves[:0]
-		for _, result := range answer.Results {
-			if len(result.Docs) == 0 {
-				return fmt.Errorf("document %q has no revisions", result.ID)
+		for _, leaf := range result.Leaves {
+			if len(leaf.Document) == 0 {
+				return nil, fmt.Errorf("document %q failed with %s", result.ID, leaf.Error)
 			}
-			for _, leaf := range result.Docs {
-				if len(leaf.OK) == 0 {
-					return fmt.Errorf("document %q failed with %s", result.ID, leaf.Error)
-				}
-				leaves = append(leaves, leaf.OK)
-			}
+			leaves = append(leaves, leaf.Document)
 		}
-		return nil
+	}
+	return leaves, nil
+}
+
+// Revisions reads every leaf of each document as stored, with its history and attachments.
+// It hears every copy that is up, since a revision may be on only one.
+// If several documents take more than maxBytes, or too long, the error is ErrReplyTooLarge.
+func (c *Client) Revisions(
+	ctx context.Context, database Database, ids []string, maxBytes int64,
+) ([]json.RawMessage, error) {
+	r := bulkGet(database, maxBytes)
+	r.query.Set("attachments", "true")
+	return c.revisions(ctx, r, ids)
+}
+
+// RevisionsWithStubs is Revisions, with attachments described and not included.
+func (c *Client) RevisionsWithStubs(
+	ctx context.Context, database Database, ids []string, maxBytes int64,
+) ([]json.RawMessage, error) {
+	return c.revisions(ctx, bulkGet(database, maxBytes), ids)
+}
+
+func (c *Client) revisions(ctx context.Context, r request, ids []string) ([]json.RawMessage, error) {
+	r.query.Set("revs", "true")
+
+	var all []json.RawMessage
+	var received int64
+	err := inBatches(ctx, c, r, ids, func(r request, ids []string) error {
+		if received > r.maxReply {
+			return ErrReplyTooLarge
+		}
+		r.body = bulkGetBody(ids)
+		r.divisible = len(ids) > 1
+		return c.do(ctx, r, func(body []byte) error {
+			var answer bulkGetReply
+			if err := jsonvalue.DecodeBulk(body, &answer); err != nil {
+				return err
+			}
+			leaves, err := answer.leaves(len(ids))
+			if err != nil {
+				return err
+			}
+			all = append(all, leaves...)
+			received += int64(len(body))
+			return nil
+		})
 	})
-	return leaves, err
+	return all, err
+}
+
+// bulkGet starts a read by id that hears every copy.
+func bulkGet(database Database, maxBytes int64) request {
+	r := onDatabase(http.MethodPost, database.Name, "_bulk_get", "_bulk_get")
+	r.query = quorum("r", database.Cluster.Copies)
+	r.readOnly = true
+	r.private = true
+	r.maxReply = maxBytes
+	return r
+}
+
+func bulkGetBody(ids []string) []byte {
+	var wanted bulkGetRequest
+	for _, id := range ids {
+		wanted.Docs = append(wanted.Docs, bulkGetKey{ID: id})
+	}
+	return encode(wanted)
+}
+
+// Verdict is the server's answer to one document of a bulk write.
+type Verdict struct {
+	ID     string `json:"id"`
+	Error  string `json:"error"`
+	Reason string `json:"reason"`
+}
+
+type tombstonesRequest struct {
+	Docs []tombstone `json:"docs"`
+}
+
+type tombstone struct {
+	ID      string `json:"_id"`
+	Deleted bool   `json:"_deleted"`
+}
+
+// PutTombstones writes documents that are deleted from the start, and waits for every copy
+// that is up. The verdict on one is a refusal only if none of those copies took it.
+func (c *Client) PutTombstones(
+	ctx context.Context, database Database, ids []string,
+) ([]Verdict, error) {
+	r := onDatabase(http.MethodPost, database.Name, "_bulk_docs", "_bulk_docs")
+	r.query = quorum("w", database.Cluster.Copies)
+
+	var all []Verdict
+	err := inBatches(ctx, c, r, ids, func(r request, ids []string) error {
+		var body tombstonesRequest
+		for _, id := range ids {
+			body.Docs = append(body.Docs, tombstone{ID: id, Deleted: true})
+		}
+		r.body = encode(body)
+		verdicts, err := call[[]Verdict](ctx, c, r)
+		all = append(all, verdicts...)
+		return err
+	})
+	return all, err
+}
+
+// RefusalError says that the server refused one document of a bulk write.
+type RefusalError struct{ Verdict Verdict }
+
+func (e *RefusalError) Error() string {
+	return fmt.Sprintf("the server refused document %q, %s: %s",
+		e.Verdict.ID, e.Verdict.Error, e.Verdict.Reason)
 }
 
 // PutRevisions stores documents. With keepRevisions they keep the revisions
 // that they carry; without, one that exists is left as it is. Either is safe to repeat.
-func (c *Client) PutRevisions(ctx context.Context, database string, documents [][]byte, keepRevisions bool) error {
+func (c *Client) PutRevisions(
+	ctx context.Context, database string, documents [][]byte, keepRevisions bool,
+) error {
 	r := onDatabase(http.MethodPost, database, "_bulk_docs", "_bulk_docs")
-	r.body = fmt.Appendf(nil, `{"new_edits":%t,"docs":[%s]}`, !keepRevisions, bytes.Join(documents, []byte(",")))
 	r.private = true
-	results, err := call[[]struct {
-		ID     string `json:"id"`
-		Error  string `json:"error"`
-		Reason string `json:"reason"`
-	}](ctx, c, r)
-	for _, result := range results {
-		if result.Error != "" && (keepRevisions || result.Error != "conflict") {
-			return fmt.Errorf("the server refused document %q, %s: %s", result.ID, result.Error, result.Reason)
+	return inBatches(ctx, c, r, documents, func(r request, documents [][]byte) error {
+		joined := bytes.Join(documents, []byte(","))
+		r.body = fmt.Appendf(nil, `{"new_edits":%t,"docs":[%s]}`, !keepRevisions, joined)
+		verdicts, err := call[[]Verdict](ctx, c, r)
+		if err != nil {
+			return err
 		}
-	}
-	return err
+		for _, verdict := range verdicts {
+			alreadyThere := verdict.Error == "conflict" && !keepRevisions
+			if verdict.Error != "" && !alreadyThere {
+				return &RefusalError{Verdict: verdict}
+			}
+		}
+		return nil
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,26 +19,35 @@ type catalog struct {
 	mu sync.Mutex
 	// first is the database that was asked for first.
 	first string
-	// pages lets one caller fetch a page while others wait for it. The key is the page's first name.
-	pages map[string]*lazy[bool]
+	// pages lets one caller fetch a page while others wait for it.
+	// The key is the page's first name, or another question that is asked only once.
+	pages map[string]*lazy[struct{}]
 	infos map[string]Database
 	// partitioned outlives infos, since no write changes it.
 	partitioned map[string]bool
+	// creations outlives infos too.
+	creations map[string]Creation
 	// changed holds the databases that this client created (true) or deleted (false).
 	changed map[string]bool
 }
 
+// remember keeps what the server has just said of databases.
 func (k *catalog) remember(infos ...Database) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.infos == nil {
-		k.infos, k.partitioned = map[string]Database{}, map[string]bool{}
+		k.infos = map[string]Database{}
+		k.partitioned = map[string]bool{}
+		k.creations = map[string]Creation{}
 	}
 	for _, info := range infos {
-		k.infos[info.Name], k.partitioned[info.Name] = info, info.Props.Partitioned
+		k.infos[info.Name] = info
+		k.partitioned[info.Name] = info.Props.Partitioned
+		k.creations[info.Name] = info.Creation()
 	}
 }
 
+// recall returns what was remembered of a database since the last write to it.
 func (k *catalog) recall(name string) (Database, bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -47,12 +55,21 @@ func (k *catalog) recall(name string) (Database, bool) {
 	return info, ok
 }
 
+// recallAll is recall for every database, in order of name.
+func (k *catalog) recallAll() []Database {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.SortedFunc(maps.Values(k.infos), func(a, b Database) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// written forgets the figures of a database that may have changed.
 func (k *catalog) written(name string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	delete(k.infos, name)
 }
 
+// setExists records that this client created or deleted a database.
 func (k *catalog) setExists(name string, exists bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -61,133 +78,90 @@ func (k *catalog) setExists(name string, exists bool) {
 	}
 	k.changed[name] = exists
 	delete(k.partitioned, name)
+	delete(k.creations, name)
 }
 
+// isNew reports whether this client created a database.
 func (k *catalog) isNew(name string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.changed[name]
 }
 
+// hasSeenDatabases reports whether the server has described any database.
 func (k *catalog) hasSeenDatabases() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return len(k.partitioned) > 0
 }
 
-// ListDatabases asks the server for every database's name, system databases included.
-func (c *Client) ListDatabases(ctx context.Context) ([]string, error) {
-	names, err := call[[]string](ctx, c, request{method: http.MethodGet, path: "/_all_dbs", kind: "_all_dbs"})
-	slices.Sort(names)
-	return names, err
+// recallCreations returns the creations that are remembered, and the names of the rest.
+func (k *catalog) recallCreations(names []string) (known map[string]Creation, unknown []string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	known = map[string]Creation{}
+	for _, name := range names {
+		if creation, ok := k.creations[name]; ok {
+			known[name] = creation
+		} else {
+			unknown = append(unknown, name)
+		}
+	}
+	return known, unknown
 }
 
-func (c *Client) firstListing(ctx context.Context) ([]string, error) {
-	return c.catalog.listing.get(func() ([]string, error) { return c.ListDatabases(ctx) })
+// recallPartitioned returns whether a database is partitioned, if it has been seen.
+func (k *catalog) recallPartitioned(name string) (partitioned, seen bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	partitioned, seen = k.partitioned[name]
+	return partitioned, seen
 }
 
-// KnownDatabases is ListDatabases as of its first call, with this client's changes since.
-func (c *Client) KnownDatabases(ctx context.Context) ([]string, error) {
-	listed, err := c.firstListing(ctx)
-	c.catalog.mu.Lock()
-	defer c.catalog.mu.Unlock()
-	if len(c.catalog.changed) == 0 {
-		return listed, err
+// recallChange returns whether a database exists, if this client created or deleted it.
+func (k *catalog) recallChange(name string) (exists, changed bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	exists, changed = k.changed[name]
+	return exists, changed
+}
+
+// withChanges returns a sorted listing as this client's creations and deletions left it.
+func (k *catalog) withChanges(listed []string) []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.changed) == 0 {
+		return listed
 	}
 	exists := map[string]bool{}
 	for _, name := range listed {
 		exists[name] = true
 	}
-	maps.Copy(exists, c.catalog.changed)
+	maps.Copy(exists, k.changed)
 	maps.DeleteFunc(exists, func(_ string, there bool) bool { return !there })
-	return slices.Sorted(maps.Keys(exists)), err
+	return slices.Sorted(maps.Keys(exists))
 }
 
-// IsKnownDatabase reports whether KnownDatabases has a name.
-func (c *Client) IsKnownDatabase(ctx context.Context, name string) (bool, error) {
-	listed, err := c.firstListing(ctx)
-	c.catalog.mu.Lock()
-	defer c.catalog.mu.Unlock()
-	if exists, changed := c.catalog.changed[name]; changed {
-		return exists, nil
-	}
-	_, found := slices.BinarySearch(listed, name)
-	return found, err
-}
-
-// IsNewDatabase reports whether this client created a database.
-func (c *Client) IsNewDatabase(name string) bool { return c.catalog.isNew(name) }
-
-// KnownDatabase is Database, but may answer from a batch read earlier in this run.
-// Its "not found" is always the server's fresh answer.
-func (c *Client) KnownDatabase(ctx context.Context, name string) (Database, error) {
-	if info, ok := c.catalog.recall(name); ok {
-		return info, nil
-	}
-	if err := c.loadPage(ctx, name); err != nil {
-		return Database{}, err
-	}
-	if info, ok := c.catalog.recall(name); ok {
-		return info, nil
-	}
-	return c.Database(ctx, name)
-}
-
-// IsPartitioned reports whether a database is partitioned.
-func (c *Client) IsPartitioned(ctx context.Context, name string) (bool, error) {
-	c.catalog.mu.Lock()
-	partitioned, ok := c.catalog.partitioned[name]
-	c.catalog.mu.Unlock()
-	if ok {
-		return partitioned, nil
-	}
-	info, err := c.KnownDatabase(ctx, name)
-	return info.Props.Partitioned, err
-}
-
-// loadPage reads a database with its neighbours in the listing. The first
-// database is read alone, as it may be the only one.
-func (c *Client) loadPage(ctx context.Context, name string) error {
-	k := &c.catalog
+// claimFirst makes a database the first one asked for, unless another is, and reports if it is.
+func (k *catalog) claimFirst(name string) bool {
 	k.mu.Lock()
-	_, seen := k.partitioned[name]
+	defer k.mu.Unlock()
 	k.first = cmp.Or(k.first, name)
-	isFirst := k.first == name
-	k.mu.Unlock()
-	switch {
-	case seen, k.unlisted.Load():
-		return nil
-	case isFirst:
-		return k.once("", func() error {
-			_, err := c.Database(ctx, name)
-			return err
-		})
-	}
-	listed, err := c.firstListing(ctx)
-	if at, found := slices.BinarySearch(listed, name); found {
-		start := at - at%maxInfoKeys
-		err = k.once(listed[start], func() error {
-			_, err := c.Databases(ctx, listed[start:min(start+maxInfoKeys, len(listed))])
-			return err
-		})
-	}
-	if IsForbidden(err) {
-		k.unlisted.Store(true)
-		return nil
-	}
-	return err
+	return k.first == name
 }
 
-func (k *catalog) once(page string, load func() error) error {
+// loadOnce loads a page unless that has been done. Other callers wait for it.
+func (k *catalog) loadOnce(ctx context.Context, key string, load func() error) error {
 	k.mu.Lock()
 	if k.pages == nil {
-		k.pages = map[string]*lazy[bool]{}
+		k.pages = map[string]*lazy[struct{}]{}
 	}
-	if k.pages[page] == nil {
-		k.pages[page] = &lazy[bool]{}
+	if k.pages[key] == nil {
+		k.pages[key] = &lazy[struct{}]{}
 	}
-	loaded := k.pages[page]
+	page := k.pages[key]
 	k.mu.Unlock()
-	_, err := loaded.get(func() (bool, error) { return true, load() })
+
+	_, err := page.get(ctx, func() (struct{}, error) { return struct{}{}, load() })
 	return err
 }

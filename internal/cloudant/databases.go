@@ -2,16 +2,15 @@ package cloudant
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 )
 
+// maxInfoKeys is how many databases the server describes in one request.
 const maxInfoKeys = 100
 
 // Database is what the server reports of a database.
@@ -20,6 +19,8 @@ type Database struct {
 	Documents        int64  `json:"doc_count"`
 	DeletedDocuments int64  `json:"doc_del_count"`
 	UpdateSeq        string `json:"update_seq"`
+	// PurgeSeq is a sequence, or on older servers a number.
+	PurgeSeq rawText `json:"purge_seq"`
 	// CreationID changes when a database is deleted and made again.
 	CreationID string `json:"instance_start_time"`
 	Sizes      Sizes  `json:"sizes"`
@@ -28,12 +29,23 @@ type Database struct {
 	} `json:"props"`
 	Cluster struct {
 		Shards int64 `json:"q"`
+		// Copies is how many nodes hold each shard.
+		Copies int `json:"n"`
 	} `json:"cluster"`
 	// PartitionedIndexes is reported by Cloudant only.
 	PartitionedIndexes *struct {
 		Count int `json:"count"`
 		Limit int `json:"limit"`
 	} `json:"partitioned_indexes"`
+}
+
+// rawText is any JSON value as it was sent.
+type rawText string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *rawText) UnmarshalJSON(text []byte) error {
+	*t = rawText(text)
+	return nil
 }
 
 // Sizes are in bytes.
@@ -51,53 +63,57 @@ type Layout struct {
 
 // Check fails if the server made something other than what was asked.
 func (l Layout) Check(info Database) error {
-	if info.Props.Partitioned == l.Partitioned && (l.Shards == 0 || l.Shards == info.Cluster.Shards) {
+	shardsMatch := l.Shards == 0 || l.Shards == info.Cluster.Shards
+	if shardsMatch && l.Partitioned == info.Props.Partitioned {
 		return nil
 	}
 	asked := fmt.Sprintf("partitioned = %t", l.Partitioned)
 	if l.Shards > 0 {
 		asked += fmt.Sprintf(" and shards = %d", l.Shards)
 	}
-	return fmt.Errorf("the server ignored the request for %s: %q has partitioned = %t and shards = %d; leave out what this server does not support",
+	return fmt.Errorf("the server ignored the request for %s: "+
+		"%q has partitioned = %t and shards = %d; "+
+		"leave out what this server does not support",
 		asked, info.Name, info.Props.Partitioned, info.Cluster.Shards)
 }
 
 // Database reads a database afresh.
 func (c *Client) Database(ctx context.Context, name string) (Database, error) {
-	var info Database
-	err := c.do(ctx, onDatabase(http.MethodGet, name, "database"), func(body []byte) error {
-		if err := json.Unmarshal(body, &info); err != nil || info.Name == name {
-			return err
+	r := onDatabase(http.MethodGet, name, "database")
+	info, err := callChecked(ctx, c, r, func(info Database) error {
+		if info.Name != name {
+			return errors.New("it does not describe the database")
 		}
-		return errors.New("it does not describe the database")
+		return nil
 	})
-	if err == nil {
-		c.catalog.remember(info)
+	if err != nil {
+		return Database{}, err
 	}
-	return info, err
+	c.catalog.remember(info)
+	return info, nil
 }
 
 // Databases reads databases afresh, in batches. One that does not exist is left out.
 func (c *Client) Databases(ctx context.Context, names []string) (map[string]Database, error) {
 	infos := map[string]Database{}
 	for batch := range slices.Chunk(names, maxInfoKeys) {
-		rows, err := call[[]struct {
-			Info *Database `json:"info"`
-		}](ctx, c, request{method: http.MethodPost, path: "/_dbs_info", kind: "_dbs_info", readOnly: true, body: encode(struct {
-			Keys []string `json:"keys"`
-		}{batch})})
+		found, err := c.readDatabases(ctx, batch)
+		if IsForbidden(err) {
+			break // a policy that is scoped to databases allows them only by name
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, row := range rows {
-			if row.Info != nil {
-				infos[row.Info.Name] = *row.Info
-				c.catalog.remember(*row.Info)
-			}
+		for _, info := range found {
+			infos[info.Name] = info
 		}
 	}
+
 	// A row can also be missing because of an error, so each is asked for by name.
-	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return infos[name].Name != "" })
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := infos[name]
+		return found
+	})
 	found, err := Map(ctx, missing, func(name string) (Database, error) {
 		info, err := c.Database(ctx, name)
 		return info, IgnoreNotFound(err)
@@ -110,10 +126,46 @@ func (c *Client) Databases(ctx context.Context, names []string) (map[string]Data
 	return infos, err
 }
 
+type infoRequest struct {
+	Keys []string `json:"keys"`
+}
+
+type infoRow struct {
+	Info *Database `json:"info"`
+}
+
+// readDatabases reads one batch, and leaves out the rows that describe nothing.
+func (c *Client) readDatabases(ctx context.Context, names []string) ([]Database, error) {
+	r := onServer(http.MethodPost, "_dbs_info", "_dbs_info")
+	r.body = encode(infoRequest{Keys: names})
+	r.readOnly = true
+	rows, err := call[[]infoRow](ctx, c, r)
+	if err != nil {
+		return nil, err
+	}
+
+	var infos []Database
+	for _, row := range rows {
+		if row.Info != nil {
+			infos = append(infos, *row.Info)
+		}
+	}
+	c.catalog.remember(infos...)
+	return infos, nil
+}
+
 // CreateDatabase creates a database that the caller has seen not to exist.
 // If the reply is lost, finding the database there counts as success.
 func (c *Client) CreateDatabase(ctx context.Context, name string, layout Layout) error {
+	return c.CreateDatabaseAfter(ctx, name, layout, nil)
+}
+
+// CreateDatabaseAfter is CreateDatabase with a step that runs just ahead of each attempt.
+func (c *Client) CreateDatabaseAfter(
+	ctx context.Context, name string, layout Layout, before func(context.Context) error,
+) error {
 	r := onDatabase(http.MethodPut, name, "database")
+	r.before = before
 	r.query = url.Values{}
 	if layout.Partitioned {
 		r.query.Set("partitioned", "true")
@@ -144,40 +196,17 @@ func (c *Client) EnsureDatabase(ctx context.Context, name string) error {
 	return err
 }
 
-// DeleteDatabase deletes the database that was described. After a lost reply,
-// it spares a database that someone has since made under the same name.
-func (c *Client) DeleteDatabase(ctx context.Context, doomed Database) error {
-	r := onDatabase(http.MethodDelete, doomed.Name, "database")
-	r.landed = func(ctx context.Context) (bool, error) {
-		info, err := c.Database(ctx, doomed.Name)
-		return IsNotFound(err) || err == nil && info.CreationID != doomed.CreationID, IgnoreNotFound(err)
-	}
+// DeleteDatabase deletes a database. The check runs just ahead of each attempt, since anything
+// may have happened while the last one waited, and its error stops the deletion.
+// Only package removal calls this.
+func (c *Client) DeleteDatabase(ctx context.Context, name string, check func(context.Context) error) error {
+	r := onDatabase(http.MethodDelete, name, "database")
+	r.before = check
 	_, err := c.write(ctx, r)
 	if err = IgnoreNotFound(err); err == nil {
-		c.catalog.setExists(doomed.Name, false)
+		c.catalog.setExists(name, false)
 	}
 	return err
-}
-
-// CountData returns how many documents, other than design documents, a database holds.
-// The count is exact at zero, which is what a guard needs.
-func (c *Client) CountData(ctx context.Context, name string) (int64, error) {
-	const pageSize = 200
-	page, err := c.allDocs(ctx, name, "_all_docs", url.Values{"limit": {strconv.Itoa(pageSize)}})
-	if err != nil {
-		return 0, err
-	}
-	var data int64
-	for _, row := range page.Rows {
-		if !strings.HasPrefix(row.ID, designPrefix) {
-			data++
-		}
-	}
-	if len(page.Rows) < pageSize {
-		return data, nil
-	}
-	design, err := c.allDocs(ctx, name, "_design_docs", nil)
-	return max(data, page.TotalRows-int64(len(design.Rows))), err
 }
 
 // Partition is what the server reports of one partition.
@@ -189,5 +218,6 @@ type Partition struct {
 
 // Partition reads one partition's figures.
 func (c *Client) Partition(ctx context.Context, database, key string) (Partition, error) {
-	return call[Partition](ctx, c, onDatabase(http.MethodGet, database, "_partition", "_partition", key))
+	r := onDatabase(http.MethodGet, database, "_partition", "_partition", key)
+	return call[Partition](ctx, c, r)
 }

@@ -23,7 +23,8 @@ func Map[T, R any](ctx context.Context, items []T, job func(T) (R, error)) ([]R,
 			break
 		}
 		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
+			err = ctx.Err()
+			if err == nil {
 				results[i], err = job(item)
 			}
 			if err != nil {
@@ -41,6 +42,8 @@ func Map[T, R any](ctx context.Context, items []T, job func(T) (R, error)) ([]R,
 
 // Each is Map for a job with no result.
 func Each[T any](ctx context.Context, items []T, job func(T) error) error {
-	_, err := Map(ctx, items, func(item T) (struct{}, error) { return struct{}{}, job(item) })
+	_, err := Map(ctx, items, func(item T) (struct{}, error) {
+		return struct{}{}, job(item)
+	})
 	return err
 }

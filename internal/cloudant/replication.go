@@ -2,11 +2,7 @@ package cloudant
 
 import (
 	"context"
-	"encoding/json"
-	"net/http"
-	"net/url"
-	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
@@ -18,7 +14,10 @@ const (
 	UsersDatabase      = "_users"
 )
 
-// Replication is a document of _replicator.
+// passHeader tells one pass over a source from another.
+const passHeader = "X-Terraform-Pass"
+
+// Replication is the part of a document of _replicator that the provider has attributes for.
 type Replication struct {
 	Source          Endpoint          `json:"source"`
 	Target          Endpoint          `json:"target"`
@@ -41,95 +40,138 @@ type TargetParams struct {
 	Partitioned bool `json:"partitioned"`
 }
 
-// Endpoint is one end of a replication.
-type Endpoint struct {
-	URL  string       `json:"url"`
-	Auth EndpointAuth `json:"auth,omitzero"`
+// UnmarshalJSON is ReadReplication.
+func (r *Replication) UnmarshalJSON(text []byte) error {
+	var stored jsonvalue.Value
+	err := stored.UnmarshalJSON(text)
+	*r = ReadReplication(stored)
+	return err
 }
 
-// EndpointAuth holds basic or IAM credentials.
-type EndpointAuth struct {
-	Basic struct {
-		Username string `json:"username"`
-		Password string `json:"password"`
-	} `json:"basic,omitzero"`
-	IAM struct {
-		APIKey string `json:"api_key"`
-	} `json:"iam,omitzero"`
-}
-
-// UnmarshalJSON also reads the older forms, and moves credentials out of the URL.
-func (e *Endpoint) UnmarshalJSON(text []byte) error {
-	type object Endpoint
-	if json.Unmarshal(text, &e.URL) != nil {
-		if err := json.Unmarshal(text, (*object)(e)); err != nil {
-			return err
+// ReadReplication reads a document in any spelling that the replicator takes.
+// A value that no attribute could hold reads as absent, and so is kept by Over.
+func ReadReplication(stored jsonvalue.Value) Replication {
+	r := Replication{
+		Source:          readEndpoint(stored.Get("source")),
+		Target:          readEndpoint(stored.Get("target")),
+		Continuous:      isOn(stored.Get("continuous")),
+		CreateTarget:    isOn(stored.Get("create_target")),
+		Filter:          optionalText(stored.Get("filter")),
+		SinceSeq:        optionalText(stored.Get("since_seq")),
+		WinningRevsOnly: isOn(stored.Get("winning_revs_only")),
+		WorkerProcesses: positiveNumber(stored.Get("worker_processes")),
+		WorkerBatchSize: positiveNumber(stored.Get("worker_batch_size")),
+		HTTPConnections: positiveNumber(stored.Get("http_connections")),
+	}
+	if isOn(stored.Get("create_target_params", "partitioned")) {
+		r.TargetParams = &TargetParams{Partitioned: true}
+	}
+	if selector := stored.Get("selector"); selector.Kind == jsonvalue.Object {
+		r.Selector = selector
+	}
+	for _, id := range stored.Get("doc_ids").Items {
+		r.DocIDs = append(r.DocIDs, asText(id))
+	}
+	for _, parameter := range stored.Get("query_params").Members {
+		if r.QueryParams == nil {
+			r.QueryParams = map[string]string{}
 		}
+		r.QueryParams[parameter.Key] = asText(parameter.Value)
 	}
-	if u, err := url.Parse(e.URL); err == nil && u.User != nil {
-		e.Auth.Basic.Username = u.User.Username()
-		e.Auth.Basic.Password, _ = u.User.Password()
-	}
-	e.URL = withoutLogins(e.URL)
-	return nil
+	return r
 }
 
-var urlLogin = regexp.MustCompile(`://[^\s"]*@`)
+func isGiven(v jsonvalue.Value) bool { return v.Exists() && v.Kind != jsonvalue.Null }
 
-func withoutLogins(text string) string { return urlLogin.ReplaceAllString(text, "://") }
+func isOn(flag jsonvalue.Value) bool { return isGiven(flag) && flag.Text != "false" }
+
+// asText returns a string's content, and anything else as JSON.
+func asText(v jsonvalue.Value) string {
+	if v.Kind == jsonvalue.String {
+		return v.Text
+	}
+	return v.String()
+}
+
+func optionalText(v jsonvalue.Value) *string {
+	if !isGiven(v) {
+		return nil
+	}
+	return new(asText(v))
+}
+
+// positiveNumber reads a number or a numeric string.
+func positiveNumber(v jsonvalue.Value) *int64 {
+	number, err := strconv.ParseInt(v.Text, 10, 64)
+	if err != nil || number < 1 {
+		return nil
+	}
+	return &number
+}
+
+// Over returns the body to store in place of another, which may be absent.
+// It keeps whatever r does not change.
+func (r Replication) Over(stored jsonvalue.Value) jsonvalue.Value {
+	before := ReadReplication(stored)
+	wasFiltered := before.Selector.Exists() || before.Filter != nil
+	if !wasFiltered && (r.Selector.Exists() || r.Filter != nil) {
+		stored = stored.Without("doc_ids") // even an empty list would clash with it
+	}
+	return stored.
+		With("source", r.Source.over(stored.Get("source"))).
+		With("target", r.Target.over(stored.Get("target"))).
+		Edit(before.options(), r.options())
+}
+
+// options returns all but the endpoints, in a form that is the same for all that mean the same.
+func (r Replication) options() jsonvalue.Value {
+	r.DocIDs = sortedSet(r.DocIDs)
+	return jsonvalue.From(r).Without("source", "target")
+}
 
 // Secrets maps shell variables to the replication's secrets.
 func (r Replication) Secrets() map[string]string {
-	return map[string]string{
-		"SOURCE_PASSWORD": r.Source.Auth.Basic.Password, "SOURCE_API_KEY": r.Source.Auth.IAM.APIKey,
-		"TARGET_PASSWORD": r.Target.Auth.Basic.Password, "TARGET_API_KEY": r.Target.Auth.IAM.APIKey,
-	}
+	secrets := map[string]string{}
+	r.Source.addSecrets(secrets, "SOURCE")
+	r.Target.addSecrets(secrets, "TARGET")
+	return secrets
 }
 
-// ReplicationTargets returns the target URL of each replication, by name.
+// WithoutOutcome removes what the server wrote into a replication when it ended, so that it can run again.
+func WithoutOutcome(body jsonvalue.Value) jsonvalue.Value {
+	return body.MapMembers(func(key string, value jsonvalue.Value) jsonvalue.Value {
+		if strings.HasPrefix(key, "_replication_") {
+			return jsonvalue.Value{}
+		}
+		return value
+	})
+}
+
+// FromTheStart makes a replication read its source anew, with its counts at zero. The server finds
+// checkpoints by a hash of the endpoints and their headers, so a header that is new finds none.
+func FromTheStart(body jsonvalue.Value, pass string) jsonvalue.Value {
+	target := body.Get("target")
+	headers := target.Get("headers").With(passHeader, jsonvalue.NewString(pass))
+	return body.With("target", target.
+		With("url", jsonvalue.NewString(storedURL(target))).
+		With("headers", headers))
+}
+
+// ReplicationTargets returns the target URL of each replication that the credentials may list, by name.
 func (c *Client) ReplicationTargets(ctx context.Context) (map[string]string, error) {
 	documents, err := c.AllDocuments(ctx, ReplicatorDatabase)
+	if IsForbidden(err) { // IAM lists no action for it
+		targets, err := c.scheduledTargets(ctx)
+		if IsForbidden(err) {
+			return nil, nil
+		}
+		return targets, err
+	}
 	targets := map[string]string{}
 	for _, document := range documents {
-		if target, err := jsonvalue.Decode[Endpoint](document.Get("target")); err == nil && target.URL != "" {
+		if target := readEndpoint(document.Get("target")); target.URL != "" {
 			targets[document.ID()] = target.URL
 		}
 	}
 	return targets, IgnoreNotFound(err)
-}
-
-// Job is the scheduler's view of a replication.
-type Job struct {
-	// ID changes with the endpoints and the filter.
-	ID         string `json:"id"`
-	State      string `json:"state"`
-	ErrorCount int64  `json:"error_count"`
-	Info       struct {
-		Error            string `json:"error"`
-		DocsWritten      *int64 `json:"docs_written"`
-		DocWriteFailures int64  `json:"doc_write_failures"`
-	} `json:"info"`
-}
-
-// LacksAccess reports whether a database refused the job. A refused login reads otherwise.
-func (j Job) LacksAccess() bool { return strings.HasPrefix(j.Info.Error, "unauthorized:") }
-
-// Job reads a replication's state. Just after a write, the scheduler may not know it yet, and State is empty.
-func (c *Client) Job(ctx context.Context, name string, secrets map[string]string) (Job, error) {
-	job, err := call[Job](ctx, c, request{method: http.MethodGet, path: pathOf("_scheduler", "docs", ReplicatorDatabase, name), kind: "_scheduler", mayBeAbsent: true})
-	job.Info.Error = withoutLogins(job.Info.Error)
-	for _, secret := range secrets {
-		job.Info.Error = redact(job.Info.Error, []string{secret})
-	}
-	return job, IgnoreNotFound(err)
-}
-
-// IsReplicating reports whether a job has opened both of its databases. An idle
-// job has no statistics until its first checkpoint, but it is an active task at once.
-func (c *Client) IsReplicating(ctx context.Context, job Job) bool {
-	type task struct {
-		ReplicationID string `json:"replication_id"`
-	}
-	tasks, err := call[[]task](ctx, c, request{method: http.MethodGet, path: "/_active_tasks", kind: "_active_tasks", once: true})
-	return err == nil && job.ID != "" && slices.Contains(tasks, task{job.ID})
 }

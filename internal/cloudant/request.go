@@ -2,13 +2,9 @@ package cloudant
 
 import (
 	"bytes"
-	"cmp"
-	"compress/gzip"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -16,22 +12,23 @@ import (
 	"time"
 )
 
-// Cloudant ends a request after 60 s; CouchDB never does.
-const defaultTimeout = 2 * time.Minute
-
-// ErrReplyTooLarge says that a reply passed the limit that the caller set.
-var ErrReplyTooLarge = errors.New("the reply is too large")
-
+// request describes a call to the server, and how to treat its failures.
 type request struct {
 	method string
 	// path is escaped already.
 	path  string
 	query url.Values
 	body  []byte
+	// upload is a body that is too large for memory, in place of body.
+	upload *upload
+	// download takes a successful reply that is too large for memory. It is called afresh by each attempt.
+	download func(*http.Response) error
 	// database is the database addressed, if any.
 	database string
 	// kind groups the requests that Cloudant meters alike.
 	kind string
+	// documents is how many a bulk request carries. Cloudant charges for each.
+	documents int
 
 	// secrets maps shell variables to the values that they stand for in the curl command.
 	secrets map[string]string
@@ -44,21 +41,33 @@ type request struct {
 	mayBeAbsent bool
 	// landed says whether a write took effect although its reply was lost.
 	landed func(context.Context) (bool, error)
+	// before runs just ahead of each attempt, after any wait. Its error ends the request.
+	before func(context.Context) error
 	// once turns retries off, for a caller that polls.
 	once bool
+	// divisible is for a caller that can ask for less. A timeout then gives ErrReplyTooLarge, and is not repeated.
+	divisible bool
 
+	// timeout and maxReply limit each attempt, in place of the defaults.
 	timeout  time.Duration
 	maxReply int64
 }
 
-func (r request) writes() bool { return r.method != http.MethodGet && !r.readOnly }
-
-type reply struct {
-	header http.Header
-	body   []byte
+// upload is a body that each attempt reads afresh.
+type upload struct {
+	contentType string
+	size        int64
+	open        func() io.Reader
 }
 
-// pathOf escapes and joins segments. The server reads + as a space, and a proxy may resolve dots.
+// writes reports whether the request may change something.
+func (r request) writes() bool { return r.method != http.MethodGet && !r.readOnly }
+
+// meteredAs groups the requests that fall in one class.
+func (r request) meteredAs() string { return r.method + " " + r.kind }
+
+// pathOf escapes and joins segments. It also escapes +, which the server
+// reads as a space, and a segment of dots, which a proxy may resolve.
 func pathOf(segments ...string) string {
 	var path strings.Builder
 	for _, segment := range segments {
@@ -72,12 +81,26 @@ func pathOf(segments ...string) string {
 	return path.String()
 }
 
-// onDatabase starts a request to a database or to something in it.
-func onDatabase(method, database, kind string, segments ...string) request {
-	return request{method: method, database: database, kind: kind, path: pathOf(database) + pathOf(segments...)}
+// onServer starts a request to an endpoint of the server itself.
+func onServer(method, kind string, segments ...string) request {
+	return request{
+		method: method,
+		path:   pathOf(segments...),
+		kind:   kind,
+	}
 }
 
-// encode takes only plain data, which cannot fail.
+// onDatabase starts a request to a database or to something in it.
+func onDatabase(method, database, kind string, segments ...string) request {
+	return request{
+		method:   method,
+		path:     pathOf(database) + pathOf(segments...),
+		database: database,
+		kind:     kind,
+	}
+}
+
+// encode returns a body as JSON. It takes only plain data, which cannot fail.
 func encode[T any](body T) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -90,85 +113,43 @@ func encode[T any](body T) []byte {
 
 // call sends a request and decodes its reply.
 func call[T any](ctx context.Context, c *Client, r request) (T, error) {
+	return callChecked(ctx, c, r, func(T) error { return nil })
+}
+
+// callChecked is call with a check that the reply is the database's, since a gateway
+// may answer 200 with JSON of its own. A reply that fails it counts as a lost one.
+func callChecked[T any](
+	ctx context.Context, c *Client, r request, check func(T) error,
+) (T, error) {
 	var result T
 	err := c.do(ctx, r, func(body []byte) error {
-		var fresh T
-		err := json.Unmarshal(body, &fresh)
-		result = fresh
-		return err
+		var decoded T
+		if err := json.Unmarshal(body, &decoded); err != nil {
+			return err
+		}
+		if err := check(decoded); err != nil {
+			return err
+		}
+		result = decoded
+		return nil
 	})
 	return result, err
 }
 
+type writeReply struct {
+	OK  bool   `json:"ok"`
+	Rev string `json:"rev"`
+}
+
 // write sends a request whose reply must say ok, and returns the new revision, if any.
 func (c *Client) write(ctx context.Context, r request) (string, error) {
-	var result struct {
-		OK  bool   `json:"ok"`
-		Rev string `json:"rev"`
-	}
-	err := c.do(ctx, r, func(body []byte) error {
-		if err := json.Unmarshal(body, &result); err != nil || result.OK {
-			return err
+	written, err := callChecked(ctx, c, r, func(answer writeReply) error {
+		if !answer.OK {
+			return errors.New(`it lacks "ok"`)
 		}
-		return errors.New(`it lacks "ok"`)
+		return nil
 	})
-	return result.Rev, err
-}
-
-// attempt sends a request once, and returns the generation of its credentials.
-func (c *Client) attempt(ctx context.Context, r request, decode func([]byte) error) (int, error) {
-	done, err := c.throttle.admit(ctx, r.method+" "+r.kind)
-	if err != nil {
-		return 0, err
-	}
-	var answer reply
-	defer func() { done(answer.header, err) }()
-
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, defaultTimeout))
-	defer cancel()
-	httpRequest, err := c.newHTTPRequest(ctx, r)
-	if err != nil {
-		return 0, err
-	}
-	generation, err := c.auth.sign(httpRequest)
-	if err != nil {
-		return generation, c.newError(r, httpRequest, err)
-	}
-	if answer, err = c.exchange(httpRequest, r); err != nil {
-		return generation, err
-	}
-	if err := decode(answer.body); err != nil {
-		return generation, c.newError(r, httpRequest, fmt.Errorf("the reply is not the database's, so a proxy may have answered: %w", err))
-	}
-	return generation, nil
-}
-
-func (c *Client) newHTTPRequest(ctx context.Context, r request) (*http.Request, error) {
-	body := r.body
-	compress := c.gzip && len(body) > 1024
-	if compress {
-		var out bytes.Buffer
-		writer := gzip.NewWriter(&out)
-		if _, err := writer.Write(body); errors.Join(err, writer.Close()) != nil {
-			return nil, err
-		}
-		body = out.Bytes()
-	}
-	httpRequest, err := http.NewRequestWithContext(ctx, r.method, c.urlOf(r), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	httpRequest.Header.Set("Accept", "application/json")
-	httpRequest.Header.Set("User-Agent", c.userAgent)
-	// With an id of our own, even a request that got no reply can be traced.
-	httpRequest.Header.Set("X-Couch-Request-ID", strings.ToLower(rand.Text()[:12]))
-	if len(body) > 0 {
-		httpRequest.Header.Set("Content-Type", "application/json")
-	}
-	if compress {
-		httpRequest.Header.Set("Content-Encoding", "gzip")
-	}
-	return httpRequest, nil
+	return written.Rev, err
 }
 
 func (c *Client) urlOf(r request) string {
@@ -176,30 +157,4 @@ func (c *Client) urlOf(r request) string {
 		return c.base + r.path
 	}
 	return c.base + r.path + "?" + r.query.Encode()
-}
-
-// exchange reads the whole reply, so that a cut one is a failure to retry and never half a result.
-func (c *Client) exchange(httpRequest *http.Request, r request) (reply, error) {
-	response, err := c.http.Do(httpRequest)
-	if err != nil {
-		return reply{}, c.newError(r, httpRequest, errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	limit := cmp.Or(r.maxReply, 256<<20)
-	answer := reply{header: response.Header}
-	if answer.body, err = io.ReadAll(io.LimitReader(response.Body, limit+1)); err != nil {
-		return answer, c.newError(r, httpRequest, fmt.Errorf("the reply was cut short: %w", err))
-	}
-	if int64(len(answer.body)) > limit {
-		return answer, c.newError(r, httpRequest, fmt.Errorf("%w: the limit is %d bytes", ErrReplyTooLarge, limit))
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		failure := c.newError(r, httpRequest, nil)
-		failure.readReply(response.StatusCode, answer)
-		if failure.isWrongPassword() {
-			c.auth.refuse(&loginError{failure})
-		}
-		return answer, failure
-	}
-	return answer, nil
 }

@@ -3,21 +3,81 @@ package cloudant
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/IBM/go-sdk-core/v5/core"
 )
 
 const (
-	firstWait = 100 * time.Millisecond
+	defaultRetries        = 5
+	defaultMaxWaitSeconds = 15
+	firstWait             = 100 * time.Millisecond
+	// maxRetryAfter is the longest that a server may ask the client to wait.
+	maxRetryAfter = time.Minute
+
 	// A 429 is no fault, and the throttle slows down after it, so it gets more tries.
 	refusalsPerRetry = 8
+	// Bulk work has hours to lose, so it waits some minutes for a busy application.
+	bulkRefusalsPerRetry = 40
+	// refusalsOfAWhole is how often a divisible request is refused before its size gets the blame.
+	refusalsOfAWhole = 3
 	// A cluster can answer "not found" for a moment after a write.
 	absenceChecks            = 2
 	absenceChecksAfterCreate = 5
 )
+
+// retryPolicy says how often a failed request is repeated, and after how long.
+type retryPolicy struct {
+	retries int
+	maxWait time.Duration
+}
+
+func newRetryPolicy(p properties) (retryPolicy, error) {
+	retries, err := p.count(core.PROPNAME_SVC_MAX_RETRIES, defaultRetries)
+	if err != nil {
+		return retryPolicy{}, err
+	}
+	seconds, err := p.count(core.PROPNAME_SVC_RETRY_INTERVAL, defaultMaxWaitSeconds)
+	if err != nil {
+		return retryPolicy{}, err
+	}
+	if p[core.PROPNAME_SVC_ENABLE_RETRIES] != "" && !p.isTrue(core.PROPNAME_SVC_ENABLE_RETRIES) {
+		retries = 0
+	}
+	return retryPolicy{
+		retries: retries,
+		maxWait: time.Duration(seconds) * time.Second,
+	}, nil
+}
+
+// wait returns the pause after so many tries, on top of what the server asked for.
+// It doubles with each try, and is jittered so that parallel requests part ways.
+func (p retryPolicy) wait(tries int, asked time.Duration) time.Duration {
+	typical := min(firstWait<<min(tries, 10), p.maxWait)
+	jitter := rand.N(typical) //nolint:gosec // jitter is no secret
+	return min(asked, maxRetryAfter) + typical/2 + jitter
+}
+
+// history is how a request's attempts have gone so far.
+type history struct {
+	failures int // faults that may pass
+	refusals int // replies of 429
+	absences int // replies of "not found"
+	// renewed is set once the credentials were renewed, until the next fault.
+	renewed bool
+}
+
+// mayHaveLanded reports whether an attempt may have taken effect unseen.
+func (h *history) mayHaveLanded() bool { return h.failures > 0 }
+
+// beforeError carries the error of a request's before. It has no Unwrap, or the retries
+// would take a failure of the check's own requests for one of this request.
+type beforeError struct{ cause error }
+
+func (e *beforeError) Error() string { return e.cause.Error() }
 
 // do sends a request until it succeeds or cannot. decode is given each
 // successful reply, and is not called if a lost write turns out to have landed.
@@ -25,54 +85,96 @@ func (c *Client) do(ctx context.Context, r request, decode func([]byte) error) e
 	if r.writes() {
 		defer c.catalog.written(r.database)
 	}
-	var failures, refusals, absences int
-	var renewed, uncertain bool
+
+	var past history
 	for {
 		generation, err := c.attempt(ctx, r, decode)
-		var failure *Error
-		if !errors.As(err, &failure) || ctx.Err() != nil {
+		if stopped, ok := errors.AsType[*beforeError](err); ok {
+			return stopped.cause
+		}
+		failure, ok := errors.AsType[*Error](err)
+		if !ok {
 			return err
 		}
-		var wait time.Duration
-		again := true
-		switch {
-		case failure.Status == http.StatusUnauthorized && c.auth.renewable && !renewed:
-			renewed = true
-			c.auth.renew(generation)
-		case failure.Status == http.StatusTooManyRequests && refusals < c.retry.retries*refusalsPerRetry:
-			wait = c.retry.wait(min(refusals, 4), failure.retryAfter)
-			refusals++
-		case failure.isNotFound() && absences < c.absenceChecks(r):
-			wait = c.retry.wait(absences, 0)
-			absences++
-		case failure.passing():
-			uncertain, renewed = true, false
-			again = failures < c.retry.retries && !r.once
-			wait = c.retry.wait(failures, failure.retryAfter)
-			failures++
-		default:
-			again = false
+		if ctx.Err() != nil {
+			return failure
 		}
+
+		if r.divisible && isTooMuchAtOnce(r, failure, past) {
+			return fmt.Errorf("%w to be served at once: %w", ErrReplyTooLarge, failure)
+		}
+
+		wait, again := c.prepareRetry(r, failure, generation, &past)
 		if again {
-			tflog.Debug(ctx, "Repeating a request after "+wait.String()+": "+failure.Summary())
-			if Sleep(ctx, wait) != nil {
-				return err
+			logRepeat(ctx, r, failure, wait)
+			if err := Sleep(ctx, wait); err != nil {
+				return failure
 			}
 		}
-		if uncertain && r.landed != nil {
-			landed, lookErr := r.landed(ctx)
+		if past.mayHaveLanded() && r.landed != nil {
+			landed, err := r.landed(ctx)
 			if landed {
 				return nil
 			}
-			// Without a look, repeating the write could do it twice.
-			again = again && lookErr == nil
+			if err != nil {
+				again = false // without a look, repeating the write could do it twice
+			}
 		}
 		if !again {
-			return c.vouch(ctx, r, failure)
+			return c.confirmNotFound(ctx, r, failure)
+		}
+		if failure.Status == http.StatusTooManyRequests && r.documents > c.batchFor(r) {
+			return errBatchTooLarge
 		}
 	}
 }
 
+// isTooMuchAtOnce reports whether a smaller request stands a better chance than a repeat.
+// The throttle cuts bulk requests to size, but does not know what a page of documents costs.
+func isTooMuchAtOnce(r request, failure *Error, past history) bool {
+	if failure.Status == http.StatusTooManyRequests {
+		return r.query.Get("include_docs") == "true" && past.refusals >= refusalsOfAWhole
+	}
+	return IsTimeout(failure)
+}
+
+// prepareRetry records a failure, and says whether to try again and after how long.
+// After a 401 it also renews the credentials.
+func (c *Client) prepareRetry(
+	r request, failure *Error, generation int, past *history,
+) (wait time.Duration, again bool) {
+	maxRefusals := c.retry.retries * refusalsPerRetry
+	if r.documents > 0 {
+		maxRefusals = c.retry.retries * bulkRefusalsPerRetry
+	}
+	switch {
+	case failure.Status == http.StatusUnauthorized && c.auth.renewable && !past.renewed:
+		c.auth.renew(generation)
+		past.renewed = true
+		return 0, true
+
+	case failure.Status == http.StatusTooManyRequests && past.refusals < maxRefusals:
+		wait = c.retry.wait(min(past.refusals, 4), failure.retryAfter)
+		past.refusals++
+		return wait, true
+
+	case failure.saysNotFound() && past.absences < c.absenceChecks(r):
+		wait = c.retry.wait(past.absences, 0)
+		past.absences++
+		return wait, true
+
+	case failure.passing():
+		wait = c.retry.wait(past.failures, failure.retryAfter)
+		past.failures++
+		past.renewed = false
+		return wait, past.failures <= c.retry.retries && !r.once
+
+	default:
+		return 0, false
+	}
+}
+
+// absenceChecks returns how often to ask again before believing "not found".
 func (c *Client) absenceChecks(r request) int {
 	switch {
 	case r.mayBeAbsent:
@@ -84,25 +186,20 @@ func (c *Client) absenceChecks(r request) int {
 	}
 }
 
-// vouch lets "not found" stand only if the URL is a server's root. Under a
-// wrong path prefix, CouchDB says the same of every database.
-func (c *Client) vouch(ctx context.Context, r request, failure *Error) error {
-	if !failure.isNotFound() || r.path == "/" {
+// confirmNotFound returns a request's last failure, marked for IsNotFound if it is a
+// "not found" from a server's root. Under a wrong path prefix, CouchDB says the same
+// of every database.
+func (c *Client) confirmNotFound(ctx context.Context, r request, failure *Error) error {
+	if !failure.saysNotFound() || r.path == "/" {
 		return failure
 	}
 	if !c.catalog.hasSeenDatabases() {
-		if _, err := c.Server(ctx); err != nil {
+		if err := c.confirmRoot(ctx); err != nil {
 			return err
 		}
 	}
 	failure.notFound = true
 	return failure
-}
-
-// wait doubles with each try, and is jittered so that parallel requests part ways.
-func (p retryPolicy) wait(tries int, asked time.Duration) time.Duration {
-	ceiling := min(firstWait<<min(tries, 10), p.maxWait)
-	return min(asked, time.Minute) + ceiling/2 + rand.N(ceiling) //nolint:gosec // jitter is no secret
 }
 
 // Sleep waits, unless the context ends first.

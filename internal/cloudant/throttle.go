@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,13 +15,15 @@ const (
 	classHeader = "X-Cloudant-Request-Class"
 	// strictestClass is assumed for a kind of request until a reply names its class.
 	strictestClass = "query"
-	// margin keeps a pace under the limit despite uneven latency.
-	margin  = 0.9
-	minPace = 2
 )
 
 // litePlan is the smallest capacity that an instance can have, by class.
-var litePlan = map[string]float64{"read": 20, "lookup": 20, "write": 10, "query": 5}
+var litePlan = map[string]float64{
+	"read":   20,
+	"lookup": 20,
+	"write":  10,
+	"query":  5,
+}
 
 // throttle paces all of a client's requests together. A server that names
 // request classes is metered: each class starts at the Lite plan's rate and
@@ -31,151 +31,145 @@ var litePlan = map[string]float64{"read": 20, "lookup": 20, "write": 10, "query"
 type throttle struct {
 	userLimit *rate.Limiter
 	// scout admits one request at a time until a reply shows what kind of server this is.
-	scout chan struct{}
+	scout gate
 
 	mu       sync.Mutex
 	answered bool
 	metered  bool
-	classes  map[string]string
-	lanes    map[string]*lane
+	// classes maps each kind of request to the class that the server gave it.
+	classes map[string]string
+	lanes   map[string]*lane
 }
 
-// lane paces one class.
-type lane struct {
-	// turn is held by the request that goes next, so that a change of pace applies to all that wait.
-	turn     chan struct{}
-	pace     float64
-	ceiling  float64
-	refused  bool
-	lastSent time.Time
-	slowedAt time.Time
-	accepted []time.Time
-}
-
+// newThrottle takes the user's own limit on all requests together, or 0 for none.
 func newThrottle(requestsPerSecond float64) *throttle {
-	t := &throttle{userLimit: rate.NewLimiter(rate.Inf, 1), scout: make(chan struct{}, 1), classes: map[string]string{}, lanes: map[string]*lane{}}
+	limit := rate.Inf
 	if requestsPerSecond > 0 {
-		t.userLimit.SetLimit(rate.Limit(requestsPerSecond))
+		limit = rate.Limit(requestsPerSecond)
 	}
-	return t
+	return &throttle{
+		userLimit: rate.NewLimiter(limit, 1),
+		classes:   map[string]string{},
+		lanes:     map[string]*lane{},
+	}
 }
 
-// admit waits until a request may go. The caller reports the outcome to done.
-func (t *throttle) admit(ctx context.Context, kind string) (done func(http.Header, error), err error) {
-	if err := acquire(ctx, t.scout); err != nil {
+// admission is what the throttle knows of a request that it let go.
+type admission struct {
+	kind string
+	sent time.Time
+	// documents is as in request.
+	documents int
+	// waited is set if the lane's pace held the request back.
+	waited bool
+}
+
+// cost is how much of a second's allowance the request takes.
+func (a admission) cost() float64 { return float64(max(a.documents, 1)) }
+
+// batchOf returns how many documents the pace of a request's class lets it carry.
+func (t *throttle) batchOf(r request) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.laneOf(r.meteredAs()).batch()
+}
+
+// admit waits until a request may go. The caller reports
+// the outcome to done, with a nil header if no reply arrived.
+func (t *throttle) admit(
+	ctx context.Context, r request,
+) (done func(http.Header, error), err error) {
+	kind := r.meteredAs()
+	if err := t.scout.enter(ctx); err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
-	scouting := !t.answered
+	// The requests that before sends would wait for their own scout.
+	scouting := !t.answered && r.before == nil
 	l := t.laneOf(kind)
 	t.mu.Unlock()
 	if !scouting {
-		<-t.scout
+		t.scout.leave()
 	}
-	waited, err := t.waitTurn(ctx, l)
-	sent := time.Now()
+
+	admitted := admission{kind: kind, documents: r.documents}
+	admitted.waited, err = t.waitTurn(ctx, l, admitted)
+	admitted.sent = time.Now()
 	done = func(header http.Header, failure error) {
-		t.observe(kind, header, failure, sent, waited)
+		if header != nil {
+			t.observe(admitted, header, failure)
+		}
 		if scouting {
-			<-t.scout
+			t.scout.leave()
 		}
 	}
 	if err != nil {
 		done(nil, err)
+		return nil, err
 	}
-	return done, err
+	return done, nil
 }
 
-func (t *throttle) waitTurn(ctx context.Context, l *lane) (waited bool, err error) {
-	if err := acquire(ctx, l.turn); err != nil {
+// waitTurn waits for the lane's pace and the user's limit, and reports whether the pace held it.
+func (t *throttle) waitTurn(ctx context.Context, l *lane, admitted admission) (bool, error) {
+	if err := l.turn.enter(ctx); err != nil {
 		return false, err
 	}
-	defer func() { <-l.turn }()
+	defer l.turn.leave()
+
 	t.mu.Lock()
-	wait := time.Until(l.lastSent.Add(time.Duration(float64(time.Second) / l.pace)))
+	laneWait := time.Until(l.nextTurn())
+	// The pace may have fallen since the batch was cut.
+	isTooLarge := admitted.documents > 2*l.batch()
 	t.mu.Unlock()
-	if err := Sleep(ctx, max(wait, t.userLimit.Reserve().Delay())); err != nil {
+	if isTooLarge {
+		return false, errBatchTooLarge
+	}
+	userWait := t.userLimit.Reserve().Delay()
+	if err := Sleep(ctx, max(laneWait, userWait)); err != nil {
 		return false, err
 	}
+
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	l.lastSent = time.Now()
-	return wait > 0, nil
+	l.lastCost = admitted.cost()
+	return laneWait > 0, nil
 }
 
-func acquire(ctx context.Context, slot chan struct{}) error {
-	select {
-	case slot <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
+// laneOf returns the lane for a kind of request, opening it if need be. The caller holds mu.
 func (t *throttle) laneOf(kind string) *lane {
 	class := t.classes[kind]
 	if class == "" && t.metered {
 		class = strictestClass
 	}
 	if t.lanes[class] == nil {
-		l := &lane{turn: make(chan struct{}, 1), pace: math.Inf(1), ceiling: math.Inf(1)}
-		if limit, metered := litePlan[class]; metered {
-			l.pace = limit * margin
-		}
-		t.lanes[class] = l
+		t.lanes[class] = newLane(litePlan[class])
 	}
 	return t.lanes[class]
 }
 
-func (t *throttle) observe(kind string, header http.Header, err error, sent time.Time, waited bool) {
+// observe learns a request's class from its reply, and adjusts that class's pace.
+func (t *throttle) observe(admitted admission, header http.Header, err error) {
+	failure, failed := errors.AsType[*Error](err)
+	refused := failed && failure.Status == http.StatusTooManyRequests
+	class := header.Get(classHeader)
+	if refused {
+		class = cmp.Or(class, failure.class)
+	}
+
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if header == nil {
-		return
-	}
-	var refusal *Error
-	if !errors.As(err, &refusal) || refusal.Status != http.StatusTooManyRequests {
-		refusal = &Error{}
-	}
 	t.answered = true
-	if class := cmp.Or(header.Get(classHeader), refusal.class); class != "" {
-		t.metered, t.classes[kind] = true, class
+	if class != "" {
+		t.metered = true
+		t.classes[admitted.kind] = class
 	}
-	l := t.laneOf(kind)
-	if sent.After(l.lastSent) {
-		l.lastSent = sent
-	}
-	l.accepted = slices.DeleteFunc(l.accepted, func(at time.Time) bool { return time.Since(at) > time.Second })
-	if refusal.Status == 0 {
-		l.accepted = append(l.accepted, sent)
-		l.speedUp(waited)
-	} else if sent.After(l.slowedAt) { // requests already on their way say nothing of the new pace
-		l.slowDown(refusal.rate)
-	}
-}
 
-// speedUp acts only when the pace is what holds requests back. It adds about a
-// third each second until the first 429, and a twentieth after it.
-func (l *lane) speedUp(waited bool) {
-	step := 0.3
-	if l.refused {
-		step = 0.05
+	l := t.laneOf(admitted.kind)
+	if refused {
+		l.recordRefusal(admitted, failure.rate)
+	} else {
+		l.recordAcceptance(admitted)
 	}
-	if waited {
-		l.pace = min(l.pace+step, l.ceiling)
-	}
-}
-
-func (l *lane) slowDown(statedLimit float64) {
-	pace := 0.8 * min(l.pace, max(float64(len(l.accepted)), litePlan[strictestClass]))
-	if statedLimit > 0 {
-		l.ceiling = statedLimit * margin
-		// At or under the ceiling, a refusal means that the application needs the capacity too.
-		if pace = 0.8 * l.pace; l.pace > l.ceiling {
-			pace = l.ceiling
-		}
-	}
-	l.pace = min(max(pace, minPace), l.ceiling)
-	l.refused, l.slowedAt = true, time.Now()
-	l.lastSent = l.slowedAt
 }

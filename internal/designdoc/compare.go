@@ -1,25 +1,26 @@
 package designdoc
 
-import (
-	"slices"
-	"strings"
+import "terraform-provider-cloudant/internal/jsonvalue"
 
-	"terraform-provider-cloudant/internal/jsonvalue"
-)
+// viewFields are the fields that make up the one signature of a document's views.
+var viewFields = []string{"language", "options", "views"}
+
+// searchFields hold search indexes, of which each has a signature of its own.
+var searchFields = []string{"indexes", "nouveau"}
 
 // Equivalent reports whether two documents mean the same in a database, so that
 // writing one over the other is needless.
 func Equivalent(a, b Document, databasePartitioned bool) bool {
-	return jsonvalue.Equal(a.meaning(databasePartitioned), b.meaning(databasePartitioned))
+	return jsonvalue.Equal(meanings(a, b, databasePartitioned))
 }
 
 // Difference names the top-level fields in which two documents differ.
 func Difference(a, b Document, databasePartitioned bool) []string {
-	x, y := a.meaning(databasePartitioned), b.meaning(databasePartitioned)
+	first, second := meanings(a, b, databasePartitioned)
 	var fields []string
-	for _, m := range x.Merge(y).Members {
-		if !jsonvalue.Equal(x.Get(m.Key), y.Get(m.Key)) {
-			fields = append(fields, m.Key)
+	for _, field := range first.Merge(second).Members {
+		if !sameAt(first, second, field.Key) {
+			fields = append(fields, field.Key)
 		}
 	}
 	return fields
@@ -28,7 +29,8 @@ func Difference(a, b Document, databasePartitioned bool) []string {
 // Rebuilt names the indexes that the server must build if next replaces live.
 // All views share one signature, and each search index has its own.
 func Rebuilt(live, next Document, databasePartitioned bool) []string {
-	before, after := live.meaning(databasePartitioned), next.meaning(databasePartitioned)
+	before := live.meaning(databasePartitioned)
+	after := next.meaning(databasePartitioned)
 	var names []string
 	if !sameViews(before, after) {
 		for _, view := range next.Views() {
@@ -36,58 +38,64 @@ func Rebuilt(live, next Document, databasePartitioned bool) []string {
 		}
 	}
 	for _, index := range next.SearchIndexes() {
-		if !sameSearchIndex(before, after, index.Key) {
+		if !sameSearchIndex(before, after, "indexes", index.Key) {
+			names = append(names, index.Key)
+		}
+	}
+	for _, index := range next.NouveauIndexes() {
+		if !sameSearchIndex(before, after, "nouveau", index.Key) {
 			names = append(names, index.Key)
 		}
 	}
 	return names
 }
 
-// Over returns the body to store in place of live. Signatures cover exact bytes
-// and order, so whatever keeps its meaning keeps its stored form.
-func (d Document) Over(live Document, databasePartitioned bool) Document {
-	before, after := live.meaning(databasePartitioned), d.meaning(databasePartitioned)
-	body := d.tidy(cleanSource)
-	if live.Exists() && sameViews(before, after) {
-		for _, field := range viewFields {
-			body = body.With(field, live.Body.Get(field))
+func sameViews(a, b jsonvalue.Value) bool {
+	for _, field := range viewFields {
+		if !sameAt(a, b, field) {
+			return false
 		}
 	}
-	return Document{body.With("indexes", body.Get("indexes").MapMembers(func(name string, index jsonvalue.Value) jsonvalue.Value {
-		if sameSearchIndex(before, after, name) {
-			return live.Body.Get("indexes", name)
-		}
-		return index
-	}))}
+	return true
 }
 
-var viewFields = []string{"language", "options", "views"}
-
-func sameViews(a, b jsonvalue.Value) bool {
-	return !slices.ContainsFunc(viewFields, func(field string) bool { return !jsonvalue.Equal(a.Get(field), b.Get(field)) })
+func sameSearchIndex(a, b jsonvalue.Value, field, name string) bool {
+	return sameAt(a, b, field, name) && sameAt(a, b, "options", "partitioned")
 }
 
-func sameSearchIndex(a, b jsonvalue.Value, name string) bool {
-	return jsonvalue.Equal(a.Get("indexes", name), b.Get("indexes", name)) &&
-		jsonvalue.Equal(a.Get("options", "partitioned"), b.Get("options", "partitioned"))
+func sameAt(a, b jsonvalue.Value, path ...string) bool {
+	return jsonvalue.Equal(a.Get(path...), b.Get(path...))
 }
 
-// meaning drops defaults and the spellings that make no difference to the server.
+// meanings gives two documents in forms that are equal where they mean the same.
+func meanings(a, b Document, databasePartitioned bool) (first, second jsonvalue.Value) {
+	first = a.withStubsFilledFrom(b).meaning(databasePartitioned)
+	second = b.withStubsFilledFrom(a).meaning(databasePartitioned)
+	return first, second
+}
+
+// meaning is Normalized for one database, where a partitioned option may only repeat the default.
 func (d Document) meaning(databasePartitioned bool) jsonvalue.Value {
-	body := d.tidy(func(source string) string { return strings.TrimSpace(cleanSource(source)) })
-	return body.MapMembers(func(field string, value jsonvalue.Value) jsonvalue.Value {
+	body := d.Normalized()
+	if d.Partitioned(databasePartitioned) != databasePartitioned {
+		return body
+	}
+	return body.With("options", body.Get("options").Without("partitioned").OrAbsent())
+}
+
+// Normalized returns the body without defaults, or spellings that make no difference in any
+// database. It is for comparing, never for storing.
+func (d Document) Normalized() jsonvalue.Value {
+	return d.tidy(trimSource).MapMembers(func(field string, value jsonvalue.Value) jsonvalue.Value {
 		switch {
-		case field == "language" && value.Text == "javascript", field == "autoupdate" && value.IsTrue():
+		case field == "language" && value.Text == "javascript":
 			return jsonvalue.Value{}
-		case field == "options" && d.Partitioned(databasePartitioned) == databasePartitioned:
-			value = value.Without("partitioned")
+		case field == "autoupdate" && value.IsTrue():
+			return jsonvalue.Value{}
+		case field == attachmentsField:
+			value = value.MapMembers(attachmentMeaning)
 		case field == "indexes":
-			value = value.MapMembers(func(_ string, index jsonvalue.Value) jsonvalue.Value {
-				if jsonvalue.Equal(index.Get("analyzer"), analyzerObject(jsonvalue.NewString("standard"))) {
-					return index.Without("analyzer")
-				}
-				return index
-			})
+			value = value.MapMembers(withoutDefaultAnalyzer)
 		case field == "views" && d.IsMango():
 			value = value.MapMembers(withFieldOrder)
 		case field == "views" && value.Get("lib").IsEmptyObject():
@@ -97,75 +105,20 @@ func (d Document) meaning(databasePartitioned bool) jsonvalue.Value {
 	})
 }
 
-// withFieldOrder exposes the one place where key order has a meaning: the fields of a Mango index.
+func withoutDefaultAnalyzer(_ string, index jsonvalue.Value) jsonvalue.Value {
+	standard := analyzerObject(jsonvalue.NewString("standard"))
+	if jsonvalue.Equal(index.Get("analyzer"), standard) {
+		return index.Without("analyzer")
+	}
+	return index
+}
+
+// withFieldOrder lists a Mango index's fields as an array, so that a comparison sees their order.
+// It is the one place where key order has a meaning.
 func withFieldOrder(_ string, view jsonvalue.Value) jsonvalue.Value {
 	order := jsonvalue.Value{Kind: jsonvalue.Array}
 	for _, field := range view.Get("map", "fields").Members {
 		order.Items = append(order.Items, jsonvalue.NewString(field.Key))
 	}
 	return view.With("field order", order)
-}
-
-// inDefinedOrder puts a Mango map's fields back in the order of the index's
-// definition, which is an array. jsonencode and formatters sort an object's keys.
-func inDefinedOrder(mangoMap, defined jsonvalue.Value) jsonvalue.Value {
-	fields := mangoMap.Get("fields")
-	place := func(field jsonvalue.Member) int {
-		return slices.IndexFunc(defined.Items, func(item jsonvalue.Value) bool { return item.Text == field.Key || item.Get(field.Key).Exists() })
-	}
-	fields.Members = slices.SortedStableFunc(slices.Values(fields.Members), func(a, b jsonvalue.Member) int { return place(a) - place(b) })
-	return mangoMap.With("fields", fields)
-}
-
-// tidy cleans every function's source, and respells what the server or IBM's SDKs would trip on.
-func (d Document) tidy(clean func(string) string) jsonvalue.Value {
-	return d.Body.MapMembers(func(field string, value jsonvalue.Value) jsonvalue.Value {
-		switch field {
-		case "views":
-			return value.MapMembers(func(name string, view jsonvalue.Value) jsonvalue.Value {
-				return view.MapMembers(func(key string, source jsonvalue.Value) jsonvalue.Value {
-					if trimmed := strings.TrimSpace(cleanSource(source.Text)); key == "reduce" && IsBuiltInReduce(trimmed) {
-						return jsonvalue.NewString(trimmed)
-					}
-					if key == "map" && source.Kind == jsonvalue.Object {
-						return inDefinedOrder(source, view.Get("options", "def", "fields"))
-					}
-					if key == "options" && name != "lib" {
-						return source
-					}
-					return cleanStrings(source, clean)
-				})
-			})
-		case "indexes":
-			return value.MapMembers(func(_ string, index jsonvalue.Value) jsonvalue.Value {
-				if index.Get("index").Kind != jsonvalue.String {
-					return index
-				}
-				return index.With("index", cleanStrings(index.Get("index"), clean)).With("analyzer", analyzerObject(index.Get("analyzer")))
-			})
-		case "filters", "validate_doc_update", "updates", "shows", "lists":
-			return cleanStrings(value, clean)
-		default:
-			return value
-		}
-	})
-}
-
-func cleanStrings(v jsonvalue.Value, clean func(string) string) jsonvalue.Value {
-	if v.Kind == jsonvalue.String {
-		return jsonvalue.NewString(clean(v.Text))
-	}
-	return v.MapMembers(func(_ string, member jsonvalue.Value) jsonvalue.Value { return cleanStrings(member, clean) })
-}
-
-// cleanSource makes a Windows checkout and a Linux one build the same index.
-func cleanSource(source string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(source, jsonvalue.ByteOrderMark), "\r\n", "\n")
-}
-
-func analyzerObject(analyzer jsonvalue.Value) jsonvalue.Value {
-	if analyzer.Kind == jsonvalue.String {
-		return jsonvalue.NewObject().With("name", analyzer)
-	}
-	return analyzer
 }

@@ -32,31 +32,43 @@ type SearchIndex struct {
 	Analyzer *string
 }
 
+// storedBody is the part of a design document that Content has fields for, but for lib.
+type storedBody struct {
+	Views      map[string]View        `json:"views,omitempty"`
+	Indexes    map[string]storedIndex `json:"indexes,omitempty"`
+	Filters    map[string]string      `json:"filters,omitempty"`
+	Validator  *string                `json:"validate_doc_update,omitempty"`
+	Options    storedOptions          `json:"options,omitzero"`
+	AutoUpdate *bool                  `json:"autoupdate,omitempty"`
+}
+
+type storedIndex struct {
+	Index    string          `json:"index"`
+	Analyzer jsonvalue.Value `json:"analyzer,omitzero"`
+}
+
+type storedOptions struct {
+	Partitioned *bool `json:"partitioned,omitempty"`
+}
+
 // Document assembles the content.
 func (c Content) Document() (Document, error) {
-	type storedIndex struct {
-		Index    string          `json:"index"`
-		Analyzer jsonvalue.Value `json:"analyzer,omitzero"`
-	}
-	type options struct {
-		Partitioned *bool `json:"partitioned,omitempty"`
-	}
 	indexes := map[string]storedIndex{}
 	for name, index := range c.SearchIndexes {
 		analyzer, err := parseAnalyzer(index.Analyzer)
 		if err != nil {
 			return Document{}, fmt.Errorf("the analyzer of search index %q is not valid JSON: %w", name, err)
 		}
-		indexes[name] = storedIndex{index.Index, analyzer}
+		indexes[name] = storedIndex{Index: index.Index, Analyzer: analyzer}
 	}
-	body := jsonvalue.From(struct {
-		Views      map[string]View        `json:"views,omitempty"`
-		Indexes    map[string]storedIndex `json:"indexes,omitempty"`
-		Filters    map[string]string      `json:"filters,omitempty"`
-		Validator  *string                `json:"validate_doc_update,omitempty"`
-		Options    options                `json:"options,omitzero"`
-		AutoUpdate *bool                  `json:"autoupdate,omitempty"`
-	}{c.Views, indexes, c.Filters, c.Validator, options{c.Partitioned}, c.AutoUpdate})
+	body := jsonvalue.From(storedBody{
+		Views:      c.Views,
+		Indexes:    indexes,
+		Filters:    c.Filters,
+		Validator:  c.Validator,
+		Options:    storedOptions{Partitioned: c.Partitioned},
+		AutoUpdate: c.AutoUpdate,
+	})
 	if len(c.Lib) > 0 {
 		body = body.With("views", body.Get("views").With("lib", jsonvalue.From(c.Lib)))
 	}
@@ -67,7 +79,7 @@ func parseAnalyzer(analyzer *string) (jsonvalue.Value, error) {
 	switch {
 	case analyzer == nil:
 		return jsonvalue.Value{}, nil
-	case strings.HasPrefix(strings.TrimSpace(cleanSource(*analyzer)), "{"):
+	case strings.HasPrefix(trimSource(*analyzer), "{"):
 		return jsonvalue.ParseObject(*analyzer)
 	default:
 		return jsonvalue.NewString(*analyzer), nil
@@ -77,36 +89,40 @@ func parseAnalyzer(analyzer *string) (jsonvalue.Value, error) {
 // Content takes a document apart. Assembling the result gives an equivalent document.
 func (d Document) Content() Content {
 	var c Content
-	c.Extra = d.Body.MapMembers(func(field string, value jsonvalue.Value) jsonvalue.Value {
-		switch {
-		case field == "views":
-			return value.MapMembers(c.takeView).OrAbsent()
-		case field == "indexes":
-			return value.MapMembers(c.takeSearchIndex).OrAbsent()
-		case field == "filters":
-			return takeStrings(&c.Filters, value)
-		case field == "options" && value.Get("partitioned").Kind == jsonvalue.Bool:
-			c.Partitioned = new(value.Get("partitioned").IsTrue())
-			return value.Without("partitioned").OrAbsent()
-		case field == "validate_doc_update" && value.Kind == jsonvalue.String:
-			c.Validator = &value.Text
-		case field == "autoupdate" && value.Kind == jsonvalue.Bool:
-			c.AutoUpdate = new(value.IsTrue())
-		case field != "language" || value.Text != "javascript":
-			return value.OrAbsent()
-		}
-		return jsonvalue.Value{}
-	}).OrAbsent()
+	extra := d.Portable().Body.MapMembers(c.takeField)
+	c.Extra = extra.OrAbsent()
 	return c
 }
 
-// Each take function moves what fits into the typed fields, and returns the rest.
+// takeField moves what fits into the typed fields, and returns the rest. So do the other take functions.
+func (c *Content) takeField(field string, value jsonvalue.Value) (rest jsonvalue.Value) {
+	switch {
+	case field == "views":
+		rest = value.MapMembers(c.takeView)
+	case field == "indexes":
+		rest = value.MapMembers(c.takeSearchIndex)
+	case field == "filters":
+		rest = takeStrings(&c.Filters, value)
+	case field == "options" && value.Get("partitioned").Kind == jsonvalue.Bool:
+		c.Partitioned = new(value.Get("partitioned").IsTrue())
+		rest = value.Without("partitioned")
+	case field == "validate_doc_update" && value.Kind == jsonvalue.String:
+		c.Validator = &value.Text
+	case field == "autoupdate" && value.Kind == jsonvalue.Bool:
+		c.AutoUpdate = new(value.IsTrue())
+	case field == "language" && value.Text == "javascript":
+		// It is the default, so it needs no field.
+	default:
+		rest = value
+	}
+	return rest.OrAbsent()
+}
 
 func (c *Content) takeView(name string, view jsonvalue.Value) jsonvalue.Value {
 	if name == "lib" {
 		return takeStrings(&c.Lib, view)
 	}
-	if view.Get("map").Kind != jsonvalue.String {
+	if name == "" || view.Get("map").Kind != jsonvalue.String {
 		return view
 	}
 	typed := View{Map: view.Get("map").Text}
@@ -144,6 +160,7 @@ func takeStrings(into *map[string]string, object jsonvalue.Value) jsonvalue.Valu
 	}).OrAbsent()
 }
 
+// put sets a key, and makes the map if it is nil.
 func put[T any](into *map[string]T, key string, value T) {
 	if *into == nil {
 		*into = map[string]T{}

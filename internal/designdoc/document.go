@@ -7,22 +7,6 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// Prefix starts the id of every design document.
-const Prefix = "_design/"
-
-// FenceName is the design document that blocks writes while a database is archived.
-const FenceName = "terraform-archive-fence"
-
-const stagedSuffix = "--terraform-staged"
-
-// StagedName returns the name under which a design document's new indexes are built.
-func StagedName(name string) string { return name + stagedSuffix }
-
-// IsReservedName reports whether the provider uses a name for its own temporary documents.
-func IsReservedName(name string) bool {
-	return name == FenceName || strings.HasSuffix(name, stagedSuffix)
-}
-
 // Document is the content of a design document, without its id and revision.
 type Document struct {
 	Body jsonvalue.Value
@@ -30,7 +14,7 @@ type Document struct {
 
 // New wraps a stored or configured body.
 func New(body jsonvalue.Value) Document {
-	return Document{body.Without("_id", "_rev", "_revisions", "_conflicts")}
+	return Document{Body: body.Without("_id", "_rev", "_revisions", "_conflicts")}
 }
 
 // Parse reads a whole design document.
@@ -70,10 +54,15 @@ func (d Document) Views() []jsonvalue.Member {
 // SearchIndexes returns the search indexes.
 func (d Document) SearchIndexes() []jsonvalue.Member { return d.Body.Get("indexes").Members }
 
-// IndexCount counts views and search indexes.
-func (d Document) IndexCount() int { return len(d.Views()) + len(d.SearchIndexes()) }
+// NouveauIndexes returns the search indexes of CouchDB's newer kind.
+func (d Document) NouveauIndexes() []jsonvalue.Member { return d.Body.Get("nouveau").Members }
+
+// IndexCount counts views and search indexes of both kinds.
+func (d Document) IndexCount() int {
+	return len(d.Views()) + len(d.SearchIndexes()) + len(d.NouveauIndexes())
+}
 
 // Staged returns only what defines indexes: a staged validator or filter would be live.
 func (d Document) Staged() Document {
-	return Document{d.Body.Only("language", "options", "views", "indexes")}
+	return Document{Body: d.Body.Only("language", "options", "views", "indexes", "nouveau")}
 }

@@ -8,20 +8,51 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// Emit runs a map function on a document, and returns an array of its rows, each with a key and a value.
-func Emit(source string, document jsonvalue.Value, lib map[string]string) (jsonvalue.Value, error) {
+const localPrefix = "_local/"
+
+// Emit runs a map function on a document, and returns an array of its rows,
+// each with a key and a value.
+func Emit(source string, document, lib jsonvalue.Value) (jsonvalue.Value, error) {
 	function, err := javascript.ParseFunction(cleanSource(source))
 	if err != nil {
 		return jsonvalue.Value{}, fmt.Errorf("it is not a valid JavaScript function: %w", err)
 	}
-	result := jsonvalue.Value{Kind: jsonvalue.Array}
-	// A server does not show these to a map function.
-	if document.Get("_deleted").IsTrue() || strings.HasPrefix(document.Get("_id").Text, Prefix) {
-		return result, nil
+	if !isIndexed(document) {
+		return arrayOfRows(nil), nil
 	}
-	rows, err := function.Map(document, cleanStrings(jsonvalue.From(lib), cleanSource))
+	mapped, err := function.Map([]jsonvalue.Value{document}, cleanModules(lib))
+	if err != nil {
+		return jsonvalue.Value{}, err
+	}
+	if threw := mapped[0].Threw; threw != "" {
+		return jsonvalue.Value{}, fmt.Errorf("it threw %.1000s", threw)
+	}
+	return arrayOfRows(mapped[0].Rows), nil
+}
+
+// isIndexed reports whether a server shows a document to a map function.
+func isIndexed(document jsonvalue.Value) bool {
+	return !document.Get("_deleted").IsTrue() && isData(document)
+}
+
+func isData(document jsonvalue.Value) bool {
+	id := document.Get("_id").Text
+	return !strings.HasPrefix(id, Prefix) && !strings.HasPrefix(id, localPrefix)
+}
+
+func cleanModules(lib jsonvalue.Value) jsonvalue.Value {
+	return cleaner(cleanSource).everyString(joinModules("lib", lib))
+}
+
+// arrayOfRows spells rows as a server does. A row has an id only if it was given one.
+func arrayOfRows(rows []javascript.Row) jsonvalue.Value {
+	array := jsonvalue.Value{Kind: jsonvalue.Array}
 	for _, row := range rows {
-		result.Items = append(result.Items, jsonvalue.NewObject().With("key", row.Key).With("value", row.Value))
+		item := jsonvalue.NewObject()
+		if row.ID != "" {
+			item = item.With("id", jsonvalue.NewString(row.ID))
+		}
+		array.Items = append(array.Items, item.With("key", row.Key).With("value", row.Value))
 	}
-	return result, err
+	return array
 }

@@ -1,16 +1,22 @@
 package designdoc
 
 import (
-	"slices"
+	"cmp"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // The types of Mango index.
 const (
 	JSONIndex = "json"
 	TextIndex = "text"
+	// NouveauIndex is the text index of CouchDB's newer search engine.
+	NouveauIndex = "nouveau"
 )
+
+// filterKey is the member of a definition that holds a partial index's selector.
+const filterKey = "partial_filter_selector"
 
 // MangoIndex is a Mango index, with every default filled in.
 type MangoIndex struct {
@@ -20,6 +26,10 @@ type MangoIndex struct {
 	Selector   jsonvalue.Value
 	// Partitioned is nil to follow the database.
 	Partitioned *bool
+	// Verbatim is the whole definition, if the other fields cannot hold all of it.
+	Verbatim jsonvalue.Value `json:",omitzero"`
+	// Serves lists the queries that the index must answer. The server does not keep them.
+	Serves []mango.Query `json:",omitempty"`
 
 	// The rest is for text indexes. FieldTypes lists only what is not a string.
 	FieldTypes           map[string]string
@@ -31,20 +41,32 @@ type MangoIndex struct {
 
 // NewMangoIndex returns an index with the server's defaults.
 func NewMangoIndex(indexType string) MangoIndex {
-	return MangoIndex{Type: indexType, DefaultAnalyzer: "keyword", DefaultFieldEnabled: true, DefaultFieldAnalyzer: "standard", IndexArrayLengths: true}
+	return MangoIndex{
+		Type:                 indexType,
+		DefaultAnalyzer:      "keyword",
+		DefaultFieldEnabled:  true,
+		DefaultFieldAnalyzer: "standard",
+		IndexArrayLengths:    true,
+	}
 }
+
+// IsSearch reports whether the index is one of the text types.
+func (m MangoIndex) IsSearch() bool { return m.Type != JSONIndex }
 
 // Definition returns the index member of a request to create the index.
 func (m MangoIndex) Definition() jsonvalue.Value {
+	if m.Verbatim.Exists() {
+		return m.Verbatim
+	}
 	fields := jsonvalue.Value{Kind: jsonvalue.Array}
 	for _, name := range m.Fields {
 		fields.Items = append(fields.Items, m.field(name))
 	}
-	definition := jsonvalue.NewObject().With("partial_filter_selector", m.Selector.OrAbsent())
+	definition := jsonvalue.NewObject().With(filterKey, m.Selector.OrAbsent())
 	if len(m.Fields) > 0 {
 		definition = definition.With("fields", fields)
 	}
-	if m.Type == TextIndex {
+	if m.IsSearch() {
 		definition = definition.
 			With("default_analyzer", jsonvalue.NewString(m.DefaultAnalyzer)).
 			With("default_field", jsonvalue.NewObject().
@@ -57,17 +79,19 @@ func (m MangoIndex) Definition() jsonvalue.Value {
 
 func (m MangoIndex) field(name string) jsonvalue.Value {
 	switch {
-	case m.Type == TextIndex:
-		fieldType := m.FieldTypes[name]
-		if fieldType == "" {
-			fieldType = "string"
-		}
-		return jsonvalue.NewObject().With("name", jsonvalue.NewString(name)).With("type", jsonvalue.NewString(fieldType))
+	case m.IsSearch():
+		return searchField(name, m.FieldTypes[name])
 	case m.Descending:
 		return jsonvalue.NewObject().With(name, jsonvalue.NewString("desc"))
 	default:
 		return jsonvalue.NewString(name)
 	}
+}
+
+func searchField(name, fieldType string) jsonvalue.Value {
+	return jsonvalue.NewObject().
+		With("name", jsonvalue.NewString(name)).
+		With("type", jsonvalue.NewString(cmp.Or(fieldType, "string")))
 }
 
 // IsPartitioned reports whether the index is partitioned in a database.
@@ -80,59 +104,19 @@ func (m MangoIndex) IsPartitioned(databasePartitioned bool) bool {
 
 // Equivalent reports whether two indexes are the same in a database.
 func (m MangoIndex) Equivalent(other MangoIndex, databasePartitioned bool) bool {
-	return m.Type == other.Type && jsonvalue.Equal(m.Definition(), other.Definition()) &&
+	return m.Type == other.Type &&
+		jsonvalue.Equal(m.Definition().Without(filterKey), other.Definition().Without(filterKey)) &&
+		mango.SameSelector(m.Selector, other.Selector) &&
 		m.IsPartitioned(databasePartitioned) == other.IsPartitioned(databasePartitioned)
 }
 
-// MangoIndexes returns the document's Mango indexes by name. It reads each
-// definition as it was sent, which the server keeps beside its own rewriting.
-func (d Document) MangoIndexes() map[string]MangoIndex {
-	indexes := map[string]MangoIndex{}
-	if !d.IsMango() {
-		return indexes
+// ForPlanner describes the index to package mango. databasePartitioned is nil if it is not known.
+func (m MangoIndex) ForPlanner(at mango.Address, databasePartitioned *bool) mango.Index {
+	return mango.Index{
+		Address:     at,
+		Search:      m.IsSearch(),
+		Fields:      m.Fields,
+		Filter:      m.Selector,
+		Partitioned: cmp.Or(m.Partitioned, databasePartitioned),
 	}
-	for _, view := range d.Views() {
-		indexes[view.Key] = d.readMangoIndex(JSONIndex, view.Value.Get("options", "def").Merge(view.Value.Get("map").Only("fields")))
-	}
-	for _, index := range d.SearchIndexes() {
-		indexes[index.Key] = d.readMangoIndex(TextIndex, index.Value.Get("index"))
-	}
-	return indexes
-}
-
-func (d Document) readMangoIndex(indexType string, definition jsonvalue.Value) MangoIndex {
-	m := NewMangoIndex(indexType)
-	if option := d.Body.Get("options", "partitioned"); option.Kind == jsonvalue.Bool {
-		m.Partitioned = new(option.IsTrue())
-	}
-	// selector is the older name of partial_filter_selector.
-	m.Selector = definition.Get("partial_filter_selector").OrAbsent().Merge(definition.Get("selector").OrAbsent())
-	fields := definition.Get("fields")
-	for _, member := range fields.Members {
-		fields.Items = append(fields.Items, jsonvalue.NewObject(member))
-	}
-	for _, field := range fields.Items {
-		name, detail := field.Text, ""
-		if indexType == TextIndex && field.Get("type").Exists() && field.Get("name").Exists() {
-			name, detail = field.Get("name").Text, field.Get("type").Text
-		} else if len(field.Members) > 0 {
-			name, detail = field.Members[0].Key, field.Members[0].Value.Text
-		}
-		if !slices.Contains(m.Fields, name) {
-			m.Fields = append(m.Fields, name)
-		}
-		m.Descending = detail == "desc"
-		if indexType == TextIndex && detail != "string" && detail != "" {
-			put(&m.FieldTypes, name, detail)
-		}
-	}
-	if name := analyzerObject(definition.Get("default_analyzer")).Get("name").Text; name != "" {
-		m.DefaultAnalyzer = name
-	}
-	if name := analyzerObject(definition.Get("default_field", "analyzer")).Get("name").Text; name != "" {
-		m.DefaultFieldAnalyzer = name
-	}
-	m.DefaultFieldEnabled = definition.Get("default_field").Text != "false" && definition.Get("default_field", "enabled").Text != "false"
-	m.IndexArrayLengths = definition.Get("index_array_lengths").Text != "false"
-	return m
 }

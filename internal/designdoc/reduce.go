@@ -1,6 +1,7 @@
 package designdoc
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -18,35 +19,58 @@ func IsBuiltInReduce(source string) bool { return builtInReduce.MatchString(sour
 
 func looksLikeName(source string) bool { return bareName.MatchString(source) }
 
+// suggestBuiltIn says what to write for a name that is no built-in reducer.
+// The first three letters are enough for a guess.
 func suggestBuiltIn(name string) string {
 	if name == "" {
 		return "Leave reduce out for a view without one."
 	}
+	spelt := "_" + strings.TrimLeft(strings.ToLower(name), "_")
 	for _, builtIn := range []string{"_sum", "_count", "_stats"} {
-		if strings.HasPrefix("_"+strings.TrimLeft(strings.ToLower(name), "_"), builtIn[:4]) {
+		if strings.HasPrefix(spelt, builtIn[:4]) {
 			return `Did you mean "` + builtIn + `"?`
 		}
 	}
-	return "Use _sum, _count, _stats, _approx_count_distinct, _first, _last, _top_N or _bottom_N, with N from 1 to 100."
+	return "Use _sum, _count, _stats, _approx_count_distinct, _first, _last, " +
+		"_top_N or _bottom_N, with N from 1 to 100."
 }
 
-// builtInEquivalent names the built-in that a reducer imitates. It runs the
-// function, because there are too many ways to spell a sum to match its text.
-func builtInEquivalent(source string) string {
+// LatestPerKeyAdvice says how to get the latest row of each key on any server.
+const LatestPerKeyAdvice = "For the latest row of a key, emit [key, time] with no reduce, and query with " +
+	"startkey=[key, {}], endkey=[key], descending=true and limit=1."
+
+// replacementAdvice says what to use in place of a reducer, in sentences that each start with a space.
+// It runs the function, because there are too many ways to spell a sum to match its text.
+func replacementAdvice(source string) string {
 	function, err := javascript.ParseFunction(source)
 	if err != nil {
 		return ""
 	}
-	result, err := function.Reduce([]int{3, 50, 11, 700})
+	const (
+		sum      = "764"
+		count    = "4"
+		least    = "3"
+		greatest = "700"
+		builtIn  = " It does the work of a built-in: write reduce = %q."
+	)
+	result, err := function.ReduceSample([]int{50, 3, 700, 11})
+	number := ""
+	if err == nil && result.Kind == jsonvalue.Number {
+		number = result.Text
+	}
 	switch {
-	case err != nil:
-		return ""
-	case result.Kind == jsonvalue.Number && result.Text == "764":
-		return "_sum"
-	case result.Kind == jsonvalue.Number && result.Text == "4":
-		return "_count"
-	case result.Get("sum").Text == "764" && result.Get("count").Text == "4":
-		return "_stats"
+	case number == sum:
+		return fmt.Sprintf(builtIn, "_sum")
+	case number == count:
+		return fmt.Sprintf(builtIn, "_count")
+	case result.Get("sum").Text == sum && result.Get("count").Text == count:
+		return fmt.Sprintf(builtIn, "_stats")
+	case number == least || number == greatest:
+		return ` It keeps the least or the greatest value, which reduce = "_stats" gives for numbers. ` +
+			LatestPerKeyAdvice
+	case function.PicksOneValue():
+		return " It keeps one row of each key. " + LatestPerKeyAdvice +
+			` On Cloudant and CouchDB 3.5, reduce = "_last" with group_level=1 gives that row for every key at once.`
 	default:
 		return ""
 	}

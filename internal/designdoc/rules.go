@@ -26,7 +26,8 @@ var validatorTemplate string
 // the script only as a JSON literal, and are stored beside it for import.
 func (r DocumentRules) Document() Document {
 	rules := jsonvalue.From(r)
-	return globalValidator(strings.Replace(cleanSource(validatorTemplate), "RULES", rules.String(), 1), rules)
+	source := strings.Replace(cleanSource(validatorTemplate), "RULES", rules.String(), 1)
+	return globalValidator(source, rules)
 }
 
 // DocumentRules returns the rules that a document was generated from, if it was.
@@ -36,11 +37,7 @@ func (d Document) DocumentRules() (DocumentRules, bool) {
 	return rules, err == nil && stored.Kind == jsonvalue.Object
 }
 
-// Fence returns the design document that refuses every write.
-func Fence() Document {
-	return globalValidator(`function () { throw { forbidden: "This database is being archived and accepts no more writes." }; }`, jsonvalue.Value{})
-}
-
+// globalValidator returns a design document with one validator, and the rules behind it if any.
 // Cloudant allows validators only in design documents that are not partitioned.
 func globalValidator(source string, rules jsonvalue.Value) Document {
 	return New(jsonvalue.NewObject().

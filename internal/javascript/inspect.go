@@ -2,17 +2,28 @@ package javascript
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/dop251/goja/ast"
 )
 
-var droppedMember = regexp.MustCompile(`^(\w*\.(toSource|toLocaleFormat)|RegExp\.\$\d|Array\.(concat|every|filter|forEach|indexOf|join|map|push|reduce|slice|some))$`)
+// Source is a parsed function or module.
+type Source struct {
+	program *ast.Program
+	// nodes lists every node of the program.
+	nodes      []ast.Node
+	hasForEach bool
+	// breaksAfterKeyword is set for a line break between an anonymous function's keyword and its bracket.
+	breaksAfterKeyword bool
+}
 
-// Nondeterminism lists the function's uses of the clock and of random numbers.
-func (f Function) Nondeterminism() []string {
-	return f.collect(func(node ast.Node) string {
+func newSource(program *ast.Program) Source {
+	return Source{program: program, nodes: nodesOf(program)}
+}
+
+// Nondeterminism lists the source's uses of the clock and of random numbers.
+func (s Source) Nondeterminism() []string {
+	return s.collect(func(node ast.Node) string {
 		switch n := node.(type) {
 		case *ast.NewExpression:
 			if nameOf(n.Callee) == "Date" && len(n.ArgumentList) == 0 {
@@ -28,15 +39,6 @@ func (f Function) Nondeterminism() []string {
 		}
 		return ""
 	})
-}
-
-// DroppedFeatures lists the function's uses of what only SpiderMonkey had.
-func (f Function) DroppedFeatures() []string {
-	uses := f.collect(func(node ast.Node) string { return droppedMember.FindString(memberOf(node)) })
-	if f.hasForEach {
-		uses = append(uses, "for each")
-	}
-	return uses
 }
 
 func nameOf(expression ast.Expression) string {
@@ -59,37 +61,54 @@ func memberOf(node ast.Node) string {
 	return ""
 }
 
-// collect returns the distinct descriptions of the nodes. goja has no walker,
-// and reflection spares one case for each of its sixty node types.
-func (f Function) collect(describe func(ast.Node) string) []string {
+// collect returns the distinct descriptions of the source's nodes, sorted, without empty ones.
+func (s Source) collect(describe func(ast.Node) string) []string {
 	var found []string
-	for queue := []reflect.Value{reflect.ValueOf(f.program.Body)}; len(queue) > 0; {
-		v := queue[len(queue)-1]
-		queue = queue[:len(queue)-1]
+	for _, node := range s.nodes {
+		if use := describe(node); use != "" {
+			found = append(found, use)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// nodesOf lists every node of a program. goja has no walker,
+// and reflection spares one case for each of its sixty node types.
+func nodesOf(program *ast.Program) []ast.Node {
+	var nodes []ast.Node
+	stack := []reflect.Value{reflect.ValueOf(program.Body)}
+	for len(stack) > 0 {
+		v := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
 		switch v.Kind() {
-		case reflect.Pointer, reflect.Interface:
+		case reflect.Interface:
+			stack = append(stack, v.Elem())
+		case reflect.Pointer:
 			if v.IsNil() {
 				continue
 			}
 			if node, ok := v.Interface().(ast.Node); ok {
-				if use := describe(node); use != "" && !slices.Contains(found, use) {
-					found = append(found, use)
-				}
+				nodes = append(nodes, node)
 			}
-			queue = append(queue, v.Elem())
+			stack = append(stack, v.Elem())
 		case reflect.Slice:
+			if v.Type() == declarationList {
+				continue
+			}
 			for i := range v.Len() {
-				queue = append(queue, v.Index(i))
+				stack = append(stack, v.Index(i))
 			}
 		case reflect.Struct:
-			for field, value := range v.Fields() {
-				// DeclarationList repeats nodes of the body.
-				if field.IsExported() && field.Name != "DeclarationList" {
-					queue = append(queue, value)
+			for i := range v.NumField() {
+				if field := v.Field(i); field.CanInterface() {
+					stack = append(stack, field)
 				}
 			}
 		}
 	}
-	slices.Sort(found)
-	return found
+	return nodes
 }
+
+// declarationList is the type of a field that repeats nodes of a function's body.
+var declarationList = reflect.TypeFor[[]*ast.VariableDeclaration]()

@@ -21,28 +21,36 @@ const (
 )
 
 // givenName makes a statement of the anonymous function that servers expect.
-const givenName = " $function "
+const (
+	givenName    = "$function"
+	insertedName = " " + givenName + " "
+)
 
 var (
 	anonymousKeyword = regexp.MustCompile(`\bfunction(\s|/\*(?s:.*?)\*/)*$`)
+	brokenKeyword    = regexp.MustCompile(`\bfunction[ \t]*\n\s*` + regexp.QuoteMeta(insertedName))
 	forEach          = regexp.MustCompile(`\bfor\s+each\s*\(`)
 )
 
-// Function is parsed source whose last statement gives a function.
+// Function is parsed source that gives a function.
 type Function struct {
-	program *ast.Program
+	Source
 	// script evaluates to the function.
-	script     string
-	hasForEach bool
+	script string
+	// declaredName is set if the source only declares the function, and so gives a server nothing.
+	declaredName string
 }
 
-// ParseFunction accepts what any supported server does: a function, with
-// helper statements before it and a semicolon after it if need be.
+// ParseFunction accepts a function, with helper statements before it and declarations after it
+// if need be. That is more than servers do: CheckForServers refuses the rest.
 func ParseFunction(source string) (Function, error) {
 	f, err := parseFunction(source)
 	if err != nil && forEach.MatchString(source) {
 		// The old SpiderMonkey's loop is a matter for deprecated_feature, not a typo.
-		f, err = parseFunction(forEach.ReplaceAllStringFunc(source, func(loop string) string { return strings.Replace(loop, "each", "    ", 1) }))
+		withPlainLoops := forEach.ReplaceAllStringFunc(source, func(loop string) string {
+			return strings.Replace(loop, "each", "    ", 1) // spaces keep the columns of errors
+		})
+		f, err = parseFunction(withPlainLoops)
 		f.hasForEach = true
 	}
 	return f, err
@@ -52,18 +60,12 @@ func parseFunction(source string) (Function, error) {
 	if err := checkLimits(source); err != nil {
 		return Function{}, err
 	}
-	script := source
-	program, failure := parse(script)
-	if failure != nil && strings.HasPrefix(source[failure.offset:], "(") && anonymousKeyword.MatchString(source[:failure.offset]) {
-		at := failure.offset
-		script = source[:at] + givenName + source[at:]
-		if program, failure = parse(script); failure != nil {
-			failure.offset = max(at, failure.offset-len(givenName))
-		}
-	}
+	program, script, failure := parseNamingFunction(source)
 	if failure != nil {
 		return Function{}, failure.in(source)
 	}
+	f := Function{Source: newSource(program), script: script}
+
 	statements := slices.DeleteFunc(slices.Clone(program.Body), func(s ast.Statement) bool {
 		_, empty := s.(*ast.EmptyStatement)
 		return empty
@@ -71,25 +73,101 @@ func parseFunction(source string) (Function, error) {
 	if len(statements) == 0 {
 		return Function{}, errors.New("it is empty; write function (doc) { ... }")
 	}
-	switch last := statements[len(statements)-1].(type) {
-	case *ast.FunctionDeclaration:
-		return Function{program: program, script: script + "\n;" + last.Function.Name.Name.String()}, nil
-	case *ast.ExpressionStatement:
-		if script == source && mayGiveFunction(last.Expression, len(statements) > 1) {
-			return Function{program: program, script: script}, nil
-		}
+	last := statements[len(statements)-1]
+	wasNamed := script != source
+	switch giver := lastWithValue(statements); {
+	case declaredName(giver) == givenName:
+		f.script += "\n;" + givenName
+		f.breaksAfterKeyword = brokenKeyword.MatchString(script)
+		return f, nil
+	case declaredName(last) != "" && !isFunctionLiteral(giver):
+		f.declaredName = declaredName(last)
+		f.script += "\n;" + f.declaredName
+		return f, nil
+	case !wasNamed && mayGiveFunction(expressionOf(giver), len(statements) > 1):
+		return f, nil
 	}
-	offset := int(statements[len(statements)-1].Idx0()) - 1
-	if script != source {
-		offset -= len(givenName)
+
+	offset := int(last.Idx0()) - 1
+	if wasNamed {
+		offset -= len(insertedName)
 	}
-	return Function{}, (&syntaxError{max(offset, 0), "the source must end with a function, as in function (doc) { ... }"}).in(source)
+	failure = &syntaxError{
+		offset:  max(offset, 0),
+		message: "the source must end with a function, as in function (doc) { ... }",
+	}
+	return Function{}, failure.in(source)
 }
 
+// lastWithValue returns the statement whose value a server takes, or nil. Declarations have none.
+func lastWithValue(statements []ast.Statement) ast.Statement {
+	for _, statement := range slices.Backward(statements) {
+		switch statement.(type) {
+		case *ast.VariableStatement, *ast.LexicalDeclaration, *ast.ClassDeclaration:
+		case *ast.FunctionDeclaration:
+			if declaredName(statement) == givenName {
+				return statement
+			}
+		default:
+			return statement
+		}
+	}
+	return nil
+}
+
+// declaredName returns the name of the function that a statement declares, if it does.
+func declaredName(statement ast.Statement) string {
+	if declaration, ok := statement.(*ast.FunctionDeclaration); ok {
+		return declaration.Function.Name.Name.String()
+	}
+	return ""
+}
+
+func expressionOf(statement ast.Statement) ast.Expression {
+	if s, ok := statement.(*ast.ExpressionStatement); ok {
+		return s.Expression
+	}
+	return nil
+}
+
+func isFunctionLiteral(statement ast.Statement) bool {
+	switch expressionOf(statement).(type) {
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
+		return true
+	default:
+		return false
+	}
+}
+
+// parseNamingFunction parses source, giving a name to an anonymous function that stands
+// as a statement. It returns the script that it parsed. A failure's offset is in source.
+func parseNamingFunction(source string) (*ast.Program, string, *syntaxError) {
+	program, failure := parse(source)
+	if failure == nil {
+		return program, source, nil
+	}
+	before := source[:failure.offset]
+	after := source[failure.offset:]
+	if !strings.HasPrefix(after, "(") || !anonymousKeyword.MatchString(before) {
+		return nil, "", failure
+	}
+
+	script := before + insertedName + after
+	program, failure = parse(script)
+	if failure != nil {
+		failure.offset = max(len(before), failure.offset-len(insertedName))
+	}
+	return program, script, failure
+}
+
+// mayGiveFunction reports whether an expression can evaluate to a function.
+// A name can only if helper statements before it define the name.
 func mayGiveFunction(expression ast.Expression, afterHelpers bool) bool {
 	switch e := expression.(type) {
-	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.AssignExpression, *ast.ConditionalExpression, *ast.SequenceExpression:
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ConditionalExpression, *ast.SequenceExpression:
 		return true
+	case *ast.AssignExpression:
+		return mayGiveFunction(e.Right, afterHelpers)
 	case *ast.CallExpression:
 		_, named := e.Callee.(*ast.Identifier)
 		return afterHelpers || !named
@@ -102,28 +180,31 @@ func mayGiveFunction(expression ast.Expression, afterHelpers bool) bool {
 	}
 }
 
-// CheckModule parses a CommonJS module, which runs as the body of a function.
-func CheckModule(source string) error {
+// ParseModule parses a CommonJS module, which runs as the body of a function.
+func ParseModule(source string) (Source, error) {
 	if err := checkLimits(source); err != nil {
-		return err
+		return Source{}, err
 	}
 	const opening = "(function () {"
-	if _, failure := parse(opening + source + "\n})"); failure != nil {
+	program, failure := parse(opening + source + "\n})")
+	if failure != nil {
 		failure.offset = max(failure.offset-len(opening), 0)
-		return failure.in(source)
+		return Source{}, failure.in(source)
 	}
-	return nil
+	return newSource(program), nil
 }
 
 func checkLimits(source string) error {
 	if len(source) > MaxSourceBytes {
-		return fmt.Errorf("it is %d bytes long, and the limit is %d; move shared code to lib", len(source), MaxSourceBytes)
+		return fmt.Errorf("it is %d bytes long, and the limit is %d; move shared code to lib",
+			len(source), MaxSourceBytes)
 	}
 	depth := 0
 	for _, c := range []byte(source) {
 		switch c {
 		case '(', '[', '{':
-			if depth++; depth > MaxNesting {
+			depth++
+			if depth > MaxNesting {
 				return fmt.Errorf("its brackets are nested more than %d deep", MaxNesting)
 			}
 		case ')', ']', '}':
@@ -138,6 +219,7 @@ type syntaxError struct {
 	message string
 }
 
+// in returns the error with its line and column in source.
 func (e *syntaxError) in(source string) error {
 	line, column := jsonvalue.Position(source, e.offset)
 	return fmt.Errorf("line %d, column %d: %s", line, column, e.message)
@@ -151,7 +233,10 @@ func parse(source string) (*ast.Program, *syntaxError) {
 	}
 	var list parser.ErrorList
 	if !errors.As(err, &list) {
-		return nil, &syntaxError{0, err.Error()}
+		return nil, &syntaxError{message: err.Error()}
 	}
-	return nil, &syntaxError{max(0, min(list[0].Offset, len(source))), list[0].Message}
+	return nil, &syntaxError{
+		offset:  max(0, min(list[0].Offset, len(source))),
+		message: list[0].Message,
+	}
 }

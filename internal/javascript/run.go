@@ -1,116 +1,179 @@
 package javascript
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
-	"runtime/metrics"
 	"time"
 
-	"github.com/dop251/goja"
-	"github.com/dop251/goja/parser"
-
+	"terraform-provider-cloudant/internal/javascript/worker"
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// Limits on running a function. A server gives one five seconds too.
+// Limits on what one run may give back. Each value takes about a kilobyte on its way to Terraform.
 const (
-	mapTimeLimit    = 5 * time.Second
-	reduceTimeLimit = 250 * time.Millisecond
-	maxCallDepth    = 2000
-	maxHeapGrowth   = 256 << 20
+	MaxRows   = 20_000
+	MaxValues = 100_000
 )
 
-//go:embed sandbox.js
-var sandboxSource string
+const (
+	// callTimeLimit is what a server gives one call too.
+	callTimeLimit = 5 * time.Second
+	jobTimeLimit  = time.Minute
+	// probeTimeLimit is for a run that only improves a message.
+	probeTimeLimit = time.Second
+)
+
+var (
+	errForEach     = errors.New("it uses for each, which no current server runs; write for (const item of items)")
+	errTooManyRows = fmt.Errorf("it emitted more than %d rows, which is the limit here; "+
+		"use fewer or smaller documents", MaxRows)
+	errTooManyValues = fmt.Errorf("its results hold more than %d JSON values, which is the limit here "+
+		"(deeply nested ones count several times); use fewer or smaller documents", MaxValues)
+)
 
 // Row is one call of emit.
 type Row struct {
-	Key, Value jsonvalue.Value
+	// ID is the document's. It is for the caller to fill in.
+	ID    string          `json:"id"`
+	Key   jsonvalue.Value `json:"key"`
+	Value jsonvalue.Value `json:"value"`
 }
 
-// Map runs the function on a document as a server would, and returns the rows
-// in the order of their emission. lib holds the modules under views/lib.
-func (f Function) Map(document, lib jsonvalue.Value) ([]Row, error) {
-	result, err := f.run("map", mapTimeLimit, document, lib)
-	rows := make([]Row, len(result.Items))
-	for i, pair := range result.Items {
-		if len(pair.Items) != 2 {
-			return nil, errors.New("it changed how arrays are written as JSON")
-		}
-		rows[i] = Row{pair.Items[0], pair.Items[1]}
-	}
-	return rows, err
+// Mapped is what a map function did with one document.
+type Mapped struct {
+	// Rows are in the order of their emission. There are none if the function threw.
+	Rows []Row
+	// Threw describes what was thrown, if anything.
+	Threw string
 }
 
-// Reduce runs the function on sample values.
-func (f Function) Reduce(values []int) (jsonvalue.Value, error) {
-	return f.run("reduce", reduceTimeLimit, jsonvalue.From(values), jsonvalue.Value{})
-}
-
-func (f Function) run(entry string, limit time.Duration, input, lib jsonvalue.Value) (jsonvalue.Value, error) {
-	if f.hasForEach {
-		return jsonvalue.Value{}, errors.New("it uses for each, which no current server runs; write for (const item of items)")
-	}
-	vm := goja.New()
-	vm.SetMaxCallStackSize(maxCallDepth)
-	vm.SetParserOptions(parser.WithDisableSourceMaps)
-	type outcome struct {
-		text string
-		err  error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		text, err := f.call(vm, entry, input, lib)
-		done <- outcome{text, err}
-	}()
-	// An interrupt does not reach into a regular expression, so this does not wait for it to land.
-	defer vm.Interrupt("stopped")
-	deadline, tick, heapAtStart := time.After(limit), time.Tick(5*time.Millisecond), heapBytes()
-	for {
-		select {
-		case result := <-done:
-			if result.err != nil {
-				return jsonvalue.Value{}, result.err
-			}
-			return jsonvalue.Parse(result.text)
-		case <-deadline:
-			return jsonvalue.Value{}, fmt.Errorf("it was still running after %s; look for an endless loop", limit)
-		case <-tick:
-			if heapBytes() > heapAtStart+maxHeapGrowth {
-				return jsonvalue.Value{}, fmt.Errorf("it took more than %d MiB of memory; look for an endless loop", maxHeapGrowth>>20)
-			}
-		}
-	}
-}
-
-func (f Function) call(vm *goja.Runtime, entry string, input, lib jsonvalue.Value) (text string, err error) {
-	defer func() {
-		if failure := recover(); failure != nil {
-			err = fmt.Errorf("the engine gave up on it: %v", failure)
-		}
-	}()
-	sandbox, err := vm.RunString(sandboxSource)
+// Map runs the function on each document as a server would. lib holds the modules under views/lib.
+func (f Function) Map(documents []jsonvalue.Value, lib jsonvalue.Value) ([]Mapped, error) {
+	outputs, err := f.run("map", callTimeLimit, withLib(lib), documents...)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	enter, _ := goja.AssertFunction(sandbox.ToObject(vm).Get(entry))
-	result, err := enter(goja.Undefined(), vm.ToValue(f.script), vm.ToValue(input.String()), vm.ToValue(lib.String()))
-	var overflow *goja.StackOverflowError
-	var thrown *goja.Exception
-	switch {
-	case errors.As(err, &overflow):
-		return "", fmt.Errorf("its calls went more than %d deep; look for runaway recursion", maxCallDepth)
-	case errors.As(err, &thrown):
-		return "", fmt.Errorf("it threw %s", thrown.Value())
-	case err != nil:
-		return "", err
+	mapped := make([]Mapped, len(outputs))
+	for i, output := range outputs {
+		if output.Get("tooMany").IsTrue() {
+			return nil, errTooManyRows
+		}
+		mapped[i].Threw = output.Get("threw").Text
+		for _, pair := range output.Get("rows").Items {
+			if len(pair.Items) != 2 {
+				return nil, errors.New("it changed how arrays are written as JSON")
+			}
+			mapped[i].Rows = append(mapped[i].Rows, Row{Key: pair.Items[0], Value: pair.Items[1]})
+		}
 	}
-	return result.String(), nil
+	return mapped, nil
 }
 
-func heapBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// withLib returns as much of a design document as a map function may require.
+func withLib(lib jsonvalue.Value) jsonvalue.Value {
+	return jsonvalue.NewObject().With("views", jsonvalue.NewObject().With("lib", lib))
+}
+
+// Reduce gives one value for each group of rows. As a server with two shards would, it reduces
+// each half of a group, and then reduces those results again.
+func (f Function) Reduce(groups [][]Row) ([]jsonvalue.Value, error) {
+	inputs := make([]jsonvalue.Value, len(groups))
+	for i, rows := range groups {
+		parts := [][]Row{rows}
+		if half := len(rows) / 2; half > 0 {
+			parts = [][]Row{rows[:half], rows[half:]}
+		}
+		inputs[i] = jsonvalue.From(parts)
+	}
+	return f.run("reduce", callTimeLimit, jsonvalue.Value{}, inputs...)
+}
+
+// Validate calls the function with the arguments of a validator, and returns what it threw, which
+// is absent if it returned. An Error that it throws is an error. design is what it may require.
+func (f Function) Validate(design jsonvalue.Value, arguments ...jsonvalue.Value) (jsonvalue.Value, error) {
+	outputs, err := f.run("validate", callTimeLimit, design, jsonvalue.Value{Kind: jsonvalue.Array, Items: arguments})
+	if err != nil || len(outputs[0].Items) == 0 {
+		return jsonvalue.Value{}, err
+	}
+	return outputs[0].Items[0], nil
+}
+
+// ReduceSample runs a reduce function once, on numbers.
+func (f Function) ReduceSample(values []int) (jsonvalue.Value, error) {
+	outputs, err := f.run("sample", probeTimeLimit, jsonvalue.Value{}, jsonvalue.From(values))
+	if err != nil {
+		return jsonvalue.Value{}, err
+	}
+	return outputs[0], nil
+}
+
+// PicksOneValue reports whether a reduce function that is given objects returns one of them,
+// or fields of just one.
+func (f Function) PicksOneValue() bool {
+	years := []int{2003, 2050, 2011}
+	outputs, err := f.run("pick", probeTimeLimit, jsonvalue.Value{}, jsonvalue.From(years))
+	return err == nil && outputs[0].IsTrue()
+}
+
+// run calls the function through an entry of sandbox.js, and gives an output for each input.
+func (f Function) run(
+	entry string, limit time.Duration, design jsonvalue.Value, inputs ...jsonvalue.Value,
+) ([]jsonvalue.Value, error) {
+	job := worker.Job{
+		Task:      entry,
+		Context:   design.String(),
+		CallLimit: limit,
+		JobLimit:  jobTimeLimit,
+	}
+	for _, input := range inputs {
+		job.Inputs = append(job.Inputs, []byte(input.String()))
+	}
+	texts, err := f.do(job)
+	if err != nil {
+		return nil, err
+	}
+
+	outputs := make([]jsonvalue.Value, len(texts))
+	values := 0
+	size := 0
+	for i, text := range texts {
+		size += len(text)
+		if size > worker.MaxOutputBytes {
+			return nil, worker.ErrTooMuchOutput
+		}
+		if outputs[i], err = jsonvalue.Parse(text); err != nil {
+			return nil, fmt.Errorf("its result cannot be used: %w", err)
+		}
+		values += CountValues(outputs[i])
+		if values > MaxValues {
+			return nil, errTooManyValues
+		}
+	}
+	return outputs, nil
+}
+
+// do has a worker call the function.
+func (f Function) do(job worker.Job) ([]string, error) {
+	if f.hasForEach {
+		return nil, errForEach
+	}
+	job.Script = f.script
+	return worker.Do(job)
+}
+
+// CountValues counts a value and all that it holds, as MaxValues does. Each counts once more
+// for every ten levels above it, since Terraform repeats its type at every level.
+func CountValues(value jsonvalue.Value) int {
+	return countAt(0, value)
+}
+
+func countAt(depth int, value jsonvalue.Value) int {
+	count := 1 + depth/10
+	for _, item := range value.Items {
+		count += countAt(depth+1, item)
+	}
+	for _, member := range value.Members {
+		count += countAt(depth+1, member.Value)
+	}
+	return count
 }

@@ -31,13 +31,14 @@ func Equal(a, b Value) bool {
 func sortedMembers(v Value) []Member {
 	members := make([]Member, len(v.Members))
 	for i, m := range v.Members {
-		members[i] = Member{norm.NFC.String(m.Key), m.Value}
+		members[i] = Member{Key: norm.NFC.String(m.Key), Value: m.Value}
 	}
 	slices.SortFunc(members, func(x, y Member) int { return strings.Compare(x.Key, y.Key) })
 	return members
 }
 
-// The server keeps integers exactly and rounds everything else to a double.
+// equalNumbers compares two literals as the server stores them: it keeps
+// integers exactly and rounds everything else to a double.
 func equalNumbers(a, b string) bool {
 	if a == b {
 		return true
@@ -47,5 +48,6 @@ func equalNumbers(a, b string) bool {
 	if errX != nil || errY != nil || x != y {
 		return false
 	}
-	return x == 0 || strings.ContainsAny(a+b, ".eE")
+	bothIntegers := !strings.ContainsAny(a+b, ".eE")
+	return !bothIntegers || x == 0 // 0 and -0 are the only two spellings of one integer
 }

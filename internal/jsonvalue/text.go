@@ -47,7 +47,10 @@ func ParseObject(text string) (Value, error) {
 // Position turns a byte offset into a line and a column, both from 1.
 func Position(text string, offset int) (line, column int) {
 	before := text[:min(offset, len(text))]
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	line = strings.Count(before, "\n") + 1
+	column = utf8.RuneCountInString(before[lineStart:]) + 1
+	return line, column
 }
 
 // reader builds values from tokens.
@@ -57,13 +60,14 @@ type reader struct {
 }
 
 func newReader(text io.Reader, maxValues int) *reader {
-	r := &reader{json.NewDecoder(text), maxValues}
+	r := &reader{Decoder: json.NewDecoder(text), valuesLeft: maxValues}
 	r.UseNumber()
 	return r
 }
 
 func (r *reader) value(depth int) (Value, error) {
-	if r.valuesLeft--; r.valuesLeft < 0 {
+	r.valuesLeft--
+	if r.valuesLeft < 0 {
 		return Value{}, fmt.Errorf("it has too many values; the limit is %d", MaxValues)
 	}
 	token, err := r.Token()
@@ -120,66 +124,10 @@ func (r *reader) object(depth int) (Value, error) {
 			continue
 		}
 		places[key.Text] = len(v.Members)
-		v.Members = append(v.Members, Member{key.Text, value})
+		v.Members = append(v.Members, Member{Key: key.Text, Value: value})
 	}
 	_, err := r.Token()
 	return v, err
-}
-
-// String returns compact JSON.
-func (v Value) String() string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	v.write(&out, func(s string) {
-		_ = encoder.Encode(s) // a string always encodes, and a Buffer always takes it
-		out.Truncate(out.Len() - 1)
-	})
-	return out.String()
-}
-
-func (v Value) write(out *bytes.Buffer, quote func(string)) {
-	switch v.Kind {
-	case Absent, Null:
-		out.WriteString("null")
-	case Bool, Number:
-		out.WriteString(v.Text)
-	case String:
-		quote(v.Text)
-	case Array:
-		out.WriteByte('[')
-		for i, item := range v.Items {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			item.write(out, quote)
-		}
-		out.WriteByte(']')
-	case Object:
-		out.WriteByte('{')
-		for i, m := range v.Members {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			quote(m.Key)
-			out.WriteByte(':')
-			m.Value.write(out, quote)
-		}
-		out.WriteByte('}')
-	}
-}
-
-// From converts a struct of plain data, which always has a JSON form.
-func From[T any](data T) Value {
-	var v Value
-	text, err := json.Marshal(data)
-	if err == nil {
-		err = v.UnmarshalJSON(text)
-	}
-	if err != nil {
-		panic(fmt.Sprintf("%T has no JSON form: %v", data, err))
-	}
-	return v
 }
 
 // Decode fills a struct from v.
@@ -189,13 +137,11 @@ func Decode[T any](v Value) (T, error) {
 	return data, err
 }
 
-// MarshalJSON implements json.Marshaler.
-func (v Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
-
 // UnmarshalJSON implements json.Unmarshaler. It reads what a server has stored,
 // so only the limits of encoding/json apply.
 func (v *Value) UnmarshalJSON(text []byte) (err error) {
 	const jsonMaxDepth = 10_000
-	*v, err = newReader(bytes.NewReader(text), len(text)).value(MaxDepth - jsonMaxDepth)
+	const startDepth = MaxDepth - jsonMaxDepth // leaves that many levels before MaxDepth
+	*v, err = newReader(bytes.NewReader(text), len(text)).value(startDepth)
 	return err
 }

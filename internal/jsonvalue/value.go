@@ -22,9 +22,18 @@ const (
 	Object
 )
 
-func (k Kind) String() string {
-	return [...]string{"missing", "null", "a boolean", "a number", "a string", "an array", "an object"}[k]
+var kindNames = map[Kind]string{
+	Absent: "missing",
+	Null:   "null",
+	Bool:   "a boolean",
+	Number: "a number",
+	String: "a string",
+	Array:  "an array",
+	Object: "an object",
 }
+
+// String names the kind as a message would, after "it is".
+func (k Kind) String() string { return kindNames[k] }
 
 // Value is one JSON value. Methods return copies and never change the receiver.
 type Value struct {
@@ -80,20 +89,24 @@ func (v Value) With(key string, value Value) Value {
 	if i := v.index(key); i >= 0 {
 		members[i].Value = value
 	} else {
-		members = append(members, Member{key, value})
+		members = append(members, Member{Key: key, Value: value})
 	}
 	return NewObject(members...)
 }
 
 // Without removes members.
 func (v Value) Without(keys ...string) Value {
-	v.Members = slices.DeleteFunc(slices.Clone(v.Members), func(m Member) bool { return slices.Contains(keys, m.Key) })
+	v.Members = slices.DeleteFunc(slices.Clone(v.Members), func(m Member) bool {
+		return slices.Contains(keys, m.Key)
+	})
 	return v
 }
 
 // Only keeps the named members.
 func (v Value) Only(keys ...string) Value {
-	v.Members = slices.DeleteFunc(slices.Clone(v.Members), func(m Member) bool { return !slices.Contains(keys, m.Key) })
+	v.Members = slices.DeleteFunc(slices.Clone(v.Members), func(m Member) bool {
+		return !slices.Contains(keys, m.Key)
+	})
 	return v
 }
 
@@ -105,7 +118,7 @@ func (v Value) MapMembers(rewrite func(key string, value Value) Value) Value {
 	members := make([]Member, 0, len(v.Members))
 	for _, m := range v.Members {
 		if value := rewrite(m.Key, m.Value); value.Exists() {
-			members = append(members, Member{m.Key, value})
+			members = append(members, Member{Key: m.Key, Value: value})
 		}
 	}
 	return NewObject(members...)

@@ -1,8 +1,9 @@
-// Package members keeps the databases of a series: it creates them, holds their
-// design documents, indexes and security the same, and expires them.
+// Package members keeps the databases of a series: it creates them, and holds
+// their design documents, indexes and security the same.
 package members
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -15,6 +16,9 @@ import (
 	"terraform-provider-cloudant/internal/rollout"
 )
 
+// namesPerRead keeps the URL that lists them short.
+const namesPerRead = 50
+
 // Content is what every member should hold. Each index has a design document of its own name.
 type Content struct {
 	DesignDocuments map[string]designdoc.Document
@@ -25,9 +29,12 @@ type Content struct {
 }
 
 // Spared returns the content of a past member that is not to be reindexed.
-// Security costs no reindex, and a revoked key must lose every member.
+// It keeps the security, which costs no reindex: a revoked key must lose every member.
 func (c Content) Spared() Content {
-	return Content{Security: c.Security, spared: slices.Collect(maps.Keys(c.DesignDocuments))}
+	return Content{
+		Security: c.Security,
+		spared:   slices.Sorted(slices.Values(c.stageable())),
+	}
 }
 
 // Fingerprint changes whenever the design documents or indexes do.
@@ -42,12 +49,39 @@ func (c Content) Fingerprint() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
+// stageable names the design documents of which a rollout may have left a staged copy.
+func (c Content) stageable() []string {
+	names := slices.AppendSeq(slices.Clone(c.spared), maps.Keys(c.DesignDocuments))
+	return slices.AppendSeq(names, maps.Keys(c.Indexes))
+}
+
+// readDocuments reads those of a member's design documents that any of the contents has a say in,
+// and the fence. It asks for them by name, since a cluster answers a listing from one copy, which may lag.
+func readDocuments(
+	ctx context.Context, client *cloudant.Client, database string, contents ...Content,
+) (map[string]cloudant.Document, error) {
+	names := []string{designdoc.FenceName}
+	for _, content := range contents {
+		for _, name := range content.stageable() {
+			names = append(names, name, designdoc.StagedName(name))
+		}
+	}
+	slices.Sort(names)
+
+	documents := map[string]cloudant.Document{}
+	for batch := range slices.Chunk(slices.Compact(names), namesPerRead) {
+		found, err := client.DesignDocuments(ctx, database, batch...)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(documents, found)
+	}
+	return documents, nil
+}
+
 // drift says how a member's design documents differ from the content.
 func (c Content) drift(documents map[string]cloudant.Document, partitioned bool) []string {
 	var found []string
-	if documents[designdoc.FenceName].Exists() {
-		found = append(found, "an unfinished archive still blocks writes")
-	}
 	for name, desired := range c.DesignDocuments {
 		stored := rollout.StoredIn(documents, name)
 		if !stored.Live.Exists() {
@@ -56,13 +90,14 @@ func (c Content) drift(documents map[string]cloudant.Document, partitioned bool)
 			found = append(found, designdoc.Prefix+name+" differs in "+strings.Join(fields, ", "))
 		}
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(c.spared), maps.Keys(c.DesignDocuments)) {
+	for _, name := range c.stageable() {
 		if rollout.StoredIn(documents, name).Staged.Exists() {
 			found = append(found, designdoc.Prefix+name+" has a staged copy left from a rollout")
 		}
 	}
 	for name, desired := range c.Indexes {
-		if index, exists := (rollout.Index{Name: name}).In(documents[name]); !exists {
+		index, exists := indexNamed("", name).In(documents[name])
+		if !exists {
 			found = append(found, "index "+name+" is missing")
 		} else if !index.Equivalent(desired, partitioned) {
 			found = append(found, "index "+name+" differs")
@@ -70,4 +105,12 @@ func (c Content) drift(documents map[string]cloudant.Document, partitioned bool)
 	}
 	slices.Sort(found)
 	return found
+}
+
+func indexNamed(database, name string) rollout.Index {
+	return rollout.Index{
+		Database:       database,
+		DesignDocument: name,
+		Name:           name,
+	}
 }

@@ -2,12 +2,11 @@ package members
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/fence"
 )
 
 // Series is the members of one series on one server.
@@ -16,8 +15,7 @@ type Series struct {
 	Content Content
 	// Spared holds the past members that keep the design documents and indexes that they have.
 	Spared map[string]bool
-	// Verified holds, for each member found in order, a stamp of its state at that
-	// time. While the stamp holds, the member needs no request of its own.
+	// Verified holds the stamp of each member that was found in order.
 	Verified map[string]string
 }
 
@@ -31,17 +29,10 @@ type Report struct {
 	Verified map[string]string
 }
 
-// stamper returns the function that stamps a member. Every write to a design document moves update_seq.
-func (s Series) stamper() func(cloudant.Database) string {
-	fingerprint := s.Content.Fingerprint()
-	return func(info cloudant.Database) string {
-		state := fmt.Sprintf("%.8x", sha256.Sum256([]byte(info.CreationID+" "+info.UpdateSeq)))
-		// This is a prefix of the full stamp, so a member stays verified when it comes to be spared.
-		if s.Spared[info.Name] {
-			return state
-		}
-		return state + fingerprint[:16]
-	}
+// finding is the state of one member.
+type finding struct {
+	exists bool
+	drift  []string
 }
 
 func (s Series) contentOf(name string) Content {
@@ -51,42 +42,74 @@ func (s Series) contentOf(name string) Content {
 	return s.Content
 }
 
-// Inspect finds missing members and drift. Sequences are read before content,
-// so a write between the two only causes another look next time.
+// Inspect finds missing members and drift. Stamps are taken before content
+// is read, so a write between the two only causes another look next time.
 func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
-	infos, err := s.Client.Databases(ctx, names)
+	infos, err := s.Client.KnownInfos(ctx, names)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Databases: infos, Drift: map[string]string{}, Verified: map[string]string{}}
-	report.Present = slices.DeleteFunc(append([]string{}, names...), func(name string) bool { return infos[name].Name == "" })
-	stamp := s.stamper()
-	drifts, err := cloudant.Map(ctx, report.Present, func(name string) ([]string, error) {
-		content := s.contentOf(name)
-		var drift []string
-		if !strings.HasPrefix(s.Verified[name], stamp(infos[name])) {
-			documents, err := s.Client.DesignDocuments(ctx, name)
-			if err != nil {
-				return nil, err
-			}
-			drift = content.drift(documents, infos[name].Props.Partitioned)
+	stamps := s.stamper()
+	findings, err := cloudant.Map(ctx, names, func(name string) (finding, error) {
+		info, exists := infos[name]
+		if !exists {
+			return finding{}, nil
 		}
-		if content.Security == nil {
-			return drift, nil
-		}
-		// A change of security does not move update_seq.
-		security, err := s.Client.Security(ctx, name)
-		if !security.Equal(*content.Security) {
-			drift = append(drift, "security differs")
-		}
-		return drift, err
+		drift, err := s.driftOf(ctx, info, stamps.holds(s.Verified[name], info))
+		// A member that is deleted just now is missing. Its "not found" is not the series'.
+		return finding{exists: err == nil, drift: drift}, cloudant.IgnoreNotFound(err)
 	})
-	for i, name := range report.Present {
-		if len(drifts[i]) > 0 {
-			report.Drift[name] = strings.Join(drifts[i], "; ")
+	if err != nil {
+		return Report{}, err
+	}
+
+	report := Report{
+		Present:   []string{},
+		Databases: infos,
+		Drift:     map[string]string{},
+		Verified:  map[string]string{},
+	}
+	for i, name := range names {
+		if !findings[i].exists {
+			continue
+		}
+		report.Present = append(report.Present, name)
+		if drift := findings[i].drift; len(drift) > 0 {
+			report.Drift[name] = strings.Join(drift, "; ")
 		} else {
-			report.Verified[name] = stamp(infos[name])
+			report.Verified[name] = stamps.stamp(infos[name])
 		}
 	}
-	return report, err
+	return report, nil
+}
+
+func (s Series) driftOf(ctx context.Context, info cloudant.Database, verified bool) ([]string, error) {
+	content := s.contentOf(info.Name)
+	var drift []string
+	if !verified {
+		documents, err := readDocuments(ctx, s.Client, info.Name, content)
+		if err != nil {
+			return nil, err
+		}
+		drift = content.drift(documents, info.Props.Partitioned)
+		fenced, err := fence.Archive.IsUp(ctx, s.Client, info.Name, documents[designdoc.FenceName])
+		if err != nil {
+			return nil, err
+		}
+		if fenced {
+			drift = append(drift, "an unfinished archive still blocks writes")
+		}
+	}
+	if content.Security == nil {
+		return drift, nil
+	}
+	// A change of security leaves the stamp as it is.
+	has, err := s.Client.HasSecurity(ctx, info.Name, *content.Security)
+	if err != nil {
+		return nil, err
+	}
+	if !has {
+		drift = append(drift, "security differs")
+	}
+	return drift, nil
 }

@@ -3,6 +3,8 @@ package members
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
@@ -16,7 +18,42 @@ func (u Update) Preview(ctx context.Context, names []string) (map[string]int64, 
 		count, err := u.previewMember(ctx, name)
 		return count, cloudant.IgnoreNotFound(err)
 	})
-	return positive(names, counts), err
+	rebuilt := map[string]int64{}
+	for i, count := range counts {
+		if count > 0 {
+			rebuilt[names[i]] = count
+		}
+	}
+	return rebuilt, err
+}
+
+// Try runs the maps that differ from the former ones on samples of two of the members,
+// which are given oldest first. The two ends of a series differ the most in what they hold.
+func (u Update) Try(ctx context.Context, holdingData []string) []rollout.Finding {
+	if len(holdingData) == 0 {
+		return nil
+	}
+	var changes []rollout.Change
+	for _, name := range slices.Sorted(maps.Keys(u.Content.DesignDocuments)) {
+		changes = append(changes, rollout.Change{
+			Name: name,
+			Live: u.Former.DesignDocuments[name],
+			Next: u.Content.DesignDocuments[name],
+		})
+	}
+
+	var findings []rollout.Finding
+	for _, member := range slices.Compact([]string{holdingData[len(holdingData)-1], holdingData[0]}) {
+		for _, finding := range rollout.TryChanges(ctx, u.Client, member, changes) {
+			isSameView := func(other rollout.Finding) bool {
+				return other.DesignDocument == finding.DesignDocument && other.View == finding.View
+			}
+			if !slices.ContainsFunc(findings, isSameView) {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
 }
 
 func (u Update) previewMember(ctx context.Context, database string) (int64, error) {
@@ -28,9 +65,10 @@ func (u Update) previewMember(ctx context.Context, database string) (int64, erro
 	if err != nil {
 		return 0, err
 	}
+
 	rebuilds := false
-	for name, desired := range u.Content.DesignDocuments {
-		preview, err := rollout.Change{Database: database, Name: name, Desired: desired, Staged: u.Staged}.PreviewAmong(ctx, u.Client, documents)
+	for name := range u.Content.DesignDocuments {
+		preview, err := u.deployment(database, name).PreviewAmong(ctx, u.Client, documents)
 		if err != nil {
 			return 0, err
 		}
@@ -40,22 +78,11 @@ func (u Update) previewMember(ctx context.Context, database string) (int64, erro
 		rebuilds = rebuilds || len(preview.Rebuilt) > 0
 	}
 	for name, desired := range u.Content.Indexes {
-		index, exists := rollout.Index{Name: name}.In(documents[name])
+		index, exists := indexNamed(database, name).In(documents[name])
 		rebuilds = rebuilds || !exists || !index.Equivalent(desired, info.Props.Partitioned)
 	}
 	if !rebuilds {
 		return 0, nil
 	}
 	return info.Documents - int64(len(documents)), nil
-}
-
-// positive pairs names with their counts, and leaves out the zeros.
-func positive(names []string, counts []int64) map[string]int64 {
-	byName := map[string]int64{}
-	for i, count := range counts {
-		if count > 0 {
-			byName[names[i]] = count
-		}
-	}
-	return byName
 }

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
@@ -15,85 +15,110 @@ import (
 type syncer struct {
 	client   *cloudant.Client
 	database string
-	// former is the content of the last apply; what it has and desired lacks is removed.
-	desired, former Content
-	staged          bool
+	// isNew is set for a member that was made just now, and so holds nothing.
+	isNew   bool
+	desired Content
+	// former is the content of the last apply. What it has and desired lacks is removed.
+	former Content
+	staged bool
+	// minRowRatios is as in Update.
+	minRowRatios map[string]*float64
 }
 
-func (s syncer) syncSecurity(ctx context.Context, isNew bool) error {
+func (s syncer) syncSecurity(ctx context.Context) error {
 	desired := s.desired.Security
-	if desired == nil && s.former.Security != nil && !isNew {
+	if desired == nil && s.former.Security != nil && !s.isNew {
 		desired = new(cloudant.PrivateSecurity())
 	}
 	if desired == nil {
 		return nil
 	}
-	if !isNew {
-		if stored, err := s.client.Security(ctx, s.database); err != nil || stored.Equal(*desired) {
+	if !s.isNew {
+		has, err := s.client.HasSecurity(ctx, s.database, *desired)
+		if err != nil || has {
 			return err
 		}
 	}
-	return s.client.PutSecurity(ctx, s.database, *desired)
+	return fence.PutSecurity(ctx, s.client, s.database, *desired)
 }
 
-func (s syncer) syncDocuments(ctx context.Context, documents map[string]cloudant.Document, isNew bool) error {
-	if documents[designdoc.FenceName].Exists() {
-		if err := archive.LiftFence(ctx, s.client, s.database); err != nil {
-			return err
-		}
-	}
-	if err := s.removeFormer(ctx, documents); err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.desired.DesignDocuments)) {
-		change := rollout.Change{Database: s.database, Name: name, Desired: s.desired.DesignDocuments[name], Staged: s.staged}
-		_, err := change.From(ctx, s.client, rollout.StoredIn(documents, name), s.staged && !isNew)
-		if cloudant.IsConflict(err) {
-			_, err = change.Apply(ctx, s.client)
-		}
+func (s syncer) syncDocuments(ctx context.Context) error {
+	documents := map[string]cloudant.Document{}
+	if !s.isNew {
+		var err error
+		documents, err = readDocuments(ctx, s.client, s.database, s.desired, s.former)
 		if err != nil {
 			return err
 		}
 	}
-	partitioned, err := s.client.IsPartitioned(ctx, s.database)
-	if err != nil {
-		return err
+	steps := []func(context.Context, map[string]cloudant.Document) error{
+		s.liftFence,
+		s.removeFormer,
+		s.removeFormerIndexes,
+		s.removeSparedCopies,
+		s.putDesignDocuments,
+		s.changeIndexes,
 	}
-	for name, desired := range s.desired.Indexes {
-		address := rollout.Index{Database: s.database, DesignDocument: name, Name: name}
-		if index, exists := address.In(documents[name]); !exists || !index.Equivalent(desired, partitioned) {
-			if err := address.Put(ctx, s.client, documents[name], desired); err != nil {
-				return err
-			}
+	for _, step := range steps {
+		if err := step(ctx, documents); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// liftFence lifts the fence of a killed expiry from a member that now stays.
+func (s syncer) liftFence(ctx context.Context, documents map[string]cloudant.Document) error {
+	if !documents[designdoc.FenceName].Exists() {
+		return nil
+	}
+	return fence.Archive.Lift(ctx, s.client, s.database)
+}
+
+// removeFormer removes the design documents that are no longer wanted, from the server and from documents.
 func (s syncer) removeFormer(ctx context.Context, documents map[string]cloudant.Document) error {
 	for name := range s.former.DesignDocuments {
-		if _, kept := s.desired.DesignDocuments[name]; !kept && documents[name].Exists() {
-			if err := rollout.Remove(ctx, s.client, s.database, name); err != nil {
-				return err
-			}
-			delete(documents, name)
+		_, kept := s.desired.DesignDocuments[name]
+		if kept || !documents[name].Exists() {
+			continue
 		}
-	}
-	for name := range s.former.Indexes {
-		address := rollout.Index{Database: s.database, DesignDocument: name, Name: name}
-		index, exists := address.In(documents[name])
-		if _, kept := s.desired.Indexes[name]; !kept && exists {
-			if err := address.Remove(ctx, s.client, index.Type); err != nil {
-				return err
-			}
-			delete(documents, name)
+		if err := rollout.Remove(ctx, s.client, s.database, name); err != nil {
+			return err
 		}
+		delete(documents, name)
 	}
+	return nil
+}
+
+// removeSparedCopies removes the staged copies of rollouts that will now never finish.
+func (s syncer) removeSparedCopies(ctx context.Context, documents map[string]cloudant.Document) error {
 	for _, name := range s.desired.spared {
-		if staged := rollout.StoredIn(documents, name).Staged; staged.Exists() {
-			if err := s.client.DeleteDocument(ctx, s.database, staged.ID()); err != nil {
-				return err
-			}
+		staged := rollout.StoredIn(documents, name).Staged
+		if !staged.Exists() {
+			continue
+		}
+		if err := s.client.DeleteDocument(ctx, s.database, staged.ID()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s syncer) putDesignDocuments(ctx context.Context, documents map[string]cloudant.Document) error {
+	for _, name := range slices.Sorted(maps.Keys(s.desired.DesignDocuments)) {
+		deployment := rollout.Deployment{
+			Database:    s.database,
+			Name:        name,
+			Desired:     s.desired.DesignDocuments[name],
+			Staged:      s.staged,
+			MinRowRatio: s.minRowRatios[name],
+		}
+		_, err := deployment.From(ctx, s.client, rollout.StoredIn(documents, name), s.staged && !s.isNew)
+		if cloudant.IsConflict(err) {
+			_, err = deployment.Apply(ctx, s.client)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

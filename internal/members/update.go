@@ -2,27 +2,32 @@ package members
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/series"
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // Update brings members into being and into line.
 type Update struct {
 	Series
 	Layout cloudant.Layout
+	// Former is the content of the last apply.
 	Former Content
 	Staged bool
+	// MinRowRatios holds the rollout.Deployment's MinRowRatio of each design document.
+	MinRowRatios map[string]*float64
 }
 
-// Create makes the databases, and returns those that it made. One that turns
-// out to exist is no error: the application may make a new period's first.
+// Create makes the databases, and returns those that it made, also on failure. One that
+// turns out to exist is no error: the application may make a new period's first.
 func (u Update) Create(ctx context.Context, names []string) ([]string, error) {
 	made, err := cloudant.Map(ctx, names, func(name string) (string, error) {
-		switch err := u.Client.CreateDatabase(ctx, name, u.Layout); {
+		err := u.Client.CreateDatabase(ctx, name, u.Layout)
+		switch {
 		case cloudant.IsExists(err):
 			return "", nil
 		case err != nil:
@@ -30,63 +35,91 @@ func (u Update) Create(ctx context.Context, names []string) ([]string, error) {
 		}
 		return name, nil
 	})
-	return series.Without(made, []string{""}), err
+	return nameset.Without(made, []string{""}), err
 }
 
 // Sync gives every member its content, and returns new stamps. made lists the members created just now.
 func (u Update) Sync(ctx context.Context, names, made []string) (map[string]string, error) {
-	infos, err := u.Client.Databases(ctx, names)
+	infos, err := u.Client.KnownInfos(ctx, names)
 	if err != nil {
 		return nil, err
 	}
-	stamp, isNew := u.stamper(), series.SetOf(made)
 	// The newest come first: they are in use, and old ones can take long to reindex.
-	newestFirst := slices.Clone(names)
-	slices.Reverse(newestFirst)
-	err = cloudant.Each(ctx, newestFirst, func(name string) error {
+	var all []cloudant.Database
+	for _, name := range slices.Backward(names) {
 		info, exists := infos[name]
 		if !exists {
-			return fmt.Errorf("%q was deleted after the plan was made; plan again", name)
+			return nil, fmt.Errorf("%q was deleted after the plan was made; plan again", name)
 		}
-		if isNew[name] {
+		all = append(all, info)
+	}
+	isNew := nameset.Of(made)
+
+	// Access comes first, so that no build keeps a revoked key working.
+	err = cloudant.Each(ctx, all, func(info cloudant.Database) error {
+		if isNew[info.Name] {
 			if err := u.Layout.Check(info); err != nil {
 				return err
 			}
 		}
-		return u.syncMember(ctx, name, isNew[name], strings.HasPrefix(u.Verified[name], stamp(info)))
+		return u.syncer(info.Name, isNew[info.Name]).syncSecurity(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
+
+	stamps := u.stamper()
+	unverified := slices.DeleteFunc(all, func(info cloudant.Database) bool {
+		return stamps.holds(u.Verified[info.Name], info)
+	})
+	if err := u.syncDocuments(ctx, unverified, made); err != nil {
+		return nil, err
+	}
+
 	// Security was just written; the stamps are for the rest.
 	u.Content.Security = nil
 	report, err := u.Inspect(ctx, names)
 	return report.Verified, err
 }
 
-func (u Update) syncMember(ctx context.Context, name string, isNew, verified bool) error {
-	s := syncer{client: u.Client, database: name, desired: u.contentOf(name), former: u.Former, staged: u.Staged}
-	if u.Spared[name] {
-		s.former = u.Former.Spared()
-	}
-	if err := s.syncSecurity(ctx, isNew); err != nil || verified {
+// syncDocuments gives members their design documents and indexes, once those have passed in all of them.
+func (u Update) syncDocuments(ctx context.Context, members []cloudant.Database, made []string) error {
+	isNew := nameset.Of(made)
+	proven, err := u.vet(ctx, members, isNew)
+	if err != nil && ctx.Err() != nil {
 		return err
 	}
-	documents := map[string]cloudant.Document{}
-	if !isNew {
-		var err error
-		if documents, err = u.Client.DesignDocuments(ctx, name); err != nil {
-			return err
-		}
+	if err != nil {
+		// The application may write to a new member at once, so it gets what the others still have.
+		u.Content = u.Former
+		return errors.Join(err, cloudant.Each(ctx, made, func(name string) error {
+			return u.syncer(name, true).syncDocuments(ctx)
+		}))
 	}
-	return s.syncDocuments(ctx, documents, isNew)
+
+	ratios := map[string]*float64{}
+	maps.Copy(ratios, u.MinRowRatios)
+	for _, name := range proven {
+		ratios[name] = new(0.0) // a refusal now would leave some members switched
+	}
+	u.MinRowRatios = ratios
+	return cloudant.Each(ctx, members, func(info cloudant.Database) error {
+		return u.syncer(info.Name, isNew[info.Name]).syncDocuments(ctx)
+	})
 }
 
-// CountData returns the number of data documents in each of the databases that has any.
-func CountData(ctx context.Context, client *cloudant.Client, names []string) (map[string]int64, error) {
-	counts, err := cloudant.Map(ctx, names, func(name string) (int64, error) {
-		count, err := client.CountData(ctx, name)
-		return count, cloudant.IgnoreNotFound(err)
-	})
-	return positive(names, counts), err
+func (u Update) syncer(name string, isNew bool) syncer {
+	member := syncer{
+		client:       u.Client,
+		database:     name,
+		isNew:        isNew,
+		desired:      u.contentOf(name),
+		former:       u.Former,
+		staged:       u.Staged,
+		minRowRatios: u.MinRowRatios,
+	}
+	if u.Spared[name] {
+		member.former = u.Former.Spared()
+	}
+	return member
 }

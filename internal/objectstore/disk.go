@@ -12,6 +12,7 @@ import (
 	"strings"
 )
 
+// disk is the store of file:// locations.
 type disk struct{}
 
 func fileOf(at Location) string {
@@ -21,13 +22,15 @@ func fileOf(at Location) string {
 	return at.Path
 }
 
-// Put syncs the file and its folder, since the database may be deleted next.
+// Put writes a temporary file and renames it. It syncs the file and its folder,
+// since the database may be deleted next.
 func (disk) Put(_ context.Context, at Location, content io.Reader, _ int64) error {
 	name := fileOf(at)
-	if err := os.MkdirAll(filepath.Dir(name), 0o750); err != nil {
+	folder := filepath.Dir(name)
+	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(name), ".partial-")
+	partial, err := os.CreateTemp(folder, ".partial-")
 	if err != nil {
 		return err
 	}
@@ -36,10 +39,18 @@ func (disk) Put(_ context.Context, at Location, content io.Reader, _ int64) erro
 	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(partial.Name(), name); err != nil || runtime.GOOS == "windows" {
+	if err := os.Rename(partial.Name(), name); err != nil {
 		return err
 	}
-	folder, err := os.Open(filepath.Dir(name))
+	return syncFolder(folder)
+}
+
+// syncFolder makes a rename durable. Windows cannot sync a folder.
+func syncFolder(name string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(name) //nolint:gosec // the user names the folder
 	if err != nil {
 		return err
 	}
@@ -54,18 +65,36 @@ func (disk) Open(_ context.Context, at Location) (io.ReadCloser, error) {
 	return file, err
 }
 
+func (disk) Stat(_ context.Context, at Location) (Info, error) {
+	file, err := os.Stat(fileOf(at))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Info{}, fmt.Errorf("%s: %w", at, ErrNotFound)
+	}
+	if err != nil {
+		return Info{}, err
+	}
+	return Info{Size: file.Size()}, nil
+}
+
 func (disk) List(_ context.Context, folder Location) ([]Location, error) {
 	var found []Location
-	err := fs.WalkDir(os.DirFS(fileOf(folder)), ".", func(name string, entry fs.DirEntry, err error) error {
+	collect := func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			found = append(found, folder.Join(name))
 		}
 		return err
-	})
+	}
+	err := fs.WalkDir(os.DirFS(fileOf(folder)), ".", collect)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot list %s: %w", folder, err)
 	}
 	return found, nil
 }
 
-func (disk) Remove(_ context.Context, at Location) error { return os.Remove(fileOf(at)) }
+func (disk) Remove(_ context.Context, at Location) error {
+	err := os.Remove(fileOf(at))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -1,17 +1,14 @@
 package objectstore
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"net/url"
-	"os"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/lifecycle"
 )
 
 const (
@@ -21,75 +18,108 @@ const (
 	maxRetries  = 5
 )
 
-// Settings reach an S3 service. Empty ones come from the AWS_* variables.
-type Settings struct {
-	Endpoint, Region, AccessKeyID, SecretAccessKey string
+// s3 is the store of s3:// locations.
+type s3 struct {
+	client *minio.Client
+	rules  *archiveRules
 }
 
-type s3 struct{ client *minio.Client }
-
-func newS3(s Settings) (Store, error) {
-	// There is no default endpoint: guessing one would send data to the wrong company.
-	endpoint := cmp.Or(s.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
-	if endpoint != "" && !strings.Contains(endpoint, "://") {
-		endpoint = "https://" + endpoint
+func newS3(settings Settings) (Store, error) {
+	endpoint, err := settings.endpoint()
+	if err != nil {
+		return nil, err
 	}
-	address, err := url.Parse(endpoint)
-	if err != nil || address.Host == "" || strings.Trim(address.Path, "/") != "" {
-		return nil, errors.New("s3:// needs an endpoint with no path, such as https://s3.us-south.cloud-object-storage.appdomain.cloud; set the provider's object_storage.endpoint, or AWS_ENDPOINT_URL")
+	secure := endpoint.Scheme != "http"
+	transport, err := minio.DefaultTransport(secure)
+	if err != nil {
+		return nil, err
 	}
-	id, secret := cmp.Or(s.AccessKeyID, os.Getenv("AWS_ACCESS_KEY_ID")), cmp.Or(s.SecretAccessKey, os.Getenv("AWS_SECRET_ACCESS_KEY"))
-	if id == "" || secret == "" {
-		return nil, errors.New("s3:// needs HMAC keys; set access_key_id and secret_access_key in the provider's object_storage, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
-	}
-	token := ""
-	if s.AccessKeyID == "" {
-		token = os.Getenv("AWS_SESSION_TOKEN")
-	}
-	client, err := minio.New(address.Host, &minio.Options{
-		Creds:      credentials.NewStaticV4(id, secret, token),
-		Secure:     address.Scheme != "http",
-		Region:     cmp.Or(s.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+	options := &minio.Options{
+		Secure:     secure,
+		Transport:  transport,
+		Region:     settings.region(),
 		MaxRetries: maxRetries,
-	})
-	return s3{client}, err
+	}
+	if apiKey := settings.apiKey(endpoint); apiKey != "" {
+		options.Creds = credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
+		options.Transport, err = settings.newBearer(apiKey, transport)
+	} else {
+		options.Creds, err = settings.keys(endpoint)
+	}
+	if err != nil {
+		return nil, err
+	}
+	client, err := minio.New(endpoint.Host, options)
+	return s3{
+		client: client,
+		rules:  &archiveRules{byBucket: map[string][]lifecycle.Rule{}},
+	}, err
 }
 
-func keyOf(at Location) string { return strings.TrimPrefix(at.Path, "/") }
+func keyOf(at Location) string {
+	return strings.TrimPrefix(at.Path, "/")
+}
 
-// Put sends plain bodies with Content-MD5; some services refuse chunked signatures.
+// Put uploads an object. It sends plain bodies with Content-MD5,
+// since some services refuse chunked signatures.
 func (s s3) Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) error {
 	size := int64(-1)
 	if sized, ok := content.(interface{ Size() int64 }); ok {
 		size = sized.Size()
 	}
 	_, err := s.client.PutObject(ctx, at.Bucket, keyOf(at), content, size, minio.PutObjectOptions{
-		PartSize:       uint64(max(minPartSize, sizeHint/maxParts)), //nolint:gosec // max makes it positive
-		SendContentMd5: true, DisableContentSha256: true,
+		PartSize:             uint64(max(minPartSize, sizeHint/maxParts)), //nolint:gosec // max makes it positive
+		SendContentMd5:       true,
+		DisableContentSha256: true,
 	})
 	return describe("write", at, err)
 }
 
 func (s s3) Open(ctx context.Context, at Location) (io.ReadCloser, error) {
-	body, _, _, err := minio.Core{Client: s.client}.GetObject(ctx, at.Bucket, keyOf(at), minio.GetObjectOptions{})
-	return body, describe("read", at, err)
+	body := &download{
+		ctx:    ctx,
+		client: minio.Core{Client: s.client},
+		at:     at,
+	}
+	err := body.connect()
+	if minio.ToErrorResponse(err).Code == "InvalidObjectState" {
+		return nil, s.explainCold(ctx, at)
+	}
+	if err != nil {
+		return nil, describe("read", at, err)
+	}
+	return body, nil
+}
+
+func (s s3) Stat(ctx context.Context, at Location) (Info, error) {
+	object, err := s.client.StatObject(ctx, at.Bucket, keyOf(at), minio.StatObjectOptions{})
+	return Info{Size: object.Size, ETag: object.ETag}, describe("read", at, err)
 }
 
 func (s s3) List(ctx context.Context, folder Location) ([]Location, error) {
+	options := minio.ListObjectsOptions{
+		Prefix:    strings.TrimPrefix(keyOf(folder)+"/", "/"),
+		Recursive: true,
+	}
 	var found []Location
-	for object := range s.client.ListObjectsIter(ctx, folder.Bucket, minio.ListObjectsOptions{Prefix: strings.TrimPrefix(keyOf(folder)+"/", "/"), Recursive: true}) {
+	for object := range s.client.ListObjectsIter(ctx, folder.Bucket, options) {
 		if object.Err != nil {
 			return nil, describe("list", folder, object.Err)
 		}
-		found = append(found, Location{folder.Bucket, "/" + object.Key})
+		found = append(found, Location{
+			Bucket: folder.Bucket,
+			Path:   "/" + object.Key,
+		})
 	}
 	return found, ctx.Err()
 }
 
 func (s s3) Remove(ctx context.Context, at Location) error {
-	return describe("remove", at, s.client.RemoveObject(ctx, at.Bucket, keyOf(at), minio.RemoveObjectOptions{}))
+	err := s.client.RemoveObject(ctx, at.Bucket, keyOf(at), minio.RemoveObjectOptions{})
+	return describe("remove", at, err)
 }
 
+// describe adds the operation and the location to an error, if there is one.
 func describe(verb string, at Location, err error) error {
 	switch {
 	case err == nil:

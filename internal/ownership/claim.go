@@ -31,11 +31,26 @@ func (o Owner) markName() string {
 
 // Claim records that the owner has adopted the object.
 func (o Owner) Claim(ctx context.Context, client *cloudant.Client, database string) error {
-	return cloudant.WriteMark(ctx, client, database, o.markName(), claim(o))
+	err := cloudant.WriteMark(ctx, client, database, o.markName(), claim(o))
+	return ignoreClosedNotes(database, err)
 }
 
-// Succeeded reports whether a later resource has adopted the object.
-func (o Owner) Succeeded(ctx context.Context, client *cloudant.Client, database string) (bool, error) {
+// ignoreClosedNotes passes over a refusal in the system databases, where IAM may have no action for _local.
+func ignoreClosedNotes(database string, err error) error {
+	if database == cloudant.UsersDatabase || database == cloudant.ReplicatorDatabase {
+		return ignoreForbidden(err)
+	}
+	return err
+}
+
+// Successor returns the later resource that has adopted the object, or nil.
+func (o Owner) Successor(ctx context.Context, client *cloudant.Client, database string) (*Owner, error) {
+	if o.Subject == "" || o.Since.IsZero() {
+		return nil, nil
+	}
 	mark, err := cloudant.ReadMark[claim](ctx, client, database, o.markName())
-	return mark != nil && !o.Since.IsZero() && mark.Since.After(o.Since), err
+	if err != nil || mark == nil || !mark.Since.After(o.Since) {
+		return nil, ignoreClosedNotes(database, err)
+	}
+	return (*Owner)(mark), nil
 }

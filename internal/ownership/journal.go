@@ -1,23 +1,23 @@
-// Package ownership tells this configuration's objects from other people's,
-// where Terraform's state cannot: after a killed create, and during a replacement.
+// Package ownership tells this configuration's objects from other people's, where Terraform's
+// state cannot: in another account, after a killed run, and during a replacement.
 package ownership
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"encoding/json"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-cloudant/internal/cloudant"
 )
 
 // grace keeps an entry until Terraform has had time to take the new state.
 const grace = 2 * time.Second
 
-// Journal notes on local disk that an object is about to be created. A server
+// Journal notes on local disk that a database is about to be created. A server
 // cannot create a database and mark it in one step, so without the note a
 // provider killed in between would take its own database for a stranger's.
 // Losing the note is safe: the next apply then asks for an import.
@@ -26,39 +26,57 @@ type Journal struct {
 	finished map[string]bool
 }
 
-// Entry is the note for one object.
+// Entry is the note for one create.
 type Entry struct {
 	journal *Journal
 	path    string
 }
 
-// Entry names an object by its URL, and by whatever else a resumed create must share.
+// Entry names a create by its URL, and by whatever else a resumed create must share.
 func (j *Journal) Entry(subject ...string) Entry {
-	cache, cacheErr := os.UserCacheDir()
-	workingDirectory, err := os.Getwd()
-	if cacheErr != nil || err != nil {
-		return Entry{journal: j}
-	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", workingDirectory, subject))
-	return Entry{j, filepath.Join(cache, "terraform-provider-cloudant", fmt.Sprintf("creating-%x", key[:16]))}
+	return Entry{journal: j, path: notePath("creating", subject)}
 }
 
-// Interrupted reports whether an earlier run began this create and did not finish.
-func (e Entry) Interrupted() bool {
+// Unfinished returns the attempt of an earlier run that did not finish this create, or nil.
+func (e Entry) Unfinished() *Attempt {
 	e.journal.mu.Lock()
 	defer e.journal.mu.Unlock()
-	_, err := os.Stat(e.path)
-	return err == nil && !e.journal.finished[e.path]
+	file, err := os.Stat(e.path)
+	if err != nil || e.journal.finished[e.path] {
+		return nil
+	}
+	if file.Size() == 0 { // version 0.1 wrote nothing but the file
+		return &Attempt{AskedAt: file.ModTime()}
+	}
+	var attempt Attempt
+	text, err := os.ReadFile(e.path)
+	if err != nil || json.Unmarshal(text, &attempt) != nil {
+		return nil
+	}
+	return &attempt
 }
 
-// Begin writes the note. A read-only disk must not stop the create.
-func (e Entry) Begin(ctx context.Context) {
+// Create creates a database, and notes each attempt just before it goes out.
+// If the server refuses outright, the note goes, since nothing was made.
+func (e Entry) Create(ctx context.Context, client *cloudant.Client, name string, layout cloudant.Layout) error {
+	err := client.CreateDatabaseAfter(ctx, name, layout, func(ctx context.Context) error {
+		e.Record(ctx, Attempt{AskedAt: client.ServerTime()})
+		return nil
+	})
+	if err != nil && !cloudant.IsPassing(err) {
+		e.Finish()
+	}
+	return err
+}
+
+// Record writes the note. A read-only disk must not stop the create.
+func (e Entry) Record(ctx context.Context, attempt Attempt) {
 	e.journal.mu.Lock()
 	defer e.journal.mu.Unlock()
 	delete(e.journal.finished, e.path)
-	err := os.MkdirAll(filepath.Dir(e.path), 0o700)
+	text, err := json.Marshal(attempt)
 	if err == nil {
-		err = os.WriteFile(e.path, nil, 0o600)
+		err = writeNote(e.path, text)
 	}
 	if err != nil {
 		tflog.Warn(ctx, "If this run is killed, the next may ask for an import: "+err.Error())
@@ -74,19 +92,25 @@ func (e Entry) Finish() {
 		j.finished = map[string]bool{}
 	}
 	j.finished[e.path] = true
-	time.AfterFunc(grace, func() { j.remove(func(path string) bool { return path == e.path }) })
+	time.AfterFunc(grace, func() {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.removeIfFinished(e.path)
+	})
 }
 
 // Close removes the notes of finished creates. Call it when Terraform ends the provider.
-func (j *Journal) Close() { j.remove(func(string) bool { return true }) }
-
-func (j *Journal) remove(matches func(path string) bool) {
+func (j *Journal) Close() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for path := range j.finished {
-		if matches(path) {
-			_ = os.Remove(path) // it may never have been written
-			delete(j.finished, path)
-		}
+		j.removeIfFinished(path)
+	}
+}
+
+func (j *Journal) removeIfFinished(path string) {
+	if j.finished[path] {
+		_ = os.Remove(path) // it may never have been written
+		delete(j.finished, path)
 	}
 }

@@ -5,44 +5,58 @@ import (
 	"sync"
 )
 
-// Change is what one resource does to the account's set of databases.
-type Change struct {
+// LedgerEntry is what one resource does to the account's set of databases.
+type LedgerEntry struct {
 	// Key is the same each time that one resource is planned. It is empty if the names are unknown.
-	Key              string
-	Creates, Deletes []string
+	Key     string
+	Creates []string
+	Deletes []string
 	// Unnamed counts creations whose names are not known yet.
-	Unnamed                   int
-	WaivesLimit, WaivesFamily bool
+	Unnamed      int
+	WaivesLimit  bool
+	WaivesFamily bool
 }
 
-// Verdict is what the account-wide rules say once a change is counted.
+// Verdict is what the account-wide rules say once an entry is counted.
 type Verdict struct {
 	Violations []Violation
 	// OverCap is set if the server's own cap is passed, which no waiver helps.
 	OverCap *Violation
+	// Before and After are the account's number of databases now and so far in the plan.
+	// Both are 0 unless the entry makes the account grow.
+	Before, After int64
 }
 
 // Ledger counts a plan's databases across resources. A plan fails if any of its
-// verdicts does, and that does not depend on the order of the changes: totals
-// only grow, and the last change that matters sees all the others.
+// verdicts does, and that does not depend on the order of the entries: totals
+// only grow, and the last entry that matters sees all the others.
 type Ledger struct {
-	limit, serverCap int64
+	limit     int64
+	serverCap int64
 
 	mu       sync.Mutex
 	existing map[string]bool
 	families Families
 	// unwaived holds the new names without a waiver, by the patterns of their families.
 	unwaived map[string]string
-	adds     map[string]int64
-	added    int64
-	freed    int64
+	// addedBy holds the share of added that each entry's key has.
+	addedBy map[string]int64
+	added   int64
+	// freed counts the deletions that have been applied.
+	freed int64
 	// limitApplies is set once a resource without a waiver adds a database.
 	limitApplies bool
 }
 
 // NewLedger starts from the account's databases. A serverCap of 0 means none.
 func NewLedger(existing []string, limit, serverCap int64) *Ledger {
-	l := &Ledger{limit: limit, serverCap: serverCap, existing: map[string]bool{}, unwaived: map[string]string{}, adds: map[string]int64{}}
+	l := &Ledger{
+		limit:     limit,
+		serverCap: serverCap,
+		existing:  map[string]bool{},
+		unwaived:  map[string]string{},
+		addedBy:   map[string]int64{},
+	}
 	for _, name := range existing {
 		if !IsSystemDatabase(name) {
 			l.existing[name] = true
@@ -61,41 +75,46 @@ func (l *Ledger) Deleted(name string) {
 	l.freed++
 }
 
-// Record counts a change and judges the plan so far.
-func (l *Ledger) Record(change Change) Verdict {
+// Record counts an entry and judges the plan so far.
+func (l *Ledger) Record(entry LedgerEntry) Verdict {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+
 	var verdict Verdict
-	adds := int64(change.Unnamed)
-	for _, name := range change.Creates {
+	growth := int64(entry.Unnamed)
+	for _, name := range entry.Creates {
 		if l.existing[name] || IsSystemDatabase(name) {
 			continue
 		}
-		adds++
-		if v := l.joinFamilies(name, change.WaivesFamily); v != nil && len(verdict.Violations) == 0 {
+		growth++
+		v := l.joinFamilies(name, entry.WaivesFamily)
+		if v != nil && len(verdict.Violations) == 0 {
 			verdict.Violations = append(verdict.Violations, *v)
 		}
 	}
-	for _, name := range change.Deletes {
+	for _, name := range entry.Deletes {
 		if l.existing[name] {
-			adds--
+			growth--
 		}
 	}
-	if adds <= 0 {
+	if growth <= 0 {
 		return verdict
 	}
-	l.added += max(0, adds-l.adds[change.Key])
-	if change.Key != "" {
-		l.adds[change.Key] = max(adds, l.adds[change.Key])
-	}
-	l.limitApplies = l.limitApplies || !change.WaivesLimit
+
+	l.count(entry, growth)
 	if l.added <= l.freed {
 		return verdict
 	}
-	if v := l.overLimit(l.serverCap, "the server's own cap"); v != nil && l.serverCap > 0 {
-		verdict.OverCap = v
-	} else if v := l.overLimit(l.limit, "the limit"); v != nil && l.limitApplies {
-		if change.WaivesLimit {
+	verdict.Before = int64(len(l.existing))
+	verdict.After = verdict.Before + l.added
+	if l.serverCap > 0 {
+		verdict.OverCap = l.overLimit(l.serverCap, "the server's own cap")
+	}
+	if verdict.OverCap != nil || !l.limitApplies {
+		return verdict
+	}
+	if v := l.overLimit(l.limit, "the limit"); v != nil {
+		if entry.WaivesLimit {
 			v.Message += " This resource has a waiver, but others that add databases have none."
 		}
 		verdict.Violations = append(verdict.Violations, *v)
@@ -103,15 +122,31 @@ func (l *Ledger) Record(change Change) Verdict {
 	return verdict
 }
 
-func (l *Ledger) overLimit(limit int64, called string) *Violation {
-	v := CheckDatabaseCount(int64(len(l.existing))+l.added, limit)
-	if v != nil {
-		v.Message = fmt.Sprintf("The account has %d databases and this plan adds at least %d, which makes %d; %s is %d.",
-			len(l.existing), l.added, v.Figure, called, limit)
+// count adds an entry's growth to the total. A resource that is planned again counts once.
+func (l *Ledger) count(entry LedgerEntry, growth int64) {
+	counted := l.addedBy[entry.Key]
+	l.added += max(0, growth-counted)
+	if entry.Key != "" {
+		l.addedBy[entry.Key] = max(growth, counted)
 	}
-	return v
+	if !entry.WaivesLimit {
+		l.limitApplies = true
+	}
 }
 
+// overLimit applies database_limit to the account as the plan would leave it.
+func (l *Ledger) overLimit(limit int64, called string) *Violation {
+	total := int64(len(l.existing)) + l.added
+	if total <= limit {
+		return nil
+	}
+	return violation(DatabaseLimit, "", total,
+		"The account has %d databases and this plan adds at least %d, which makes %d; %s is %d.",
+		len(l.existing), l.added, total, called, limit)
+}
+
+// joinFamilies counts a new name, and applies per_user_database to its families.
+// A family passes while all of its new members have a waiver.
 func (l *Ledger) joinFamilies(name string, waived bool) *Violation {
 	l.families.Add(name)
 	if !waived {
@@ -120,12 +155,14 @@ func (l *Ledger) joinFamilies(name string, waived bool) *Violation {
 		}
 	}
 	for _, v := range l.families.Check(name) {
-		if offender, found := l.unwaived[v.Subject]; found {
-			if offender != name {
-				v.Message += fmt.Sprintf(" This resource has a waiver, but %q has none.", offender)
-			}
-			return &v
+		offender, found := l.unwaived[v.Subject]
+		if !found {
+			continue
 		}
+		if offender != name {
+			v.Message += fmt.Sprintf(" This resource has a waiver, but %q has none.", offender)
+		}
+		return &v
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,16 +17,22 @@ const (
 
 var databaseName = regexp.MustCompile(`^[a-z][a-z0-9_$()+/-]*$`)
 
-// IsSystemDatabase reports whether a database is the server's own.
-func IsSystemDatabase(name string) bool { return strings.HasPrefix(name, "_") }
+// creatableSystemDatabases are those that whoever sets up a server may have to create.
+var creatableSystemDatabases = []string{"_global_changes", "_replicator", "_users"}
 
-// ValidateDatabaseName refuses what the server would.
+// IsSystemDatabase reports whether a database is the server's own.
+func IsSystemDatabase(name string) bool {
+	return strings.HasPrefix(name, "_")
+}
+
+// ValidateDatabaseName refuses a name that the server would refuse.
 func ValidateDatabaseName(name string) error {
 	if len(name) > MaxDatabaseNameLength {
 		return fmt.Errorf("the name has %d characters; use at most %d", len(name), MaxDatabaseNameLength)
 	}
-	if name != "_users" && name != "_replicator" && !databaseName.MatchString(name) {
-		return fmt.Errorf("%q is not a database name; start with a lower-case letter, and go on with lower-case letters, digits or _ $ ( ) + - /", name)
+	if !slices.Contains(creatableSystemDatabases, name) && !databaseName.MatchString(name) {
+		return fmt.Errorf("%q is not a database name; start with a lower-case letter, "+
+			"and go on with lower-case letters, digits or _ $ ( ) + - /", name)
 	}
 	return nil
 }
@@ -38,18 +45,20 @@ func ValidateDocumentID(id string) error {
 	case len(id) > MaxDocumentIDLength:
 		return fmt.Errorf("it has %d characters; use at most %d", len(id), MaxDocumentIDLength)
 	case strings.HasPrefix(id, "_design/"):
-		return fmt.Errorf("%q starts with _design/; name a design document without that prefix, in cloudant_design_document", id)
+		return fmt.Errorf("%q starts with _design/; "+
+			"name a design document without that prefix, in cloudant_design_document", id)
 	case strings.HasPrefix(id, "_"):
 		return fmt.Errorf("%q starts with an underscore, which the server reserves; choose another", id)
 	}
 	return nil
 }
 
-// ValidatePartitionedID refuses ids that a partitioned database would.
+// ValidatePartitionedID refuses an id that a partitioned database would refuse.
 func ValidatePartitionedID(id string) error {
 	partition, rest, _ := strings.Cut(id, ":")
 	if partition == "" || rest == "" || strings.HasPrefix(rest, "_") {
-		return fmt.Errorf("%q has no partition key; in a partitioned database write <partition>:<id>, where neither part is empty or starts with an underscore", id)
+		return fmt.Errorf("%q has no partition key; in a partitioned database write <partition>:<id>, "+
+			"where neither part is empty or starts with an underscore", id)
 	}
 	return nil
 }

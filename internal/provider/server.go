@@ -20,16 +20,21 @@ type frameworkServer interface {
 
 // NewServer returns the provider as Terraform talks to it.
 func NewServer(version string, journal *ownership.Journal) tfprotov6.ProviderServer {
-	server := providerserver.NewProtocol6(newProvider(version, journal))()
+	server := newFrameworkServer(version, journal)
 	if framework, ok := server.(frameworkServer); ok {
-		return leanServer{framework}
+		return releasingServer{newRoomyServer(framework)}
 	}
 	return server
 }
 
-// leanServer stops a leak. The framework keeps every call's context until the process ends,
+func newFrameworkServer(version string, journal *ownership.Journal) tfprotov6.ProviderServer {
+	return providerserver.NewProtocol6(&cloudantProvider{version: version, journal: journal})()
+}
+
+// releasingServer stops a leak. The framework keeps every call's context until the process ends,
 // and with it the call's loggers and buffers: tens of megabytes for a thousand resources.
-type leanServer struct{ frameworkServer }
+// A test fails when the framework no longer does so.
+type releasingServer struct{ frameworkServer }
 
 // callContext lets go of its parent when the call ends.
 type callContext struct {
@@ -41,39 +46,63 @@ func (c *callContext) Done() <-chan struct{}       { return (*c.parent.Load()).D
 func (c *callContext) Err() error                  { return (*c.parent.Load()).Err() }
 func (c *callContext) Value(key any) any           { return (*c.parent.Load()).Value(key) }
 
-func leanly[Request, Response any](ctx context.Context, call func(context.Context, Request) (Response, error), request Request) (Response, error) {
+// borrow returns a context that stands for ctx until release is called, and has ended after that.
+func borrow(ctx context.Context) (borrowed context.Context, release func()) {
 	live, cancel := context.WithCancel(ctx)
 	held := &callContext{}
 	held.parent.Store(&live)
-	defer func() {
+	return held, func() {
 		cancel()
 		ended, end := context.WithCancel(context.Background())
 		end()
 		held.parent.Store(&ended)
-	}()
-	return call(held, request)
+	}
 }
 
-func (s leanServer) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return leanly(ctx, s.frameworkServer.ValidateResourceConfig, req)
+func (s releasingServer) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.ValidateResourceConfig(ctx, req)
 }
 
-func (s leanServer) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	return leanly(ctx, s.frameworkServer.UpgradeResourceState, req)
+func (s releasingServer) UpgradeResourceState(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.UpgradeResourceState(ctx, req)
 }
 
-func (s leanServer) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
-	return leanly(ctx, s.frameworkServer.UpgradeResourceIdentity, req)
+func (s releasingServer) UpgradeResourceIdentity(
+	ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest,
+) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.UpgradeResourceIdentity(ctx, req)
 }
 
-func (s leanServer) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return leanly(ctx, s.frameworkServer.ReadResource, req)
+func (s releasingServer) ReadResource(
+	ctx context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.ReadResource(ctx, req)
 }
 
-func (s leanServer) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return leanly(ctx, s.frameworkServer.PlanResourceChange, req)
+func (s releasingServer) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.PlanResourceChange(ctx, req)
 }
 
-func (s leanServer) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return leanly(ctx, s.frameworkServer.ApplyResourceChange, req)
+func (s releasingServer) ApplyResourceChange(
+	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	ctx, release := borrow(ctx)
+	defer release()
+	return s.frameworkServer.ApplyResourceChange(ctx, req)
 }

@@ -3,17 +3,18 @@ package rollout
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // Index addresses a Mango index. The server fails concurrent changes to one
 // design document, so callers take turns.
 type Index struct {
-	Database, DesignDocument, Name string
+	Database       string
+	DesignDocument string
+	Name           string
 }
 
 // In returns the index if the design document has it.
@@ -22,48 +23,76 @@ func (i Index) In(stored cloudant.Document) (designdoc.MangoIndex, bool) {
 	return index, found
 }
 
-// Put creates or overwrites the index in a design document that the caller has read.
-func (i Index) Put(ctx context.Context, client *cloudant.Client, stored cloudant.Document, index designdoc.MangoIndex) error {
-	databasePartitioned, err := client.IsPartitioned(ctx, i.Database)
-	if err != nil {
-		return err
+// Find reads the index's design document, and the staged copy of one that exists.
+func (i Index) Find(ctx context.Context, client *cloudant.Client) (Stored, error) {
+	live, err := client.FindDocument(ctx, i.Database, designdoc.Prefix+i.DesignDocument)
+	if err != nil || !live.Exists() {
+		return Stored{}, err
 	}
-	request := cloudant.MangoRequest{DesignDocument: i.DesignDocument, Name: i.Name, Type: index.Type, Partitioned: index.Partitioned, Definition: index.Definition()}
-	partitioned, document := index.IsPartitioned(databasePartitioned), designdoc.New(stored.Value)
-	old, exists := i.In(stored)
-	switch {
-	case partitioned && !databasePartitioned:
-		return fmt.Errorf("the index is partitioned, but %q is not; remove partitioned = true", i.Database)
-	case document.Exists() && !document.IsMango():
-		return fmt.Errorf("%s in %q holds JavaScript, and Mango indexes need a design document of their own; set design_document to another name", stored.ID(), i.Database)
-	case document.Exists() && document.Partitioned(databasePartitioned) != partitioned && (document.IndexCount() == 0 || exists && document.IndexCount() == 1):
-		err = client.DeleteDocument(ctx, i.Database, stored.ID())
-	case document.Exists() && document.Partitioned(databasePartitioned) != partitioned:
-		return fmt.Errorf("the other indexes in %s have partitioned = %t, and one design document cannot mix the two; set design_document to another name", stored.ID(), !partitioned)
-	case document.Exists():
-		// The server wants the option spelt as its siblings spell it, even where both spellings mean the same.
-		request.Partitioned = document.Content().Partitioned
-	}
-	if err == nil {
-		err = client.PutMangoIndex(ctx, i.Database, request)
-	}
-	// The two types live side by side, so the old one can stay until the server has taken the new.
-	if err == nil && exists && old.Type != index.Type {
-		err = client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, old.Type, i.Name)
-	}
+	staged, err := client.FindDocument(ctx, i.Database, designdoc.Prefix+i.staged().DesignDocument)
+	return Stored{Live: live, Staged: staged}, err
+}
+
+func (i Index) address() mango.Address {
+	return mango.Address{DesignDocument: i.DesignDocument, Name: i.Name}
+}
+
+// write stores a design document over a revision.
+func (i Index) write(ctx context.Context, client *cloudant.Client, rev string, document designdoc.Document) error {
+	_, err := client.PutDocument(ctx, cloudant.Write{
+		Database: i.Database,
+		ID:       designdoc.Prefix + i.DesignDocument,
+		Rev:      rev,
+		Body:     document.Body,
+	})
 	return err
 }
 
-// Remove deletes the index, and its design document with the last one. The server keeps an emptied document that has options.
-func (i Index) Remove(ctx context.Context, client *cloudant.Client, indexType string) error {
-	if err := client.DeleteMangoIndex(ctx, i.Database, i.DesignDocument, indexType, i.Name); err != nil {
-		return err
+// indexWrite is how an index gets into its design document.
+type indexWrite struct {
+	request cloudant.MangoRequest
+	// repartitions is set to change whether the document is partitioned,
+	// which a request to _index cannot do. The document then holds no other index.
+	repartitions bool
+}
+
+// planWrite decides how to put the index in the stored document, or says why it cannot go there.
+func (i Index) planWrite(
+	stored cloudant.Document, index designdoc.MangoIndex, databasePartitioned bool,
+) (indexWrite, error) {
+	partitioned := index.IsPartitioned(databasePartitioned)
+	if partitioned && !databasePartitioned {
+		return indexWrite{}, fmt.Errorf("the index is partitioned, but %q is not; remove partitioned = true", i.Database)
 	}
-	stored, err := client.FindDocument(ctx, i.Database, designdoc.Prefix+i.DesignDocument)
-	if document := designdoc.New(stored.Value); document.IsMango() && document.IndexCount() == 0 {
-		return client.DeleteDocument(ctx, i.Database, stored.ID())
+	write := indexWrite{request: cloudant.MangoRequest{
+		DesignDocument: i.DesignDocument,
+		Name:           i.Name,
+		Type:           index.Type,
+		Partitioned:    index.Partitioned,
+		Definition:     index.Definition(),
+	}}
+
+	document := designdoc.New(stored.Value)
+	siblings := document.IndexCount()
+	if _, exists := i.In(stored); exists {
+		siblings--
 	}
-	return err
+	switch {
+	case !document.Exists():
+		// The server makes it.
+	case !document.IsMango():
+		return indexWrite{}, fmt.Errorf("%s in %q holds JavaScript, and Mango indexes need a design document "+
+			"of their own; set design_document to another name", stored.ID(), i.Database)
+	case document.Partitioned(databasePartitioned) == partitioned:
+		// The server wants the option spelt as the siblings spell it, even where both mean the same.
+		write.request.Partitioned = document.Content().Partitioned
+	case siblings == 0:
+		write.repartitions = true
+	default:
+		return indexWrite{}, fmt.Errorf("the other indexes in %s have partitioned = %t, and one design document "+
+			"cannot mix the two; set design_document to another name", stored.ID(), !partitioned)
+	}
+	return write, nil
 }
 
 // Wait returns once the index answers queries.
@@ -73,26 +102,4 @@ func (i Index) Wait(ctx context.Context, client *cloudant.Client) error {
 		return err
 	}
 	return Wait(ctx, client, i.Database, i.DesignDocument, designdoc.New(stored.Value))
-}
-
-// Preview works out, with no write, what Put would do. Indexes in one design document are rebuilt together.
-func (i Index) Preview(ctx context.Context, client *cloudant.Client, index designdoc.MangoIndex) (Preview, error) {
-	info, err := client.KnownDatabase(ctx, i.Database)
-	if err != nil {
-		return Preview{}, err
-	}
-	documents, err := client.DesignDocuments(ctx, i.Database)
-	if err != nil {
-		return Preview{}, err
-	}
-	siblings := designdoc.New(documents[i.DesignDocument].Value).MangoIndexes()
-	old, exists := siblings[i.Name]
-	if exists && old.Equivalent(index, info.Props.Partitioned) {
-		return Preview{}, nil
-	}
-	p := Preview{Overwrites: exists, Documents: info.Documents - int64(len(documents))}
-	if siblings[i.Name] = index; p.Documents > 0 {
-		p.Rebuilt = slices.Sorted(maps.Keys(siblings))
-	}
-	return p, nil
 }

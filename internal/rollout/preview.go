@@ -8,7 +8,7 @@ import (
 	"terraform-provider-cloudant/internal/designdoc"
 )
 
-// Preview is what a Change would do, worked out with no write.
+// Preview is what a Deployment would do, worked out with no write.
 type Preview struct {
 	// Overwrites is set if a different document is live.
 	Overwrites bool
@@ -19,63 +19,91 @@ type Preview struct {
 }
 
 // Preview reads the database's design documents, and works the change out.
-func (c Change) Preview(ctx context.Context, client *cloudant.Client) (Preview, error) {
-	documents, err := client.DesignDocuments(ctx, c.Database)
+func (d Deployment) Preview(ctx context.Context, client *cloudant.Client) (Preview, error) {
+	documents, err := client.DesignDocuments(ctx, d.Database)
 	if err != nil {
 		return Preview{}, err
 	}
-	return c.PreviewAmong(ctx, client, documents)
+	return d.PreviewAmong(ctx, client, documents)
 }
 
 // PreviewAmong is Preview, given all of the database's design documents.
-func (c Change) PreviewAmong(ctx context.Context, client *cloudant.Client, documents map[string]cloudant.Document) (Preview, error) {
-	info, err := client.KnownDatabase(ctx, c.Database)
+func (d Deployment) PreviewAmong(
+	ctx context.Context, client *cloudant.Client, documents map[string]cloudant.Document,
+) (Preview, error) {
+	info, err := client.KnownDatabase(ctx, d.Database)
 	if err != nil {
 		return Preview{}, err
 	}
-	partitioned := info.Props.Partitioned
-	live := StoredIn(documents, c.Name).Document()
-	if live.Exists() && designdoc.Equivalent(live, c.Desired, partitioned) {
-		return Preview{}, nil
-	}
-	p := Preview{Overwrites: live.Exists(), Documents: info.Documents - int64(len(documents)), Problems: c.Desired.CheckPartitioning(partitioned)}
-	if p.Documents > 0 {
-		p.Rebuilt = designdoc.Rebuilt(live, c.Desired, partitioned)
-	}
-	if partitioned && len(p.Problems) == 0 {
-		p.Problems = c.checkIndexLimit(info, documents, c.Staged && len(p.Rebuilt) > 0)
-	}
-	return p, nil
+	return d.previewIn(info, documents), nil
 }
 
-func (c Change) checkIndexLimit(info cloudant.Database, documents map[string]cloudant.Document, staging bool) []designdoc.Problem {
-	count := func(document designdoc.Document) int {
-		if !document.Partitioned(true) {
-			return 0
-		}
-		return document.IndexCount()
+func (d Deployment) previewIn(info cloudant.Database, documents map[string]cloudant.Document) Preview {
+	partitioned := info.Props.Partitioned
+	live := StoredIn(documents, d.Name).Document()
+	if live.Exists() && designdoc.Equivalent(live, d.Desired, partitioned) {
+		return Preview{}
 	}
-	total, limit := 0, designdoc.MaxPartitionedIndexes
-	for _, document := range documents {
-		total += count(designdoc.New(document.Value))
+	preview := Preview{
+		Overwrites: live.Exists(),
+		Documents:  info.Documents - int64(len(documents)),
+		Problems:   d.Desired.CheckPartitioning(partitioned),
 	}
-	if reported := info.PartitionedIndexes; reported != nil && reported.Limit > 0 {
-		total, limit = reported.Count, reported.Limit
+	if preview.Documents > 0 {
+		preview.Rebuilt = designdoc.Rebuilt(live, d.Desired, partitioned)
 	}
-	stored := StoredIn(documents, c.Name)
-	before, after := count(stored.Document()), count(c.Desired)
-	others := total - before - count(designdoc.New(stored.Staged.Value))
-	// At the switch, the staged copy stands beside the new live document.
-	switch peak := others + max(before, after) + after; {
+	if partitioned && len(preview.Problems) == 0 {
+		staging := d.Staged && len(preview.Rebuilt) > 0
+		preview.Problems = d.checkIndexLimit(info, documents, staging)
+	}
+	return preview
+}
+
+// checkIndexLimit refuses a change that takes a partitioned database over its limit of
+// partitioned indexes, for good or only while the change is staged.
+func (d Deployment) checkIndexLimit(
+	info cloudant.Database, documents map[string]cloudant.Document, staging bool,
+) []designdoc.Problem {
+	total, limit := partitionedIndexUse(info, documents)
+	stored := StoredIn(documents, d.Name)
+	before := countPartitionedIndexes(stored.Document())
+	after := countPartitionedIndexes(d.Desired)
+	others := total - before - countPartitionedIndexes(designdoc.New(stored.Staged.Value))
+	// The staged copy stands beside the old live document, and then beside the new one.
+	peak := others + max(before, after) + after
+
+	var message string
+	switch {
 	case after > before && others+after > limit:
-		return []designdoc.Problem{{Message: fmt.Sprintf(
-			"This would give %q %d partitioned indexes, and Cloudant allows %d. Remove some, or move them to a design document with partitioned = false.",
-			c.Database, others+after, limit)}}
+		message = fmt.Sprintf("This would give %q %d partitioned indexes, and Cloudant allows %d. "+
+			"Remove some, or move them to a design document with partitioned = false.",
+			d.Database, others+after, limit)
 	case staging && after > 0 && peak > limit:
-		return []designdoc.Problem{{Message: fmt.Sprintf(
-			"With its staged copy, %q would have %d partitioned indexes, and Cloudant allows %d. Split the design document, or set rollout = \"immediate\".",
-			c.Database, peak, limit)}}
+		message = fmt.Sprintf("With its staged copy, %q would have %d partitioned indexes, "+
+			"and Cloudant allows %d. Split the design document, or set rollout = \"immediate\".",
+			d.Database, peak, limit)
 	default:
 		return nil
 	}
+	return []designdoc.Problem{{Message: message}}
+}
+
+// partitionedIndexUse returns how many partitioned indexes a database has, and may have.
+// Cloudant reports both; on CouchDB they are counted, and held to Cloudant's usual limit.
+func partitionedIndexUse(info cloudant.Database, documents map[string]cloudant.Document) (total, limit int) {
+	if reported := info.PartitionedIndexes; reported != nil && reported.Limit > 0 {
+		return reported.Count, reported.Limit
+	}
+	for _, document := range documents {
+		total += countPartitionedIndexes(designdoc.New(document.Value))
+	}
+	return total, designdoc.MaxPartitionedIndexes
+}
+
+// countPartitionedIndexes counts those of a document in a partitioned database.
+func countPartitionedIndexes(document designdoc.Document) int {
+	if !document.Partitioned(true) {
+		return 0
+	}
+	return document.IndexCount()
 }

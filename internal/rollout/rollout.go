@@ -1,19 +1,18 @@
-// Package rollout changes design documents, Mango indexes and replications on a live server.
+// Package rollout changes design documents and Mango indexes on a live server.
 package rollout
 
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
-	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 // Stored is a design document as the server has it. Either part may be absent.
 type Stored struct {
-	Live, Staged cloudant.Document
+	Live   cloudant.Document
+	Staged cloudant.Document
 }
 
 // Document returns the live content.
@@ -21,7 +20,10 @@ func (s Stored) Document() designdoc.Document { return designdoc.New(s.Live.Valu
 
 // StoredIn picks a design document and its staged copy from a database's.
 func StoredIn(documents map[string]cloudant.Document, name string) Stored {
-	return Stored{documents[name], documents[designdoc.StagedName(name)]}
+	return Stored{
+		Live:   documents[name],
+		Staged: documents[designdoc.StagedName(name)],
+	}
 }
 
 // Find reads a design document and its staged copy in one request.
@@ -30,7 +32,8 @@ func Find(ctx context.Context, client *cloudant.Client, database, name string) (
 	return StoredIn(documents, name), err
 }
 
-// Read is Find for a document that should exist. If it does not, the error is the server's "not found".
+// Read is Find for a document that should exist.
+// If it does not, the error is the server's "not found".
 func Read(ctx context.Context, client *cloudant.Client, database, name string) (Stored, error) {
 	stored, err := Find(ctx, client, database, name)
 	if err == nil && !stored.Live.Exists() {
@@ -39,107 +42,116 @@ func Read(ctx context.Context, client *cloudant.Client, database, name string) (
 	return stored, err
 }
 
-// Change brings one design document to the desired content.
-type Change struct {
-	Database, Name string
-	Desired        designdoc.Document
+// Deployment brings one design document to the desired content.
+type Deployment struct {
+	Database string
+	Name     string
+	Desired  designdoc.Document
 	// Staged builds new indexes aside before the switch.
 	Staged bool
+	// MinRowRatio is the share of its rows that a staged view must keep. If it is nil,
+	// only a map that throws and has lost every row is refused; 0 refuses nothing.
+	MinRowRatio *float64
 	// Allow, if set, may refuse to go on from what is live. It is not asked if nothing is.
 	Allow func(live designdoc.Document, databasePartitioned bool) error
 }
 
 // Apply makes the change and returns the document's revision. If it fails before
 // the switch, the live document is untouched, and a repeat resumes the same build.
-func (c Change) Apply(ctx context.Context, client *cloudant.Client) (string, error) {
-	if client.IsNewDatabase(c.Database) {
+func (d Deployment) Apply(ctx context.Context, client *cloudant.Client) (string, error) {
+	if client.IsNewDatabase(d.Database) {
 		// Nothing queries a new database yet, and it most likely has no such document.
-		if rev, err := c.From(ctx, client, Stored{}, false); !cloudant.IsConflict(err) {
+		if rev, err := d.From(ctx, client, Stored{}, false); !cloudant.IsConflict(err) {
 			return rev, err
 		}
 	}
 	var rev string
 	err := cloudant.RetryConflicts(ctx, func() error {
-		stored, err := Find(ctx, client, c.Database, c.Name)
-		if err == nil {
-			rev, err = c.From(ctx, client, stored, c.Staged)
+		stored, err := Find(ctx, client, d.Database, d.Name)
+		if err != nil {
+			return err
 		}
+		rev, err = d.From(ctx, client, stored, d.Staged)
 		return err
 	})
 	return rev, err
 }
 
 // From is one try at Apply, from a state that the caller has read.
-func (c Change) From(ctx context.Context, client *cloudant.Client, stored Stored, staged bool) (string, error) {
-	partitioned, err := client.IsPartitioned(ctx, c.Database)
+func (d Deployment) From(ctx context.Context, client *cloudant.Client, stored Stored, staged bool) (string, error) {
+	partitioned, err := client.IsPartitioned(ctx, d.Database)
 	if err != nil {
 		return "", err
 	}
-	live, rev := stored.Document(), stored.Live.Rev()
-	if live.Exists() && c.Allow != nil {
-		if err := c.Allow(live, partitioned); err != nil {
+	live := stored.Document()
+	if live.Exists() && d.Allow != nil {
+		if err := d.Allow(live, partitioned); err != nil {
 			return "", err
 		}
 	}
-	if !live.Exists() || !designdoc.Equivalent(live, c.Desired, partitioned) {
-		if problems := c.Desired.CheckPartitioning(partitioned); len(problems) > 0 {
-			return "", fmt.Errorf("in %q: %s", c.Database, problems[0].Message)
+
+	rev := stored.Live.Rev()
+	stagedCopy := designdoc.New(stored.Staged.Value)
+	if !live.Exists() || !designdoc.Equivalent(live, d.Desired, partitioned) {
+		if problems := d.Desired.CheckPartitioning(partitioned); len(problems) > 0 {
+			return "", fmt.Errorf("in %q: %s", d.Database, problems[0].Message)
 		}
-		next := c.Desired.Over(live, partitioned)
+		if err := d.CheckCompiles(ctx, client, live); err != nil {
+			return "", err
+		}
+		next := d.Desired.Over(live, partitioned)
 		if staged && len(designdoc.Rebuilt(live, next, partitioned)) > 0 {
-			if stored.Staged, err = c.build(ctx, client, stored.Staged, next.Staged()); err != nil {
+			stagedCopy, err = d.stage(ctx, client, stored, next.Staged())
+			if err != nil {
 				return "", err
 			}
 		}
-		if rev, err = c.put(ctx, client, c.Name, rev, next); err != nil {
+		rev, err = d.put(ctx, client, d.Name, rev, next)
+		if err != nil {
 			return "", err
 		}
 	}
-	if !stored.Staged.Exists() {
+	if !stagedCopy.Exists() {
 		return rev, nil
 	}
-	// The server drops an index that no open design document names, so the live one opens it first.
-	if designdoc.Equivalent(designdoc.New(stored.Staged.Value), c.Desired.Staged(), partitioned) {
-		if err := Wait(ctx, client, c.Database, c.Name, c.Desired); err != nil {
-			return "", err
-		}
-	}
-	return rev, client.DeleteDocument(ctx, c.Database, designdoc.Prefix+designdoc.StagedName(c.Name))
+	return rev, d.removeStagedCopy(ctx, client, stagedCopy, partitioned)
 }
 
-// build returns the staged copy, once its indexes answer. It stages nothing in an empty database.
-func (c Change) build(ctx context.Context, client *cloudant.Client, existing cloudant.Document, indexes designdoc.Document) (cloudant.Document, error) {
-	if documents, err := client.CountData(ctx, c.Database); err != nil || documents == 0 {
-		return existing, err
-	}
-	name := designdoc.StagedName(c.Name)
-	// Only the same bytes are sure to give the same signature.
-	if existing.Content().String() != indexes.Body.String() {
-		if _, err := c.put(ctx, client, name, existing.Rev(), indexes); err != nil {
-			return existing, err
+// removeStagedCopy deletes the staged copy after the switch. The server drops an index that no
+// open design document names, so if the copy's indexes went live, the live document opens them first.
+func (d Deployment) removeStagedCopy(
+	ctx context.Context, client *cloudant.Client, stagedCopy designdoc.Document, databasePartitioned bool,
+) error {
+	if designdoc.Equivalent(stagedCopy, d.Desired.Staged(), databasePartitioned) {
+		if err := Wait(ctx, client, d.Database, d.Name, d.Desired); err != nil {
+			return err
 		}
 	}
-	started := time.Now()
-	if err := Wait(ctx, client, c.Database, name, indexes); err != nil {
-		return existing, fmt.Errorf("the new indexes of %s%s in %q were not ready after %s: %w\n\nThe live design document is unchanged. "+
-			"The server goes on building, and the next apply resumes this build; raise timeouts to wait longer",
-			designdoc.Prefix, c.Name, c.Database, time.Since(started).Round(time.Second), err)
-	}
-	return cloudant.Document{Value: indexes.Body.With("_id", jsonvalue.NewString(designdoc.Prefix+name))}, nil
+	return client.DeleteDocument(ctx, d.Database, designdoc.Prefix+designdoc.StagedName(d.Name))
 }
 
-func (c Change) put(ctx context.Context, client *cloudant.Client, name, rev string, document designdoc.Document) (string, error) {
-	return client.PutDocument(ctx, cloudant.Write{Database: c.Database, ID: designdoc.Prefix + name, Rev: rev, Body: document.Body})
+// put writes a design document over a revision, and returns the new revision.
+func (d Deployment) put(
+	ctx context.Context, client *cloudant.Client, name, rev string, document designdoc.Document,
+) (string, error) {
+	return client.PutDocument(ctx, cloudant.Write{
+		Database: d.Database,
+		ID:       designdoc.Prefix + name,
+		Rev:      rev,
+		Body:     document.Body,
+	})
 }
 
 // Remove deletes a design document, and first any staged copy, which nothing would find afterwards.
 func Remove(ctx context.Context, client *cloudant.Client, database, name string) error {
 	stored, err := Find(ctx, client, database, name)
-	if err == nil && stored.Staged.Exists() {
-		err = client.DeleteDocument(ctx, database, stored.Staged.ID())
+	if err != nil {
+		return cloudant.IgnoreNotFound(err)
 	}
-	if err == nil {
-		err = client.DeleteDocument(ctx, database, designdoc.Prefix+name)
+	if stored.Staged.Exists() {
+		if err := client.DeleteDocument(ctx, database, stored.Staged.ID()); err != nil {
+			return cloudant.IgnoreNotFound(err)
+		}
 	}
-	return cloudant.IgnoreNotFound(err)
+	return cloudant.IgnoreNotFound(client.DeleteDocument(ctx, database, designdoc.Prefix+name))
 }

@@ -9,11 +9,15 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 const (
 	firstPoll = 100 * time.Millisecond
 	lastPoll  = 2 * time.Second
+	// cacheLag lets the server's cache of design documents catch up with a write.
+	// A query just after one can be answered by the old index, which is built already.
+	cacheLag = 100 * time.Millisecond
 	// maxStalls ends the wait for an index whose queries fail while it makes no progress.
 	maxStalls = 10
 )
@@ -21,68 +25,145 @@ const (
 // Wait returns once every index of a design document answers a query. The
 // server's progress figures look the same before a build as after it, so only a query can tell.
 func Wait(ctx context.Context, client *cloudant.Client, database, name string, document designdoc.Document) error {
-	probes, err := probesOf(ctx, client, database, name, document)
+	engines, err := enginesFor(ctx, client, document)
 	if err != nil {
 		return err
 	}
-	return cloudant.Each(ctx, probes, func(probe cloudant.Probe) error { return poll(ctx, client, probe) })
-}
-
-func probesOf(ctx context.Context, client *cloudant.Client, database, name string, document designdoc.Document) ([]cloudant.Probe, error) {
-	var indexes []cloudant.Probe
-	if views := document.Views(); len(views) > 0 { // they are built together
-		indexes = append(indexes, cloudant.Probe{Database: database, DesignDocument: name, Index: views[0].Key})
+	probes := probesOf(database, name, document, engines)
+	if len(probes) == 0 {
+		return nil
 	}
-	for _, index := range document.SearchIndexes() {
-		server, err := client.Server(ctx)
+	if err := cloudant.Sleep(ctx, cacheLag); err != nil {
+		return err
+	}
+
+	databasePartitioned, err := client.IsPartitioned(ctx, database)
+	if err != nil {
+		return err
+	}
+	if document.Partitioned(databasePartitioned) {
+		partitions, err := client.PartitionPerShard(ctx, database)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if server.HasSearch() {
-			indexes = append(indexes, cloudant.Probe{Database: database, DesignDocument: name, Index: index.Key, Search: true})
-		}
+		probes = inEachPartition(probes, partitions)
 	}
-	partitioned, err := client.IsPartitioned(ctx, database)
-	if err != nil || !document.Partitioned(partitioned) || len(indexes) == 0 {
-		return indexes, err
-	}
-	partitions, err := client.PartitionPerShard(ctx, database)
-	var probes []cloudant.Probe
-	for _, probe := range indexes {
-		for _, probe.Partition = range partitions {
-			probes = append(probes, probe)
-		}
-	}
-	return probes, err
+	return cloudant.Each(ctx, probes, func(probe cloudant.Probe) error {
+		return poll(ctx, client, probe, func() error { return client.Query(ctx, probe) })
+	})
 }
 
-func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe) error {
-	var stalls int
-	var lastPending int64
-	for wait := firstPoll; ; wait = min(2*wait, lastPoll) {
-		err := client.Query(ctx, probe)
+// searchEngines says which kinds of search index a server builds.
+type searchEngines struct {
+	search  bool
+	nouveau bool
+}
+
+// enginesFor asks the server only if the document has search indexes.
+func enginesFor(ctx context.Context, client *cloudant.Client, document designdoc.Document) (searchEngines, error) {
+	if len(document.SearchIndexes())+len(document.NouveauIndexes()) == 0 {
+		return searchEngines{}, nil
+	}
+	server, err := client.Server(ctx)
+	if err != nil && !cloudant.IsForbidden(err) {
+		return searchEngines{}, err
+	}
+	// Every Cloudant has search, though Gen 2 need not list it. So has one whose IAM policy hides its root.
+	isCloudant := server.IsCloudant() || err != nil || client.IsGen2(ctx)
+	return searchEngines{search: server.HasSearch() || isCloudant, nouveau: server.HasNouveau()}, nil
+}
+
+// probesOf returns one probe for all the views, which are built together, and one for
+// each search index if the server can build those.
+func probesOf(database, name string, document designdoc.Document, engines searchEngines) []cloudant.Probe {
+	var probes []cloudant.Probe
+	add := func(kind cloudant.IndexKind, indexes []jsonvalue.Member) {
+		for _, index := range indexes {
+			probes = append(probes, cloudant.Probe{
+				Database:       database,
+				DesignDocument: name,
+				Index:          index.Key,
+				Kind:           kind,
+			})
+		}
+	}
+	if views := document.Views(); len(views) > 0 {
+		add(cloudant.ViewIndex, views[:1])
+	}
+	if engines.search {
+		add(cloudant.SearchIndex, document.SearchIndexes())
+	}
+	if engines.nouveau {
+		add(cloudant.NouveauIndex, document.NouveauIndexes())
+	}
+	return probes
+}
+
+// inEachPartition repeats every probe for every partition.
+func inEachPartition(probes []cloudant.Probe, partitions []string) []cloudant.Probe {
+	var repeated []cloudant.Probe
+	for _, probe := range probes {
+		for _, partition := range partitions {
+			probe.Partition = partition
+			repeated = append(repeated, probe)
+		}
+	}
+	return repeated
+}
+
+// poll repeats a query of the probe's index until it answers, fails for good, or the build stalls.
+func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe, query func() error) error {
+	var build buildProgress
+	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
+		queryErr := query()
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if !cloudant.IsPassing(err) {
-			return err
+		if !cloudant.IsPassing(queryErr) {
+			return queryErr
 		}
-		progress := "still building"
-		if pending, err := client.PendingUpdates(ctx, probe.Database, probe.DesignDocument); err == nil && !probe.Search {
-			progress = fmt.Sprintf("%d changes left to index", pending)
-			if pending < lastPending {
-				stalls = 0
-			}
-			lastPending = pending
+
+		status := "still building"
+		pending, err := client.PendingUpdates(ctx, probe.Database, probe.DesignDocument)
+		if err == nil && probe.Kind == cloudant.ViewIndex {
+			status = fmt.Sprintf("%d changes left to index", pending)
+			build.notePending(pending)
 		}
-		if cloudant.IsTimeout(err) {
-			stalls = 0
-		} else if stalls++; stalls > maxStalls {
-			return err
+		build.noteFailure(cloudant.IsTimeout(queryErr))
+		if build.isStalled() {
+			return queryErr
 		}
-		tflog.Info(ctx, fmt.Sprintf("Waiting for %s%s in %s: %s", designdoc.Prefix, probe.DesignDocument, probe.Database, progress))
-		if err := cloudant.Sleep(ctx, wait); err != nil {
+
+		tflog.Info(ctx, fmt.Sprintf("Waiting for %s%s in %s: %s",
+			designdoc.Prefix, probe.DesignDocument, probe.Database, status))
+		if err := cloudant.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
 }
+
+// buildProgress tells a slow build from one whose queries will never answer.
+type buildProgress struct {
+	// stalls counts the failed queries since the last sign of progress.
+	stalls  int
+	pending int64
+}
+
+// notePending records how many changes the index has yet to read.
+func (b *buildProgress) notePending(pending int64) {
+	if pending < b.pending {
+		b.stalls = 0
+	}
+	b.pending = pending
+}
+
+// noteFailure records a failed query. A timeout is how a healthy build answers.
+func (b *buildProgress) noteFailure(timedOut bool) {
+	if timedOut {
+		b.stalls = 0
+		return
+	}
+	b.stalls++
+}
+
+func (b *buildProgress) isStalled() bool { return b.stalls > maxStalls }

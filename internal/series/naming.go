@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // MaxMembers bounds how many names one series or function call may yield.
@@ -41,23 +43,34 @@ func NewNaming(prefix string, period Period, format string) (Naming, error) {
 		format = defaultFormats[period]
 	}
 	if len(format) > maxFormatLength || len(prefix) > maxFormatLength {
-		return Naming{}, fmt.Errorf("the prefix and the format may each have at most %d characters", maxFormatLength)
+		return Naming{}, fmt.Errorf(
+			"the prefix and the format may each have at most %d characters", maxFormatLength)
 	}
 	if err := checkFields(format, period); err != nil {
 		return Naming{}, err
 	}
-	n := Naming{Period: period, layout: strings.Replace(format, "{prefix}", prefix, 1)}
+	layout := strings.Replace(format, "{prefix}", prefix, 1)
 	if strings.ContainsAny(prefix+placeholder.ReplaceAllString(format, ""), "{}") {
-		return Naming{}, fmt.Errorf("%q has a stray brace; braces only surround fields, as in %q", n.layout, defaultFormats[period])
+		return Naming{}, fmt.Errorf("%q has a stray brace; braces only surround fields, as in %q",
+			layout, defaultFormats[period])
 	}
-	n.fields = placeholder.FindAllString(n.layout, -1)
-	expression := regexp.QuoteMeta(n.layout)
-	for _, field := range n.fields {
-		expression = strings.Replace(expression, regexp.QuoteMeta(field), fmt.Sprintf(`(\d{%d})`, fieldWidths[field]), 1)
+
+	fields := placeholder.FindAllString(layout, -1)
+	expression := regexp.QuoteMeta(layout)
+	for _, field := range fields {
+		digits := fmt.Sprintf(`(\d{%d})`, fieldWidths[field])
+		expression = strings.Replace(expression, regexp.QuoteMeta(field), digits, 1)
 	}
-	var err error
-	n.pattern, err = regexp.Compile("^" + expression + "$")
-	return n, err
+	pattern, err := regexp.Compile("^" + expression + "$")
+	if err != nil {
+		return Naming{}, err
+	}
+	return Naming{
+		Period:  period,
+		layout:  layout,
+		fields:  fields,
+		pattern: pattern,
+	}, nil
 }
 
 // checkFields insists on exactly the period's own fields: fewer would give two
@@ -66,14 +79,17 @@ func checkFields(format string, period Period) error {
 	needed := placeholder.FindAllString(defaultFormats[period], -1)
 	found := placeholder.FindAllString(format, -1)
 	if !slices.Equal(slices.Sorted(slices.Values(found)), slices.Sorted(slices.Values(needed))) {
-		return fmt.Errorf("%q does not fit the period %q, which needs exactly the fields %s, once each, as in %q",
+		return fmt.Errorf("%q does not fit the period %q, "+
+			"which needs exactly the fields %s, once each, as in %q",
 			format, period, strings.Join(needed, ", "), defaultFormats[period])
 	}
 	return nil
 }
 
 // String identifies the naming: two with the same string give the same names.
-func (n Naming) String() string { return n.layout }
+func (n Naming) String() string {
+	return n.layout
+}
 
 // Name returns the name of a box.
 func (n Naming) Name(box Box) string {
@@ -95,7 +111,8 @@ func (n Naming) Name(box Box) string {
 // Names returns the names from first to last, both included.
 func (n Naming) Names(first, last Box) ([]string, error) {
 	if count := int(last-first) + 1; count > MaxMembers {
-		return nil, fmt.Errorf("that is %d periods, and the limit is %d; use a longer period or a shorter span", count, MaxMembers)
+		return nil, fmt.Errorf("that is %d periods, and the limit is %d; "+
+			"use a longer period or a shorter span", count, MaxMembers)
 	}
 	names := []string{}
 	for box := first; box <= last; box++ {
@@ -114,7 +131,8 @@ func (n Naming) Parse(name string) (Box, bool) {
 	for i, field := range n.fields {
 		values[field], _ = strconv.Atoi(match[i+1]) // the pattern admits only a few digits
 	}
-	month, day := values["{mm}"], values["{dd}"]
+	month := values["{mm}"]
+	day := values["{dd}"]
 	switch n.Period {
 	case Week:
 		day = 4 + 7*(values["{ww}"]-1) // 4 January is always in week 1
@@ -153,9 +171,29 @@ func (n Naming) End(member string) time.Time {
 // the current period, or the start of that period if it has no member.
 func (n Naming) CoveredUntil(members []string, now time.Time) time.Time {
 	box := n.Period.Box(now)
-	present := SetOf(members)
+	present := nameset.Of(members)
 	for present[n.Name(box)] {
 		box++
 	}
 	return n.Period.Start(box)
+}
+
+// Between returns those of the names whose period lies from first to last.
+func (n Naming) Between(names []string, first, last Box) []string {
+	return n.filter(names, func(_ string, box Box) bool {
+		return first <= box && box <= last
+	})
+}
+
+// Past returns those of the names whose period has ended.
+func (n Naming) Past(names []string, now time.Time) []string {
+	return n.Between(names, 0, n.Period.Box(now)-1)
+}
+
+// filter returns those of the names that belong to this naming and pass a test.
+func (n Naming) filter(names []string, keep func(string, Box) bool) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		box, ok := n.Parse(name)
+		return !ok || !keep(name, box)
+	})
 }

@@ -1,5 +1,6 @@
 // Package series is the calendar of time-boxed databases: their periods, their
-// names, and which of them a series keeps at a given time. It does no I/O.
+// names, and the decision of which to create, adopt, keep and expire. It does no
+// I/O, and never reads the clock.
 package series
 
 import (
@@ -81,12 +82,15 @@ func (p Period) months() int {
 // ParseTime reads an RFC 3339 time, or a date, which means its midnight in UTC.
 func ParseTime(text string) (time.Time, error) {
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			if t.Year() < 1000 || t.Year() > 9000 {
-				return time.Time{}, fmt.Errorf("%q is outside the years 1000 to 9000", text)
-			}
-			return t.UTC(), nil
+		t, err := time.Parse(layout, text)
+		if err != nil {
+			continue
 		}
+		if t.Year() < 1000 || t.Year() > 9000 {
+			return time.Time{}, fmt.Errorf("%q is outside the years 1000 to 9000", text)
+		}
+		return t.UTC(), nil
 	}
-	return time.Time{}, fmt.Errorf("%.60q is neither a date such as 2026-01-31 nor an RFC 3339 time such as 2026-01-31T12:00:00Z", text)
+	return time.Time{}, fmt.Errorf("%.60q is neither a date such as 2026-01-31 "+
+		"nor an RFC 3339 time such as 2026-01-31T12:00:00Z", text)
 }

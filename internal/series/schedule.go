@@ -1,8 +1,11 @@
 package series
 
 import (
+	"math"
 	"slices"
 	"time"
+
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // Expiry is what happens to a member that is past retention.
@@ -16,18 +19,24 @@ const (
 )
 
 // harm orders the kinds of expiry by how much they can lose.
-func (e Expiry) harm() int { return slices.Index([]Expiry{Release, Archive, Delete}, e) }
+func (e Expiry) harm() int {
+	return slices.Index([]Expiry{Release, Archive, Delete}, e)
+}
 
-// Schedule says which members a series should have.
+// Schedule is the settings that say which members a series should have.
 type Schedule struct {
 	Naming
+	// Ahead is the number of future periods that are made in advance.
 	Ahead int
 	// Start, if not zero, is how far back to create members.
 	Start time.Time
 	// Retain is the number of past periods to keep; nil keeps all.
-	Retain   *int
+	Retain *int
+	// Hold names members that never expire.
 	Hold     []string
 	OnExpiry Expiry
+	// AdoptExisting takes over databases that fit the naming, whatever they hold.
+	AdoptExisting bool
 }
 
 // Wanted returns the members that must exist at a time, oldest first.
@@ -48,9 +57,12 @@ func (s Schedule) Due(members []string, times ...time.Time) []string {
 	if s.Retain == nil {
 		return nil
 	}
-	oldestKept := s.Period.Box(slices.MinFunc(times, time.Time.Compare)) - Box(*s.Retain)
-	held := SetOf(s.Hold)
-	return s.filter(members, func(name string, box Box) bool { return box < oldestKept && !held[name] })
+	earliest := slices.MinFunc(times, time.Time.Compare)
+	oldestKept := s.Period.Box(earliest) - Box(*s.Retain)
+	held := nameset.Of(s.Hold)
+	return s.filter(members, func(name string, box Box) bool {
+		return box < oldestKept && !held[name]
+	})
 }
 
 // Expiring returns the members that may expire when s follows the applied
@@ -66,37 +78,16 @@ func (s Schedule) Expiring(applied Schedule, members []string, times ...time.Tim
 // inside retention, not before Start, and not beyond Ahead.
 func (s Schedule) Kept(names []string, now time.Time) []string {
 	current := s.Period.Box(now)
-	return s.filter(Without(names, s.Due(names, now)), func(_ string, box Box) bool {
-		return box <= current+Box(s.Ahead) && (s.Start.IsZero() || box >= min(current, s.Period.Box(s.Start)))
-	})
-}
-
-// Between returns those of the names whose period lies from first to last.
-func (n Naming) Between(names []string, first, last Box) []string {
-	return n.filter(names, func(_ string, box Box) bool { return first <= box && box <= last })
-}
-
-func (n Naming) filter(names []string, keep func(string, Box) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		box, ok := n.Parse(name)
-		return !ok || !keep(name, box)
-	})
-}
-
-// SetOf indexes names.
-func SetOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
+	first := Box(math.MinInt)
+	if !s.Start.IsZero() {
+		first = min(current, s.Period.Box(s.Start))
 	}
-	return set
+	retained := nameset.Without(names, s.Due(names, now))
+	return s.Between(retained, first, current+Box(s.Ahead))
 }
 
-// Without returns the names that are not in removed, in their order.
-func Without(names, removed []string) []string {
-	set := SetOf(removed)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return set[name] })
+// Lost returns those of the missing members that were not due, and that no roll makes again.
+func (s Schedule) Lost(missing []string, now time.Time) []string {
+	wanted, _ := s.Wanted(now) // a schedule that spans too much makes nothing again
+	return nameset.Without(missing, slices.Concat(wanted, s.Due(missing, now)))
 }
-
-// Among returns the names that are also in others, in their order.
-func Among(names, others []string) []string { return Without(names, Without(names, others)) }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "3000"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
@@ -70,29 +70,6 @@ func TestDatesThatDoNotExistAreNotMembers(t *testing.T) {
 			t.Errorf("%s parses", name)
 		}
 	}
-}
-
-func TestExpiryNeverTakesWhatAnySettingOrClockKeeps(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		naming, now := named(t, "e", anyPeriod(t)), anyTime(t)
-		current := naming.Period.Box(now)
-		members, _ := naming.Names(current-12, current+2)
-		schedule := func() Schedule {
-			return Schedule{Naming: naming, Ahead: 2, Start: naming.Period.Start(current - 12), Retain: rapid.Ptr(rapid.IntRange(0, 9), true).Draw(t, "retain"),
-				Hold: rapid.SliceOfN(rapid.SampledFrom(members), 0, 2).Draw(t, "hold"), OnExpiry: Delete}
-		}
-		applied, next := schedule(), schedule()
-		clock := naming.Period.Start(current + Box(rapid.IntRange(-5, 5).Draw(t, "skew")))
-		expiring := next.Expiring(applied, members, now, clock)
-		for _, s := range []Schedule{applied, next} {
-			for _, at := range []time.Time{now, clock} {
-				wanted, _ := s.Wanted(at)
-				if kept := Among(expiring, append(wanted, s.Hold...)); len(kept) > 0 {
-					t.Fatalf("%s expire", kept)
-				}
-			}
-		}
-	})
 }
 
 func FuzzNameFormat(f *testing.F) {

@@ -3,5 +3,6 @@ action "cloudant_archive" "orders" {
   config {
     database    = "orders"
     archive_url = "s3://backups/cloudant"
+    incremental = true
   }
 }

@@ -1,9 +1,13 @@
-data "cloudant_archives" "january" {
+data "cloudant_account" "this" {}
+
+data "cloudant_archives" "orders" {
   url      = "s3://backups/cloudant"
-  database = "events_2025_01"
+  account  = data.cloudant_account.this.url
+  database = "orders"
+  before   = "2026-06-15T08:30:00Z"
 }
 
-resource "cloudant_database" "january" {
-  name         = "restored_events_2025_01"
-  restore_from = reverse(data.cloudant_archives.january.archives)[0].url
+resource "cloudant_database" "restored" {
+  name         = "orders_restored"
+  restore_from = data.cloudant_archives.orders.latest.url
 }

@@ -21,3 +21,17 @@ resource "cloudant_design_document" "app" {
     replace_triggered_by = [cloudant_database.store[each.key].creation_id]
   }
 }
+
+# Cloudant allows a validator only in a design document that is not partitioned.
+resource "cloudant_design_document" "rules" {
+  for_each = var.validator != null ? toset(local.names) : []
+
+  database            = cloudant_database.store[each.key].name
+  name                = "rules"
+  partitioned         = false
+  validate_doc_update = var.validator
+
+  lifecycle {
+    replace_triggered_by = [cloudant_database.store[each.key].creation_id]
+  }
+}

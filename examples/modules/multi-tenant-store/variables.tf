@@ -31,6 +31,12 @@ variable "views" {
   default     = {}
 }
 
+variable "validator" {
+  description = "A validate_doc_update function for every database, such as one that keeps each user to a tenant's partition."
+  type        = string
+  default     = null
+}
+
 variable "force_destroy" {
   description = "Lets a later destroy delete documents."
   type        = bool

@@ -29,28 +29,66 @@ resource "cloudant_database_series" "secondary" {
   force_destroy    = var.force_destroy
 }
 
+locals {
+  members = setintersection(cloudant_database_series.primary.databases, cloudant_database_series.secondary.databases)
+
+  # Each series rolls out its own design documents.
+  data_only = jsonencode({ _id = { "$regex" = "^(?!_design/)" } })
+
+  logins = {
+    for region, server in var.servers : region => {
+      password = server.username == null ? null : var.secrets[region]
+      api_key  = server.username == null ? var.secrets[region] : null
+    }
+  }
+}
+
 # These depend on both series, so Terraform starts one after its databases exist, and stops it before they expire.
 resource "cloudant_replication" "member" {
   provider = cloudant.secondary
-  for_each = setintersection(cloudant_database_series.primary.databases, cloudant_database_series.secondary.databases)
+  for_each = local.members
 
-  name       = each.key
-  continuous = true
-
-  # Each series rolls out its own design documents.
-  selector = jsonencode({ _id = { "$regex" = "^(?!_design/)" } })
+  name                 = each.key
+  continuous           = true
+  selector             = local.data_only
+  wait_until_caught_up = var.wait_until_caught_up ? true : null
 
   source = {
     url         = "${var.servers.primary.url}/${each.key}"
     username    = var.servers.primary.username
-    password_wo = var.servers.primary.username == null ? null : var.secrets.primary
-    api_key_wo  = var.servers.primary.username == null ? var.secrets.primary : null
+    password_wo = local.logins.primary.password
+    api_key_wo  = local.logins.primary.api_key
   }
 
   target = {
     url         = "${var.servers.secondary.url}/${each.key}"
     username    = var.servers.secondary.username
-    password_wo = var.servers.secondary.username == null ? null : var.secrets.secondary
-    api_key_wo  = var.servers.secondary.username == null ? var.secrets.secondary : null
+    password_wo = local.logins.secondary.password
+    api_key_wo  = local.logins.secondary.api_key
+  }
+}
+
+# After a failover, these bring the primary what was written while it was down.
+resource "cloudant_replication" "back" {
+  provider = cloudant.secondary
+  for_each = var.replicate_back ? local.members : toset([])
+
+  name                 = "${each.key}-back"
+  continuous           = true
+  selector             = local.data_only
+  wait_until_caught_up = true
+
+  source = {
+    url         = "${var.servers.secondary.url}/${each.key}"
+    username    = var.servers.secondary.username
+    password_wo = local.logins.secondary.password
+    api_key_wo  = local.logins.secondary.api_key
+  }
+
+  target = {
+    url         = "${var.servers.primary.url}/${each.key}"
+    username    = var.servers.primary.username
+    password_wo = local.logins.primary.password
+    api_key_wo  = local.logins.primary.api_key
   }
 }

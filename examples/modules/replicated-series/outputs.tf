@@ -1,9 +1,14 @@
 output "current" {
-  description = "The database for this period, in both regions."
-  value       = cloudant_database_series.primary.current
+  description = "The database for this period, in both regions. It goes on rolling while the primary is offline."
+  value       = cloudant_database_series.secondary.current
 }
 
 output "replications" {
   description = "The scheduler's state for each database."
   value       = { for name, replication in cloudant_replication.member : name => replication.state }
+}
+
+output "refused" {
+  description = "How many documents the secondary has refused, for each database."
+  value       = { for name, replication in cloudant_replication.member : name => replication.doc_write_failures }
 }

@@ -77,6 +77,18 @@ variable "views" {
   default     = {}
 }
 
+variable "wait_until_caught_up" {
+  description = "Makes apply wait until the secondary has all that the primary has."
+  type        = bool
+  default     = false
+}
+
+variable "replicate_back" {
+  description = "Also replicates from the secondary to the primary, and waits for that to catch up. Set it to fail back."
+  type        = bool
+  default     = false
+}
+
 variable "force_destroy" {
   description = "Lets a later destroy delete documents."
   type        = bool

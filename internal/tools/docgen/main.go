@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"terraform-provider-cloudant/internal/testenv"
 )
@@ -27,41 +26,66 @@ func generate(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	schema := filepath.Join(folder, "schema.json")
-	if err := saveSchema(ctx, folder, schema); err != nil {
+
+	schema, err := readSchema(ctx, folder)
+	if err != nil {
 		return err
 	}
-	for _, arguments := range [][]string{{"generate", "--rendered-provider-name", "Cloudant"}, {"validate"}} {
-		// Its own module keeps tfplugindocs out of the provider's dependencies.
-		command := exec.CommandContext(ctx, "go", slices.Concat([]string{"tool", "tfplugindocs"}, arguments,
-			[]string{"--provider-name", "cloudant", "--provider-dir", testenv.Root(), "--providers-schema", schema})...)
-		command.Dir = filepath.Join(testenv.Root(), "internal", "tools", "tfplugindocs")
-		if output, err := command.CombinedOutput(); err != nil {
-			return fmt.Errorf("tfplugindocs %s: %w\n%s", arguments[0], err, output)
-		}
+	schemaFile := filepath.Join(folder, "schema.json")
+	if err := os.WriteFile(schemaFile, schema, 0o600); err != nil {
+		return err
 	}
-	return nil
+
+	err = tfplugindocs(ctx, "generate", schemaFile, "--rendered-provider-name", "Cloudant")
+	if err != nil {
+		return err
+	}
+	return tfplugindocs(ctx, "validate", schemaFile)
 }
 
-// saveSchema asks the pinned Terraform, so that tfplugindocs downloads none of its own.
-func saveSchema(ctx context.Context, folder, path string) error {
+// readSchema asks the pinned Terraform for the provider's schema,
+// so that tfplugindocs downloads no Terraform of its own.
+func readSchema(ctx context.Context, folder string) ([]byte, error) {
 	if err := testenv.Isolate(folder); err != nil {
-		return err
+		return nil, err
 	}
 	cli, err := testenv.NewCLI(ctx, folder)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	w := cli.In(filepath.Join(folder, "work"))
-	if err := w.Write("main.tf", testenv.RequiredProviders); err != nil {
-		return err
+
+	workspace := cli.In(filepath.Join(folder, "work"))
+	if err := workspace.Write("main.tf", testenv.RequiredProviders); err != nil {
+		return nil, err
 	}
-	if _, err := w.Run(ctx, "init"); err != nil {
-		return err
+	if _, err := workspace.Run(ctx, "init"); err != nil {
+		return nil, err
 	}
-	schema, err := w.Command(ctx, "providers", "schema", "-json").Output()
+	schema, err := workspace.Command(ctx, "providers", "schema", "-json").Output()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return os.WriteFile(path, bytes.ReplaceAll(schema, []byte(`"`+testenv.Source+`"`), []byte(`"cloudant"`)), 0o600)
+
+	// tfplugindocs looks the provider up by its short name.
+	source := []byte(`"` + testenv.Source + `"`)
+	return bytes.ReplaceAll(schema, source, []byte(`"cloudant"`)), nil
+}
+
+// tfplugindocs runs one of that tool's commands on the project.
+func tfplugindocs(ctx context.Context, name, schemaFile string, flags ...string) error {
+	arguments := []string{
+		"tool", "tfplugindocs", name,
+		"--provider-name", "cloudant",
+		"--provider-dir", testenv.Root(),
+		"--providers-schema", schemaFile,
+	}
+	command := exec.CommandContext(ctx, "go", append(arguments, flags...)...)
+	// A module of its own keeps the tool out of the provider's dependencies.
+	command.Dir = filepath.Join(testenv.Root(), "internal", "tools", "tfplugindocs")
+
+	output, err := command.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("tfplugindocs %s: %w\n%s", name, err, output)
+	}
+	return nil
 }

@@ -4,6 +4,8 @@ variables {
   ahead       = 1
   retain      = 0
   archive_url = "s3://backups/replicated-series"
+
+  wait_until_caught_up = true
 }
 
 provider "cloudant" {
@@ -47,6 +49,11 @@ run "every_member_is_replicated" {
   assert {
     condition     = output.replications == { events_2020_01 = "running", events_2020_02 = "running" }
     error_message = "January and February should be replicating."
+  }
+
+  assert {
+    condition     = output.refused == { events_2020_01 = 0, events_2020_02 = 0 }
+    error_message = "The secondary should have taken every document."
   }
 }
 

@@ -46,4 +46,12 @@ run "the_nightly_job_archives_the_old_months" {
     condition     = length(output.databases) == 3 && output.databases[0] == output.current
     error_message = "Only this month and the two after it should be left."
   }
+
+  assert {
+    condition = provider::cloudant::view_rows(cloudant_database_series.this.design_documents.app.views.by_sensor, [
+      { sensor = "attic", value = 21 },
+      { sensor = "attic", value = 19 },
+    ]) == [{ key = "attic", value = { sum = 40, count = 2, min = 19, max = 21, sumsqr = 802 } }]
+    error_message = "Each month should have the statistics of each sensor."
+  }
 }

@@ -1,0 +1,103 @@
+package archive
+
+import (
+	"context"
+	"errors"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/objectstore"
+)
+
+// DefaultFullEveryDays is how long a chain grows, unless the user says otherwise.
+const DefaultFullEveryDays = 7
+
+// BackupOptions say what kind of backup to take. The zero value takes a full one.
+type BackupOptions struct {
+	// Incremental goes on from the newest backup, wherever that is sound.
+	Incremental bool
+	// FullEveryDays starts a new chain this many days after the last, by the date in UTC.
+	FullEveryDays int64
+	// Previous is a backup that the caller knows to have been made, if any. It shows the loss of a chain's end.
+	Previous objectstore.Location
+}
+
+// BackupResult is a backup, and what was found on the way.
+type BackupResult struct {
+	Archive
+	// Damage is set if the backup is a full one because the chain before it is broken.
+	Damage error
+}
+
+// Backup archives a database that stays in use, so the result is not a snapshot.
+// It has every write that a majority of the copies had taken when it began.
+func (a Archiver) Backup(ctx context.Context, database string, options BackupOptions) (BackupResult, error) {
+	info, err := a.Client.Database(ctx, database)
+	if err != nil {
+		return BackupResult{}, err
+	}
+	var result BackupResult
+	if options.Incremental {
+		result.Archive, err = a.extendChain(ctx, info, options)
+		switch {
+		case errors.Is(err, errBrokenChain):
+			result.Damage = err
+		case !errors.Is(err, errNewChain) && !errors.Is(err, copies.ErrCannotGoOn):
+			return result, err
+		}
+		a.Progress("Taking a full backup, since " + err.Error())
+	}
+	result.Archive, err = a.backUpWhole(ctx, info, options.Incremental)
+	return result, err
+}
+
+func (a Archiver) backUpWhole(ctx context.Context, info cloudant.Database, startsChain bool) (Archive, error) {
+	server, err := a.serverID(ctx)
+	if err != nil {
+		return Archive{}, err
+	}
+	set, err := copies.Find(ctx, a.Client, info)
+	if err != nil {
+		return Archive{}, err
+	}
+	feeds, err := set.Majority()
+	if err != nil {
+		return Archive{}, err
+	}
+	if startsChain { // with a bookmark in every copy, the chain goes on whichever node is down
+		feeds = set.Feeds
+	}
+	if set.Weak != "" {
+		a.Progress("Reading the database several times over, since " + set.Weak)
+	}
+	draft, err := a.write(ctx, job{database: info.Name, source: feeds[0], merged: feeds[1:]})
+	if err != nil {
+		return Archive{}, err
+	}
+	draft.AnyCopy = set.Weak != ""
+	draft.Server = server
+	return a.finishBackup(ctx, draft, info)
+}
+
+// finishBackup writes the manifest, with what the next backup needs. info is from before the database was read.
+func (a Archiver) finishBackup(ctx context.Context, draft Draft, info cloudant.Database) (Archive, error) {
+	object, _ := a.Store.Stat(ctx, draft.At) // without a tag, the next backup reads the file to check it
+	draft.ETag = object.ETag
+	draft.Purges = info.PurgeCount()
+	draft.Seal = draft.seal()
+	return a.Finish(ctx, draft, Backup)
+}
+
+// serverID is empty if the server tells none, or the credentials may not ask.
+func (a Archiver) serverID(ctx context.Context) (string, error) {
+	server, err := a.Client.Server(ctx)
+	if cloudant.IsForbidden(err) {
+		return "", nil
+	}
+	return server.UUID, err
+}
+
+// isBackupOf reports whether a manifest is that of a backup of one of this account's databases.
+func (a Archiver) isBackupOf(m Manifest, database string) bool {
+	return m.Reason == Backup && m.Account == a.Client.URL() && m.Database.Name == database
+}

@@ -1,0 +1,128 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cloudant/internal/objectstore"
+)
+
+// Selection narrows a listing. A zero field lets everything through.
+type Selection struct {
+	// Account is a URL without credentials. Its scheme does not count.
+	Account  string
+	Database string
+	// Before keeps the archives that were begun earlier.
+	Before time.Time
+}
+
+// Listing is the finished archives that a selection lets through, oldest first.
+type Listing struct {
+	// files includes those whose manifest cannot be read, if their place and name fit the selection.
+	files []*stored
+}
+
+// List reads the manifests below a folder. One that cannot be read is a fault of the listing, not an error.
+func List(ctx context.Context, store objectstore.Store, folder objectstore.Location, only Selection) (Listing, error) {
+	files, err := listStored(ctx, store, folder)
+	if err != nil {
+		return Listing{}, err
+	}
+	files = slices.DeleteFunc(files, func(file *stored) bool { return !file.hasData || !file.hasManifest })
+	if err := readManifests(ctx, store, files); err != nil {
+		return Listing{}, err
+	}
+	files = slices.DeleteFunc(files, func(file *stored) bool {
+		wasJustPruned := errors.Is(file.fault, objectstore.ErrNotFound)
+		return wasJustPruned || errors.Is(file.fault, errForeignManifest) || !only.admits(file)
+	})
+	slices.SortStableFunc(files, func(a, b *stored) int { return a.madeAt().Compare(b.madeAt()) })
+	return Listing{files: files}, nil
+}
+
+func (s Selection) admits(file *stored) bool {
+	isOfAccount := strings.EqualFold(addressOf(file.Account), addressOf(s.Account))
+	isOfDatabase := file.Database.Name == s.Database
+	if file.fault != nil {
+		folder := file.folder().Path
+		isOfAccount = strings.EqualFold(path.Base(path.Dir(folder)), folderName(addressOf(s.Account)))
+		isOfDatabase = path.Base(folder) == folderName(s.Database)
+	}
+	return (s.Account == "" || isOfAccount) &&
+		(s.Database == "" || isOfDatabase) &&
+		(s.Before.IsZero() || file.madeAt().Before(s.Before))
+}
+
+// Archives returns those whose manifest could be read.
+func (l Listing) Archives() []Archive {
+	var archives []Archive
+	for _, file := range l.files {
+		if file.fault == nil {
+			archives = append(archives, file.Archive)
+		}
+	}
+	return archives
+}
+
+// Faults says why each of the others could not.
+func (l Listing) Faults() []error {
+	var faults []error
+	for _, file := range l.files {
+		if file.fault != nil {
+			faults = append(faults, file.fault)
+		}
+	}
+	return faults
+}
+
+// Latest returns the newest archive, or nil if there is none or they are of several databases.
+// It fails if the answer would be a guess: between accounts, or past a manifest that cannot be read.
+func (l Listing) Latest() (*Archive, error) {
+	archives := l.Archives()
+	databases := distinct(archives, func(a Archive) string { return a.Database.Name })
+	if len(databases) != 1 {
+		return nil, nil
+	}
+	if len(distinct(archives, func(a Archive) string { return strings.ToLower(addressOf(a.Account)) })) > 1 {
+		accounts := distinct(archives, func(a Archive) string { return a.Account })
+		return nil, fmt.Errorf("%q has archives from %s; set account to the one that you mean",
+			databases[0], strings.Join(accounts, " and "))
+	}
+	latest := archives[len(archives)-1]
+	for _, file := range l.files {
+		if file.fault == nil {
+			continue
+		}
+		if file.folder() != latest.At.Join("..") {
+			return nil, fmt.Errorf("%s may be of another account or database, and its manifest cannot be read; "+
+				"set account and database", file.At)
+		}
+		if file.madeAt().After(latest.CreatedAt) {
+			return nil, fmt.Errorf("%s is newer than those listed, and its manifest cannot be read; "+
+				"make that readable, or pass over it with before = %q", file.At, file.madeAt().Format(time.RFC3339))
+		}
+	}
+	return &latest, nil
+}
+
+// CheckChain fails if the manifests show that an archive's chain is broken.
+func (l Listing) CheckChain(last Archive) error {
+	if _, err := chainAmong(l.files, last.At); err != nil {
+		return explainBreak(last, err)
+	}
+	return nil
+}
+
+func distinct(archives []Archive, field func(Archive) string) []string {
+	var all []string
+	for _, archive := range archives {
+		all = append(all, field(archive))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

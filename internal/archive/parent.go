@@ -1,0 +1,127 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/objectstore"
+)
+
+const day = 24 * time.Hour
+
+// errNewChain says that nothing is wrong, and a full backup is due.
+var errNewChain = errors.New("a new chain is due")
+
+// findParent returns the newest backup of a database, if an incremental may go on from it.
+// If not, it fails with errNewChain or errBrokenChain.
+func (a Archiver) findParent(ctx context.Context, info cloudant.Database, options BackupOptions) (Archive, error) {
+	links, err := a.newestChain(ctx, info.Name, options.Previous)
+	if err != nil {
+		return Archive{}, err
+	}
+	if reason := a.whyChainEnds(links, info, options.FullEveryDays); reason != "" {
+		return Archive{}, fmt.Errorf("%w: %s", errNewChain, reason)
+	}
+	// Each link has its own result, so that one kind of failure does not hide another.
+	damage, err := cloudant.Map(ctx, links, func(link Archive) (string, error) { return a.findDamage(ctx, link) })
+	for _, found := range damage {
+		if found != "" {
+			return Archive{}, fmt.Errorf("%w: %s", errBrokenChain, found)
+		}
+	}
+	return links[len(links)-1], err
+}
+
+// newestChain reads the manifests of the chain that ends in the newest file of a database's folder.
+func (a Archiver) newestChain(ctx context.Context, database string, previous objectstore.Location) (chain, error) {
+	files, err := a.storedOf(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	isPrevious := func(file *stored) bool { return file.At == previous }
+	if previous.Join("..") == folderOf(a.Root, a.Client.URL(), database) && !slices.ContainsFunc(files, isPrevious) {
+		return nil, fmt.Errorf("%w: %s is missing", errBrokenChain, previous)
+	}
+
+	// A file from a machine whose clock is ahead would otherwise stay the newest.
+	now := time.Now()
+	files = slices.DeleteFunc(files, func(file *stored) bool { return !file.isNamed() || file.name.madeAt.After(now) })
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%w: there is no earlier backup", errNewChain)
+	}
+	newest := files[len(files)-1]
+	files = slices.DeleteFunc(files, func(file *stored) bool { return file.name.chain != newest.name.chain })
+	if err := readManifests(ctx, a.Store, files); err != nil {
+		return nil, err
+	}
+
+	links, err := chainAmong(files, newest.At)
+	switch {
+	case errors.Is(err, objectstore.ErrColdStorage):
+		return nil, fmt.Errorf("%w: the last one is in cold storage", errNewChain)
+	case err != nil && !newest.hasManifest && !isPrevious(newest):
+		return nil, fmt.Errorf("%w: the last backup did not finish", errNewChain)
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", errBrokenChain, err)
+	}
+	return links, nil
+}
+
+// whyChainEnds returns the reason why a chain takes no more incrementals, or "".
+func (a Archiver) whyChainEnds(links chain, info cloudant.Database, fullEveryDays int64) string {
+	last := links[len(links)-1]
+	days := int64(time.Since(links[0].CreatedAt.Truncate(day)) / day)
+	switch {
+	case !a.isBackupOf(last.Manifest, info.Name) || last.Seal == "":
+		return "the newest archive is not one that an incremental can follow"
+	case last.Database.CreationID != info.CreationID || last.Database.Partitioned != info.Props.Partitioned:
+		return "the database was made again"
+	case last.Purges != info.PurgeCount():
+		return "documents were purged, which the changes feed does not show"
+	case days >= fullEveryDays:
+		return "the last full backup is from " + links[0].CreatedAt.Format(time.DateOnly)
+	case len(links) >= maxChainLinks:
+		return fmt.Sprintf("the last has %d links", len(links))
+	default:
+		return ""
+	}
+}
+
+// findDamage says how a link differs from what was verified when it was made, or returns "".
+// It downloads the file only if the store's own tag does not vouch for it.
+func (a Archiver) findDamage(ctx context.Context, link Archive) (string, error) {
+	if link.Seal != link.seal() {
+		return fmt.Sprintf("%s was changed", manifestBeside(link.At)), nil
+	}
+	object, err := a.Store.Stat(ctx, link.At)
+	if err == nil && object.Size == link.Bytes && object.ETag != "" && object.ETag == link.ETag {
+		return "", nil
+	}
+	sum, err := checksumOf(ctx, a.Store, link.At)
+	switch {
+	case isObjectsFault(err):
+		return err.Error(), nil
+	case err == nil && sum != link.SHA256:
+		return fmt.Sprintf("%s does not have the checksum that its manifest gives", link.At), nil
+	default:
+		return "", err
+	}
+}
+
+func checksumOf(ctx context.Context, store objectstore.Store, at objectstore.Location) (string, error) {
+	file, err := store.Open(ctx, at)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := newFileSum()
+	if _, err := io.Copy(sum, file); err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", at, err)
+	}
+	return sum.String(), nil
+}

@@ -1,0 +1,201 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+
+	"terraform-provider-cloudant/internal/jsonvalue"
+)
+
+// notAnExport ends the error of a file that is of another kind, and not a damaged one.
+const notAnExport = "so this is not a couchbackup file or another export of documents"
+
+// reader finds the documents in a backup or an export. A file is a sequence of
+// documents, of arrays of them, and of the objects that wrap them.
+type reader struct {
+	parser
+	visit func(revision) error
+
+	ahead jsontext.Decoder
+	tears tears
+	// documents counts those that were visited.
+	documents int64
+	// firstID and lastID are those of the first and the last document that the present array began.
+	firstID string
+	lastID  string
+
+	hasHeader     bool
+	isIncremental bool
+}
+
+// read shows visit every revision in a file, gzipped or plain. The revision's body lasts only for the call.
+func (r *reader) read(file io.Reader) error {
+	text, err := textOf(file)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errSyntax, err)
+	}
+	r.in = &input{source: text, line: 1}
+
+	for isFirst := true; ; isFirst = false {
+		kind, err := r.in.next()
+		switch {
+		case errors.Is(err, errSyntax) && isFirst:
+			return errors.New("it is empty, so it is not a couchbackup file")
+		case errors.Is(err, errSyntax):
+			return r.tears.unmended()
+		case err != nil:
+		case r.in.skip(jsonvalue.ByteOrderMark): // of a file that was appended
+		case kind == '[':
+			err = r.batch()
+		case kind == '{':
+			err = r.object(0)
+		case isFirst:
+			return errors.New("it does not start with JSON, " + notAnExport +
+				"; if it is packed with anything but gzip, unpack it first")
+		default:
+			err = errSyntax
+		}
+		if r.in.err != nil && errors.Is(err, r.in.err) {
+			return fmt.Errorf("%w: %w", errSyntax, err)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", r.in.line, err)
+		}
+	}
+}
+
+// textOf undoes gzip, and what Windows adds: a byte-order mark, or the UTF-16 of PowerShell's redirection.
+func textOf(file io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(file, 64<<10)
+	if startsWith(buffered, "\x1f\x8b") {
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, err
+		}
+		buffered = bufio.NewReader(unzipped)
+	}
+	switch {
+	case startsWith(buffered, "\xff\xfe"), startsWith(buffered, "\xfe\xff"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(buffered), nil
+	case startsWith(buffered, jsonvalue.ByteOrderMark):
+		_, err := buffered.Discard(len(jsonvalue.ByteOrderMark))
+		return buffered, err
+	default:
+		return buffered, nil
+	}
+}
+
+func startsWith(file *bufio.Reader, magic string) bool {
+	start, _ := file.Peek(len(magic)) // a failed Peek fails the next read too
+	return bytes.Equal(start, []byte(magic))
+}
+
+// batch consumes an array that nothing wraps. If its line is torn, a later one may make up for it.
+func (r *reader) batch() error {
+	line := r.in.line
+	r.firstID = ""
+	r.lastID = ""
+	r.in.inBatchLine = true
+	err := r.array(0)
+	r.in.inBatchLine = false
+	if err == nil {
+		r.tears.sawWholeLine()
+	}
+	if !errors.Is(err, errSyntax) || r.in.line != line {
+		return err
+	}
+
+	if !r.in.skipLine() {
+		return fmt.Errorf("%w, in a line of more than %d bytes", err, MaxLineBytes)
+	}
+	isMarked := r.in.isAfter(resumeMarker) || r.in.nextLineHas(resumeMarker)
+	// A couchbackup that writes a header also writes the marker.
+	if r.hasHeader && !isMarked {
+		return err
+	}
+	// An id that was itself torn runs on into the marker, up to its first quote.
+	ids := slices.DeleteFunc([]string{r.firstID, r.lastID}, func(id string) bool {
+		return id == "" || strings.HasSuffix(id, "{")
+	})
+	return r.tears.add(tear{line: line, cause: err}, ids)
+}
+
+// array consumes documents, or rows that wrap them. depth counts the wrappers around it.
+func (r *reader) array(depth int) error {
+	return r.in.list('[', ']', func() error {
+		kind, err := r.in.next()
+		switch {
+		case err != nil:
+			return err
+		case kind == '{':
+			return r.object(depth + 1)
+		case kind == '"' || isWordByte(kind):
+			return errors.New("it is not an array of documents, " + notAnExport)
+		default:
+			return errSyntax
+		}
+	})
+}
+
+// object consumes a document or a wrapper.
+func (r *reader) object(depth int) error {
+	if !r.isAtDocument() {
+		return r.wrapper(depth)
+	}
+	found, err := r.revision()
+	if r.firstID == "" {
+		r.firstID = found.id
+	}
+	if found.id != "" {
+		r.lastID = found.id
+	}
+	if err != nil {
+		return err
+	}
+	if err := checkRevision(found); err != nil {
+		found.spool.close()
+		return err
+	}
+	r.documents++
+	r.tears.sawDocument(found.id)
+	return r.visit(found)
+}
+
+var errNoID = errors.New("an entry has no _id, " + notAnExport + "; give each document an _id, as a string")
+
+// checkRevision refuses what no server would take.
+func checkRevision(found revision) error {
+	switch {
+	case found.id == "":
+		return errNoID
+	case found.isLocal():
+		return nil
+	case strings.HasPrefix(found.id, "_") && !found.isDesign():
+		return fmt.Errorf("the id %q starts with an underscore, which the server keeps for itself; rename it", found.id)
+	case found.rev != "" && !isRev(found.rev):
+		return fmt.Errorf("the _rev of document %q is not a number, a dash and a hash; correct it or remove it", found.id)
+	}
+	for _, file := range found.attachments {
+		if !file.hasData {
+			return fmt.Errorf("attachment %q of document %q has no data; make the backup again "+
+				"with --attachments, or the export with attachments=true", file.name, found.id)
+		}
+	}
+	return nil
+}
+
+func isRev(text string) bool {
+	number, _, hasDash := strings.Cut(text, "-")
+	_, err := strconv.Atoi(number)
+	return hasDash && err == nil
+}

@@ -1,0 +1,85 @@
+package archive
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+)
+
+// spoolMemory is how much of one revision's attachments stays in memory.
+const spoolMemory = 512 << 10
+
+// spool holds one revision's attachments: in memory if they are small, and otherwise on temporary disk.
+type spool struct {
+	memory []byte
+	file   *os.File
+	// isUnlinked is set if the file has no name any more, so that not even a kill leaves data behind.
+	isUnlinked bool
+	size       int64
+}
+
+// add stores what write puts at the start of the space that it is given.
+func (s *spool) add(write func(*io.OffsetWriter) (int64, error)) (*io.SectionReader, error) {
+	start := s.size
+	size, err := write(io.NewOffsetWriter(s, start))
+	s.size += size
+	return io.NewSectionReader(s, start, size), err
+}
+
+// WriteAt implements io.WriterAt.
+func (s *spool) WriteAt(p []byte, offset int64) (int, error) {
+	end := int(offset) + len(p)
+	if s.file == nil && end <= spoolMemory {
+		s.memory = append(s.memory, make([]byte, max(end-len(s.memory), 0))...)
+		return copy(s.memory[offset:], p), nil
+	}
+	if err := s.moveToDisk(); err != nil {
+		return 0, explainDiskFault(err)
+	}
+	written, err := s.file.WriteAt(p, offset)
+	return written, explainDiskFault(err)
+}
+
+func explainDiskFault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("large attachments need temporary disk; set TMPDIR to a folder that has some: %w", err)
+}
+
+func (s *spool) moveToDisk() (err error) {
+	if s.file != nil {
+		return nil
+	}
+	s.file, err = os.CreateTemp("", "terraform-provider-cloudant-attachments-")
+	if err != nil {
+		return err
+	}
+	s.isUnlinked = os.Remove(s.file.Name()) == nil // Windows keeps an open file
+	_, err = s.file.Write(s.memory)
+	s.memory = nil
+	return err
+}
+
+// ReadAt implements io.ReaderAt.
+func (s *spool) ReadAt(p []byte, offset int64) (int, error) {
+	if s.file != nil {
+		return s.file.ReadAt(p, offset)
+	}
+	return bytes.NewReader(s.memory).ReadAt(p, offset)
+}
+
+// isOnDisk is false of a nil spool.
+func (s *spool) isOnDisk() bool { return s != nil && s.file != nil }
+
+// close frees the disk. It does nothing to a nil spool.
+func (s *spool) close() {
+	if !s.isOnDisk() {
+		return
+	}
+	_ = s.file.Close() // nothing in it is needed any more
+	if !s.isUnlinked {
+		_ = os.Remove(s.file.Name()) // what stays is the system's to clear
+	}
+}

@@ -1,0 +1,117 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/objectstore"
+)
+
+// stored is what a folder has of one archive: its data file, its manifest, or both.
+type stored struct {
+	// Archive has a manifest only after readManifests, and then only if fault is nil.
+	Archive
+	hasData     bool
+	hasManifest bool
+	// name is zero if the provider did not give it.
+	name fileName
+	// fault says why the manifest cannot be used.
+	fault error
+}
+
+// listStored returns what is at any depth below a folder, in the order of the names. It reads no object.
+func listStored(ctx context.Context, store objectstore.Store, folder objectstore.Location) ([]*stored, error) {
+	objects, err := store.List(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	var all []*stored
+	byData := map[objectstore.Location]*stored{}
+	for _, object := range objects {
+		data := object
+		stem, isManifest := strings.CutSuffix(object.Path, manifestSuffix)
+		if isManifest {
+			data.Path = stem + dataSuffix
+		} else if !strings.HasSuffix(object.Path, dataSuffix) {
+			continue
+		}
+		file := byData[data]
+		if file == nil {
+			file = &stored{Archive: Archive{At: data}}
+			file.name = parseFileName(data)
+			byData[data] = file
+			all = append(all, file)
+		}
+		file.hasManifest = file.hasManifest || isManifest
+		file.hasData = file.hasData || !isManifest
+	}
+	return all, nil
+}
+
+// storedOf returns what is in the folder of one of the account's databases, oldest first.
+func (a Archiver) storedOf(ctx context.Context, database string) ([]*stored, error) {
+	folder := folderOf(a.Root, a.Client.URL(), database)
+	files, err := listStored(ctx, a.Store, folder)
+	return slices.DeleteFunc(files, func(file *stored) bool { return file.folder() != folder }), err
+}
+
+// readManifests gives each file its manifest or its fault. It fails only if the store itself does.
+func readManifests(ctx context.Context, store objectstore.Store, files []*stored) error {
+	return cloudant.Each(ctx, files, func(file *stored) error {
+		if !file.hasManifest {
+			file.fault = fmt.Errorf("%s has no manifest", file.At)
+			return nil
+		}
+		archive, err := readManifest(ctx, store, file.At)
+		if isObjectsFault(err) {
+			file.fault = err
+			return nil
+		}
+		file.Manifest = archive.Manifest
+		return err
+	})
+}
+
+// isObjectsFault tells what is wrong with one object from what is wrong with the store.
+func isObjectsFault(err error) bool {
+	return errors.Is(err, errBadManifest) ||
+		errors.Is(err, objectstore.ErrColdStorage) ||
+		errors.Is(err, objectstore.ErrNotFound)
+}
+
+func (s *stored) folder() objectstore.Location { return s.At.Join("..") }
+
+func (s *stored) isNamed() bool { return s.name.chain != "" }
+
+// madeAt goes by the name where there is no manifest to go by.
+func (s *stored) madeAt() time.Time {
+	if s.CreatedAt.IsZero() {
+		return s.name.madeAt
+	}
+	return s.CreatedAt
+}
+
+// chainAmong returns the chain that ends in one of some files, whose manifests have been read.
+func chainAmong(files []*stored, last objectstore.Location) (chain, error) {
+	byData := map[objectstore.Location]*stored{}
+	for _, file := range files {
+		byData[file.At] = file
+	}
+	find := func(data objectstore.Location) (Archive, error) {
+		file := byData[data]
+		if file == nil || !file.hasData {
+			return Archive{}, fmt.Errorf("%s is missing", data)
+		}
+		return file.Archive, file.fault
+	}
+	end, err := find(last)
+	if err != nil {
+		return nil, err
+	}
+	return followParents(end, find)
+}

@@ -1,0 +1,161 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/objectstore"
+)
+
+const (
+	progressInterval = 10 * time.Second
+	compression      = 3
+)
+
+// job says what goes into one data file.
+type job struct {
+	database string
+	source   copies.Feed
+	// merged are further copies. What they have beyond the source goes into the file too.
+	merged []copies.Feed
+	// compared are further copies that are only read, to be held against the file.
+	compared    []copies.Feed
+	attachments bool
+}
+
+// upload writes a data file. The draft has a location only once there is an object at it.
+func (a Archiver) upload(ctx context.Context, work job) (Draft, error) {
+	info, err := a.Client.Database(ctx, work.database)
+	if err != nil {
+		return Draft{}, err
+	}
+	expected := info.Documents + info.DeletedDocuments
+	a.Progress(fmt.Sprintf("Archiving %s, which has %d documents", info.Name, expected))
+	export := newExporter(a.Client, info, work, a.reporter(info.Name, expected))
+
+	draft := Draft{}
+	draft.Manifest = Manifest{
+		Format:      formatName,
+		Version:     formatVersion,
+		CreatedAt:   time.Now().UTC(),
+		Account:     a.Client.URL(),
+		Attachments: work.attachments,
+	}
+	at := folderOf(a.Root, draft.Account, info.Name).Join(newFileName(draft.CreatedAt))
+	sum, err := a.stream(ctx, export.run, at, 2*max(info.Sizes.External, info.Sizes.File))
+	if err != nil {
+		return Draft{}, err
+	}
+	draft.At = at
+	draft.Bytes = sum.bytes
+	draft.SHA256 = sum.String()
+	draft.Counts = export.counts
+	draft.Readings = append(copies.Readings{export.reading}, export.compared...)
+	draft.Sequences = append([]string{export.reading.LastSeq}, export.mergedEnds...)
+
+	// On a cluster the count may be another copy's, and the other copies are the check.
+	if !info.IsClustered() && export.rows < expected {
+		return draft, fmt.Errorf("the changes feed of %q listed %d of its %d documents",
+			info.Name, export.rows, expected)
+	}
+	draft.Database.LastSeq = export.reading.LastSeq
+	return draft, a.describe(ctx, &draft.Manifest, info)
+}
+
+// uploadIDs writes a data file that has some opening lines, and then every leaf of each document.
+// It asks the database for nothing but those leaves.
+func (a Archiver) uploadIDs(
+	ctx context.Context, info cloudant.Database, at objectstore.Location, opening []byte, ids iter.Seq[string],
+) (Draft, error) {
+	export := newExporter(a.Client, info, job{database: info.Name, attachments: true}, nil)
+	write := func(ctx context.Context, out io.Writer) error {
+		if _, err := out.Write(opening); err != nil {
+			return err
+		}
+		return export.runIDs(ctx, out, ids)
+	}
+	sum, err := a.stream(ctx, write, at, 2*max(info.Sizes.External, info.Sizes.File))
+	if err != nil {
+		return Draft{}, err
+	}
+	draft := Draft{}
+	draft.At = at
+	draft.Bytes = sum.bytes
+	draft.SHA256 = sum.String()
+	draft.Counts = export.counts
+	draft.Attachments = export.metAttachments.Load()
+	return draft, nil
+}
+
+// reporter returns a function that tells of an export's progress now and then.
+func (a Archiver) reporter(database string, expected int64) func(rows int64) {
+	reported := time.Now()
+	return func(rows int64) {
+		if time.Since(reported) > progressInterval {
+			reported = time.Now()
+			a.Progress(fmt.Sprintf("Archived %d of %d documents of %s", rows, expected, database))
+		}
+	}
+}
+
+// stream pipes an export through gzip into the store, and returns the checksum of what it sent.
+func (a Archiver) stream(
+	ctx context.Context, export func(context.Context, io.Writer) error, at objectstore.Location, sizeHint int64,
+) (*fileSum, error) {
+	exportCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	sum := newFileSum()
+	reader, writer := io.Pipe()
+	exported := make(chan error, 1)
+	go func() {
+		zipped, _ := gzip.NewWriterLevel(io.MultiWriter(writer, sum), compression) // only a bad level fails
+		err := export(exportCtx, zipped)
+		if err == nil {
+			err = zipped.Close()
+		}
+		exported <- err
+		writer.CloseWithError(err)
+	}()
+
+	err := a.Store.Put(ctx, at, reader, sizeHint)
+	select {
+	case exportErr := <-exported:
+		if exportErr != nil {
+			return nil, exportErr
+		}
+		return sum, err
+	default: // the store gave up first
+		stop()
+		_ = reader.CloseWithError(context.Canceled) // it always returns nil
+		<-exported
+		return nil, errors.Join(err, ctx.Err(), errors.New("the upload did not finish"))
+	}
+}
+
+// describe notes what the data file does not hold: the database's layout and its access list.
+func (a Archiver) describe(ctx context.Context, m *Manifest, before cloudant.Database) error {
+	info, err := a.Client.Database(ctx, before.Name)
+	if err != nil {
+		return err
+	}
+	if info.Creation().Differs(before.Creation()) {
+		return fmt.Errorf("%q was deleted and created again while it was being read", info.Name)
+	}
+	m.Database.Name = info.Name
+	m.Database.Partitioned = info.Props.Partitioned
+	m.Database.Shards = info.Cluster.Shards
+	m.Database.CreationID = info.CreationID
+	m.Database.Security, err = a.Client.Security(ctx, info.Name)
+	if cloudant.IsUnsupported(err) { // Gen 2 keeps permissions in IAM
+		return nil
+	}
+	return err
+}

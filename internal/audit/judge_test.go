@@ -1,0 +1,138 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/policy"
+)
+
+func newAudit() Audit {
+	return Audit{
+		Thresholds:   policy.Defaults,
+		SampleSize:   100,
+		SkipDatabase: func(name string) bool { return name == "skipped" },
+	}
+}
+
+func document(t *testing.T, text string) cloudant.Document {
+	t.Helper()
+	value, err := jsonvalue.ParseObject(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cloudant.Document{Value: value}
+}
+
+// expectReport compares findings, each written as rule|database|subject|figure.
+func expectReport(t *testing.T, a Audit, found findings, want ...string) {
+	t.Helper()
+	var got []string
+	for _, f := range a.report(found, nil) {
+		got = append(got, fmt.Sprintf("%s|%s|%s|%d", f.Rule, f.Database, f.Subject, f.Figure))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestTheLimitItselfPasses(t *testing.T) {
+	a := newAudit()
+	expectReport(t, a, a.judgeCount(500))
+	expectReport(t, a, a.judgeCount(501), "database_limit|||501")
+}
+
+func TestFanInNamesOnlyLocalDatabases(t *testing.T) {
+	a := newAudit()
+	a.Thresholds.ReplicationsPerTarget = 2
+	found := a.judgeReplications("https://here.example:443", map[string]string{
+		"a": "https://here.example/all",
+		"b": "https://here.example/all/",
+		"c": "https://here.example/skipped",
+		"d": "https://here.example/skipped",
+		"e": "https://there.example/skipped",
+		"f": "https://there.example/skipped",
+		"g": "https://here.example/once",
+	})
+	expectReport(t, a, found,
+		"replication_fan_in||https://there.example/skipped|2",
+		"replication_fan_in|all|https://here.example/all|2",
+	)
+}
+
+func TestGrowthCountsDeletedDocumentsAndSparesDatedNames(t *testing.T) {
+	a := newAudit()
+	info := cloudant.Database{
+		Name:             "events",
+		Documents:        1,
+		DeletedDocuments: 49_999_999,
+	}
+	expectReport(t, a, a.judgeDatabase(database{info: info}),
+		"unbounded_database|events|documents|50000000")
+
+	info.DeletedDocuments = 0
+	info.Sizes.Active = 100_000_000_000
+	expectReport(t, a, a.judgeDatabase(database{info: info}),
+		"unbounded_database|events|bytes|100000000000")
+
+	info.Name = "events_2024_03"
+	expectReport(t, a, a.judgeDatabase(database{info: info}))
+}
+
+func TestDesignDocumentsGiveViolationsButNotFaults(t *testing.T) {
+	design := document(t, `{"_id": "_design/sales", "views": {
+		"broken": {"map": "function (doc) {"},
+		"recent": {"map": "function (doc) { emit(Date.now()); }"},
+		"total": {
+			"map": "function (doc) { emit(doc.day, 1); }",
+			"reduce": "function (keys, values) { return sum(values); }"
+		}
+	}}`)
+	a := newAudit()
+	found := a.judgeDatabase(database{
+		info:    cloudant.Database{Name: "orders"},
+		designs: map[string]cloudant.Document{"sales": design},
+	})
+	expectReport(t, a, found,
+		"custom_reduce|orders|_design/sales/views.total.reduce|1",
+		"nondeterministic_map|orders|_design/sales/views.recent.map|1",
+	)
+}
+
+func TestASampleGivesItsWorstDocumentForEachRule(t *testing.T) {
+	a := newAudit()
+	a.Thresholds.DocumentBytes = 40
+	a.Thresholds.ArrayLength = 3
+	found := a.judgeDatabase(database{
+		info: cloudant.Database{Name: "orders"},
+		sample: []cloudant.Document{
+			document(t, `{"_id": "one file", "_attachments": {"a": {}}}`),
+			document(t, `{"_id": "two files", "_attachments": {"a": {}, "b": {}}}`),
+			document(t, `{"_id": "disputed", "_conflicts": ["1-a"]}`),
+			document(t, `{"_id": "basket", "cart": {"items": [{}, {}, {}]}}`),
+			document(t, `{"_id": "vector", "at": [1, 2, 3, 4]}`),
+			document(t, `{"_id": "essay", "text": "`+strings.Repeat("x", 29)+`"}`),
+		},
+	})
+	expectReport(t, a, found,
+		"attachments|orders|two files|2",
+		"conflicts|orders|disputed|1",
+		"embedded_collection|orders|basket|3",
+		"large_document|orders|essay|40",
+	)
+	const want = "The document has 2 attachment(s). It is the worst of 2 such in a sample of 6."
+	if got := a.report(found, nil)[0].Message; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSkippedRulesAreNotReported(t *testing.T) {
+	a := newAudit()
+	a.SkipRules = []policy.RuleID{policy.PerUserDatabase}
+	found := append(judgeNames([]string{"user-7731"}, nil), a.judgeCount(501)...)
+	expectReport(t, a, found, "database_limit|||501")
+}

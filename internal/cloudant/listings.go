@@ -1,0 +1,106 @@
+package cloudant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"terraform-provider-cloudant/internal/jsonvalue"
+)
+
+// documentPage is a reply of _all_docs or _design_docs.
+type documentPage struct {
+	TotalRows int64           `json:"total_rows"`
+	UpdateSeq jsonvalue.Value `json:"update_seq"`
+	Rows      []documentRow   `json:"rows"`
+}
+
+type documentRow struct {
+	ID    string   `json:"id"`
+	Error string   `json:"error"`
+	Doc   Document `json:"doc"`
+}
+
+// check fails unless the page is whole. A key that names no document is no fault.
+func (p documentPage) check() error {
+	if p.Rows == nil {
+		return errors.New("it has no rows")
+	}
+	for _, row := range p.Rows {
+		if row.Error != "" && row.Error != "not_found" {
+			return fmt.Errorf("a row failed with %s", row.Error)
+		}
+	}
+	return nil
+}
+
+// documents returns those of the rows that are not deleted.
+func (p documentPage) documents() []Document {
+	var documents []Document
+	for _, row := range p.Rows {
+		if row.Doc.Kind == jsonvalue.Object {
+			documents = append(documents, row.Doc)
+		}
+	}
+	return documents
+}
+
+// allDocs reads a page of _all_docs or _design_docs.
+func (c *Client) allDocs(
+	ctx context.Context, database, endpoint string, query url.Values,
+) (documentPage, error) {
+	r := onDatabase(http.MethodGet, database, endpoint, endpoint)
+	r.query = query
+	return callChecked(ctx, c, r, documentPage.check)
+}
+
+// documents is allDocs for the documents themselves. It leaves out deleted ones.
+func (c *Client) documents(
+	ctx context.Context, database, endpoint string, query url.Values,
+) ([]Document, error) {
+	query.Set("include_docs", "true")
+	page, err := c.allDocs(ctx, database, endpoint, query)
+	return page.documents(), err
+}
+
+// AllDocuments reads a whole database, so it suits only small ones such as _replicator.
+func (c *Client) AllDocuments(ctx context.Context, database string) ([]Document, error) {
+	return c.documents(ctx, database, "_all_docs", url.Values{})
+}
+
+// SampleDocuments reads up to limit documents, with their conflicts, from one end of the ids.
+func (c *Client) SampleDocuments(
+	ctx context.Context, database string, limit int, fromEnd bool,
+) ([]Document, error) {
+	return c.documents(ctx, database, "_all_docs", url.Values{
+		"limit":      {strconv.Itoa(limit)},
+		"conflicts":  {"true"},
+		"descending": {strconv.FormatBool(fromEnd)},
+	})
+}
+
+// CountData returns how many documents, other than design documents, a database holds.
+// On a cluster it counts one copy of each shard, so zero does not show that the database is empty.
+func (c *Client) CountData(ctx context.Context, name string) (int64, error) {
+	const pageSize = 200
+	query := url.Values{"limit": {strconv.Itoa(pageSize)}}
+	page, err := c.allDocs(ctx, name, "_all_docs", query)
+	if err != nil {
+		return 0, err
+	}
+	var data int64
+	for _, row := range page.Rows {
+		if !strings.HasPrefix(row.ID, designPrefix) {
+			data++
+		}
+	}
+	if len(page.Rows) < pageSize {
+		return data, nil
+	}
+	design, err := c.allDocs(ctx, name, "_design_docs", nil)
+	return max(data, page.TotalRows-int64(len(design.Rows))), err
+}

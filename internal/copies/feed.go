@@ -1,0 +1,115 @@
+package copies
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/fence"
+)
+
+// pageRows is the size of a page that has no bodies, until one times out.
+const pageRows = 5000
+
+// ErrCopyLost says that a copy stopped answering after Find had reached it.
+var ErrCopyLost = errors.New("a copy stopped answering")
+
+// lostError is ErrCopyLost, with the copies that another answered for.
+type lostError struct{ copies []cloudant.Copy }
+
+func (e *lostError) Error() string {
+	return fmt.Sprintf("%s, on %s", ErrCopyLost, strings.Join(nodesOf(e.copies), " and "))
+}
+
+func (e *lostError) Unwrap() error { return ErrCopyLost }
+
+// Feed is a database's changes feed, as one copy of each shard has it.
+type Feed struct {
+	client   *cloudant.Client
+	database string
+	// named is the copy of each shard. It is empty if any copy will do.
+	named []cloudant.Copy
+	// delay sets a read of any copy apart from the other reads.
+	delay time.Duration
+	// documents is how many the feed listed when it was found, deleted ones included.
+	documents int64
+}
+
+// Start returns the sequence from which the feed lists every document.
+func (f Feed) Start() string {
+	if len(f.named) == 0 {
+		return cloudant.StartSequence
+	}
+	return cloudant.StartOf(f.named)
+}
+
+// Pause sets a read of any copy apart from the read of the feed before it.
+func (f Feed) Pause(ctx context.Context) error {
+	return cloudant.Sleep(ctx, min(f.delay, weakInterval))
+}
+
+// Page reads a page, and fails with ErrCopyLost if another copy answered than the feed's own.
+func (f Feed) Page(ctx context.Context, query cloudant.ChangesQuery) (cloudant.ChangesPage, error) {
+	page, err := f.client.Changes(ctx, f.database, query)
+	if err != nil || len(f.named) == 0 {
+		return page, err
+	}
+	answered, err := cloudant.DecodeSequence(page.LastSeq)
+	if err != nil {
+		return page, fmt.Errorf("%s: %w", undecodable, err)
+	}
+	if missing := missingFrom(answered, f.named); len(missing) > 0 {
+		return page, &lostError{copies: missing}
+	}
+	return page, nil
+}
+
+// walk shows visit each page from a sequence on, without the fence's own rows,
+// until the feed ends or visit returns false. It returns the sequence that it got to.
+func (f Feed) walk(ctx context.Context, since string, visit func(cloudant.ChangesPage) bool) (string, error) {
+	limit := pageRows
+	for {
+		page, err := f.Page(ctx, cloudant.ChangesQuery{Since: since, Limit: limit, Divisible: limit > 1})
+		if errors.Is(err, cloudant.ErrReplyTooLarge) && limit > 1 {
+			limit = max(1, limit/4)
+			continue
+		}
+		if err != nil {
+			return "", err
+		}
+		since = page.LastSeq
+		isLast := len(page.Results) < limit && page.Pending == 0
+		page.Results = slices.DeleteFunc(page.Results, func(row cloudant.FeedRow) bool { return fence.IsOwn(row.ID) })
+		if !visit(page) || isLast {
+			return since, nil
+		}
+	}
+}
+
+// walkAll is walk from the start, once the feed's turn has come.
+func (f Feed) walkAll(ctx context.Context, visit func(cloudant.ChangesPage) bool) (string, error) {
+	if err := cloudant.Sleep(ctx, f.delay); err != nil {
+		return "", err
+	}
+	return f.walk(ctx, f.Start(), visit)
+}
+
+// missingFrom returns those of the named copies that did not answer.
+func missingFrom(answered []cloudant.Position, named []cloudant.Copy) []cloudant.Copy {
+	return slices.DeleteFunc(slices.Clone(named), func(wanted cloudant.Copy) bool {
+		return slices.ContainsFunc(answered, func(position cloudant.Position) bool { return position.Copy == wanted })
+	})
+}
+
+func nodesOf(copies []cloudant.Copy) []string {
+	var nodes []string
+	for _, held := range copies {
+		nodes = append(nodes, held.Node)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}

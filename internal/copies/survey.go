@@ -1,0 +1,128 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"terraform-provider-cloudant/internal/cloudant"
+)
+
+// surveyRounds tells a node that is down from a server that answers from any copy, and is right by luck.
+const surveyRounds = 3
+
+const undecodable = "the server's sequences do not show which copy answered"
+
+// survey asks each copy for a row, to see which of them answer.
+func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, error) {
+	feeds := feedsOver(anyCopy, shards)
+	var last round
+	disobeyed := false
+	for range surveyRounds {
+		last = newRound()
+		for i := range feeds {
+			page, err := anyCopy.client.Changes(ctx, anyCopy.database, cloudant.ChangesQuery{
+				Since: feeds[i].Start(),
+				Limit: 1,
+			})
+			if cloudant.IsBadRequest(err) {
+				return weakSet(anyCopy, "the server refuses a sequence that names a copy"), nil
+			}
+			if err != nil {
+				return Set{}, err
+			}
+			positions, err := cloudant.DecodeSequence(page.LastSeq)
+			if err != nil {
+				return weakSet(anyCopy, undecodable), nil //nolint:nilerr // that is what the weak set is for
+			}
+			last.add(feeds[i].named, positions)
+			feeds[i].documents = int64(len(page.Results)) + page.Pending
+		}
+		if len(last.passedOver) == 0 {
+			slices.SortStableFunc(feeds, func(a, b Feed) int { return cmp.Compare(b.documents, a.documents) })
+			return Set{Feeds: feeds}, nil
+		}
+		disobeyed = disobeyed || last.showsDisobedience(shards)
+	}
+	if disobeyed {
+		return weakSet(anyCopy, "the server does not answer from the copy that it is asked for"), nil
+	}
+	return last.withoutDown(anyCopy, shards), nil
+}
+
+// feedsOver returns as few feeds as read every copy of the shards.
+func feedsOver(anyCopy Feed, shards []cloudant.Shard) []Feed {
+	count := 0
+	for _, shard := range shards {
+		count = max(count, len(shard.Nodes))
+	}
+	feeds := slices.Repeat([]Feed{anyCopy}, count)
+	for i := range feeds {
+		for _, shard := range shards {
+			node := shard.Nodes[i%len(shard.Nodes)]
+			feeds[i].named = append(feeds[i].named, cloudant.Copy{Node: node, Range: shard.Range})
+		}
+	}
+	return feeds
+}
+
+// round is what came of asking for every copy once.
+type round struct {
+	// heard holds the copies that answered, asked for or not.
+	heard map[cloudant.Copy]bool
+	// passedOver holds the copies that were asked for, and that another answered for.
+	passedOver map[cloudant.Copy]bool
+}
+
+func newRound() round {
+	return round{
+		heard:      map[cloudant.Copy]bool{},
+		passedOver: map[cloudant.Copy]bool{},
+	}
+}
+
+func (r round) add(named []cloudant.Copy, answered []cloudant.Position) {
+	for _, position := range answered {
+		r.heard[position.Copy] = true
+	}
+	for _, missing := range missingFrom(answered, named) {
+		r.passedOver[missing] = true
+	}
+}
+
+// showsDisobedience reports whether the answers cannot be explained by nodes that are down:
+// a copy that is up was passed over, or every copy of a shard was.
+func (r round) showsDisobedience(shards []cloudant.Shard) bool {
+	for passed := range r.passedOver {
+		if r.heard[passed] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(shards, func(shard cloudant.Shard) bool { return len(r.nodesUp(shard)) == 0 })
+}
+
+func (r round) nodesUp(shard cloudant.Shard) []string {
+	return slices.DeleteFunc(slices.Clone(shard.Nodes), func(node string) bool {
+		return r.passedOver[cloudant.Copy{Node: node, Range: shard.Range}]
+	})
+}
+
+// withoutDown returns the set of the copies that answered.
+func (r round) withoutDown(anyCopy Feed, shards []cloudant.Shard) Set {
+	var set Set
+	var reachable []cloudant.Shard
+	for _, shard := range shards {
+		up := r.nodesUp(shard)
+		reachable = append(reachable, cloudant.Shard{Range: shard.Range, Nodes: up})
+		if 2*len(up) <= len(shard.Nodes) {
+			set.lacksMajority = true
+		}
+	}
+	var down []cloudant.Copy
+	for passed := range r.passedOver {
+		down = append(down, passed)
+	}
+	set.down = nodesOf(down)
+	set.Feeds = feedsOver(anyCopy, reachable)
+	return set
+}

@@ -1,0 +1,103 @@
+package copies
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/cloudant"
+)
+
+// shardsOn returns a shard for each list of nodes, such as "a b c".
+func shardsOn(lists ...string) []cloudant.Shard {
+	var shards []cloudant.Shard
+	for i, nodes := range lists {
+		shards = append(shards, cloudant.Shard{
+			Range: cloudant.Range{From: uint32(i), To: uint32(i)},
+			Nodes: strings.Fields(nodes),
+		})
+	}
+	return shards
+}
+
+// describe gives for each feed the node that it reads of each shard, such as "a b".
+func describe(feeds []Feed) []string {
+	var lines []string
+	for _, feed := range feeds {
+		var nodes []string
+		for _, named := range feed.named {
+			nodes = append(nodes, named.Node)
+		}
+		lines = append(lines, strings.Join(nodes, " "))
+	}
+	return lines
+}
+
+// roundOver returns the round in which some nodes are answered for by others.
+func roundOver(shards []cloudant.Shard, standIns map[string]string) round {
+	result := newRound()
+	for _, feed := range feedsOver(Feed{}, shards) {
+		var answered []cloudant.Position
+		for _, named := range feed.named {
+			if standIn, ok := standIns[named.Node]; ok {
+				named.Node = standIn
+			}
+			answered = append(answered, cloudant.Position{Copy: named})
+		}
+		result.add(feed.named, answered)
+	}
+	return result
+}
+
+func TestFeedsOverReadsEveryCopyWithFewFeeds(t *testing.T) {
+	for _, test := range []struct {
+		shards []string
+		want   []string
+	}{
+		{shards: []string{"a"}, want: []string{"a"}},
+		{shards: []string{"a b c", "a b c"}, want: []string{"a a", "b b", "c c"}},
+		{shards: []string{"a b c", "d e f"}, want: []string{"a d", "b e", "c f"}},
+		{shards: []string{"a b", "a b c", "d"}, want: []string{"a a d", "b b d", "a c d"}},
+	} {
+		got := describe(feedsOver(Feed{}, shardsOn(test.shards...)))
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%q gives %q, want %q", test.shards, got, test.want)
+		}
+	}
+}
+
+func TestAFeedStartsOnItsOwnCopies(t *testing.T) {
+	shards := shardsOn("a b", "c d")
+	got, err := cloudant.DecodeSequence(feedsOver(Feed{}, shards)[1].Start())
+	want := []cloudant.Position{
+		{Copy: cloudant.Copy{Node: "b", Range: shards[0].Range}},
+		{Copy: cloudant.Copy{Node: "d", Range: shards[1].Range}},
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestARoundTellsNodesThatAreDownFromDisobedience(t *testing.T) {
+	shards := shardsOn("a b c", "a b c")
+	for name, test := range map[string]struct {
+		standIns map[string]string
+		want     bool
+	}{
+		"all answer":   {},
+		"one is down":  {standIns: map[string]string{"c": "a"}},
+		"two are down": {standIns: map[string]string{"b": "a", "c": "a"}},
+		"a node that is up is passed over": {
+			standIns: map[string]string{"a": "b", "b": "a"},
+			want:     true,
+		},
+		"only a node that holds no copy answers": {
+			standIns: map[string]string{"a": "x", "b": "x", "c": "x"},
+			want:     true,
+		},
+	} {
+		if got := roundOver(shards, test.standIns).showsDisobedience(shards); got != test.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

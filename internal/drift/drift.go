@@ -1,0 +1,63 @@
+// Package drift tells whether design documents have changed, for a few requests to the whole account.
+//
+// A database that nobody has written to since a Mark needs no request of its own, since databases
+// are described a hundred at a time. Any other is listed once, for all the resources that live in it.
+// On a cluster, both answers come from one copy of each shard, so both are held against a majority of the copies.
+package drift
+
+import (
+	"context"
+	"sync"
+
+	"terraform-provider-cloudant/internal/cloudant"
+)
+
+// Mark is how a database stood when something in it was known to be as the state has it.
+// It is kept in private state.
+type Mark struct {
+	Creation cloudant.Creation `json:"creation"`
+	// Stamp changes with every write to the database. A create has none to give,
+	// since the same apply goes on to write the database's other design documents.
+	Stamp string `json:"stamp,omitempty"`
+}
+
+// Watcher serves one plan. What it has read of a database, it does not read again.
+type Watcher struct {
+	client *cloudant.Client
+
+	// polling is held while the copies are asked, so that one request serves all who wait.
+	polling  sync.Mutex
+	censuses map[string]*census
+
+	mu       sync.Mutex
+	listings map[string]func() (listing, error)
+}
+
+// NewWatcher returns a watcher that has read nothing.
+func NewWatcher(client *cloudant.Client) *Watcher {
+	return &Watcher{
+		client:   client,
+		censuses: map[string]*census{},
+		listings: map[string]func() (listing, error){},
+	}
+}
+
+// Check reports whether a database's documents are all as they were at an earlier mark, which may be nil.
+// It returns the mark for whatever is read after it, or nil if the server gives no sure one.
+func (w *Watcher) Check(ctx context.Context, database string, earlier *Mark) (now *Mark, unchanged bool, err error) {
+	counted, err := w.census(ctx, database)
+	if err != nil || !counted.isComplete() {
+		return nil, false, err
+	}
+	now = &Mark{Creation: counted.replies[0].Creation(), Stamp: counted.stamp()}
+	switch {
+	case earlier == nil || counted.isOtherThan(earlier.Creation):
+		return now, false, nil
+	case earlier.Stamp == "":
+		return now, counted.showsOnlyInserts(), nil
+	case earlier.Stamp == now.Stamp:
+		return earlier, true, nil // which node gave the creation must not change the state
+	default:
+		return now, false, nil
+	}
+}

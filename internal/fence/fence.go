@@ -1,0 +1,172 @@
+// Package fence makes a database refuse writes, and proves that it does.
+//
+// A fence is a validator, so it holds for administrators and replications too.
+// Only an administrator's design documents pass it.
+package fence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+)
+
+const (
+	// Each copy loads a new validator by itself, most often at once.
+	firstWait = 50 * time.Millisecond
+	lastWait  = 4 * time.Second
+	// landingTime is for the writes that had passed validation when the fence went up.
+	landingTime = 500 * time.Millisecond
+)
+
+var (
+	// ErrLifted says that something else took a fence away.
+	ErrLifted = errors.New("its fence was lifted, so it may have taken writes")
+
+	errNotHolding = errors.New("the fence does not stop writes on every copy")
+	errOvertaken  = errors.New("another validator answers before the fence")
+)
+
+// Fence is a fence in one database.
+type Fence struct {
+	// ByName is set if the server needed a fence that also acts in a replica of the same name.
+	ByName bool
+
+	kind     Kind
+	client   *cloudant.Client
+	database cloudant.Database
+	// storageFull is set while the instance itself refuses every write, the fence included.
+	storageFull bool
+	isPrepared  bool
+	hasWitness  bool
+	raisedAt    time.Time
+}
+
+// In returns a fence that is not raised yet.
+func (k Kind) In(client *cloudant.Client, database cloudant.Database) *Fence {
+	return &Fence{kind: k, client: client, database: database}
+}
+
+// Prepare writes the validator, which refuses nothing yet, so that Raise has less to do.
+func (f *Fence) Prepare(ctx context.Context) error {
+	if f.isPrepared {
+		return nil
+	}
+	err := f.put(ctx, f.kind.ID, f.kind.whereFlagged())
+	f.isPrepared = err == nil
+	return err
+}
+
+// Raise returns once every copy that is up refuses writes. After a failure, call Lift.
+func (f *Fence) Raise(ctx context.Context) error {
+	err := f.raiseOnFlag(ctx)
+	if errors.Is(err, errNotHolding) || cloudant.IsForbidden(err) || cloudant.IsUnsupported(err) {
+		f.ByName = true
+		err = f.raiseByName(ctx)
+	}
+	f.raisedAt = time.Now()
+	f.storageFull = f.kind.isBrief && cloudant.IsStorageFull(err)
+	if f.storageFull {
+		return nil
+	}
+	return err
+}
+
+// raiseOnFlag writes the validator first, so that the copies load it while the flag is set.
+func (f *Fence) raiseOnFlag(ctx context.Context) error {
+	if err := f.Prepare(ctx); err != nil {
+		return err
+	}
+	if err := f.kind.setFlag(ctx, f.client, f.database); err != nil {
+		return err
+	}
+	return f.awaitRefusal(ctx)
+}
+
+// raiseByName is for a server that does not keep the flag, or does not show it to validators.
+func (f *Fence) raiseByName(ctx context.Context) error {
+	if err := f.put(ctx, f.kind.ID, f.kind.whereNamed(f.database.Name)); err != nil {
+		return err
+	}
+	return f.awaitRefusal(ctx)
+}
+
+func (f *Fence) put(ctx context.Context, id string, document designdoc.Document) error {
+	_, err := f.client.OverwriteDocument(ctx, cloudant.Write{
+		Database: f.database.Name,
+		ID:       id,
+		Body:     document.Body,
+		Copies:   f.database.Cluster.Copies,
+	})
+	return err
+}
+
+// awaitRefusal probes until the fence holds.
+//
+// If the user's own validator stops the probes, that says nothing of the fence, so a witness
+// is put ahead of it. A copy loads its validators together: one that has the witness has the fence.
+func (f *Fence) awaitRefusal(ctx context.Context) error {
+	for wait := firstWait; ; wait *= 2 {
+		err := f.probe(ctx)
+		switch {
+		case err == nil, wait > lastWait:
+			return err
+		case errors.Is(err, errNotHolding):
+			// It may not be loaded yet.
+		case !f.hasWitness:
+			f.hasWitness = true
+			if err := f.put(ctx, witnessID, f.kind.witness()); err != nil {
+				return err
+			}
+		case !errors.Is(err, errOvertaken):
+			return err
+		}
+		if err := cloudant.Sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// probe tries a write in every shard. It writes tombstones, so one that gets through adds no document.
+func (f *Fence) probe(ctx context.Context) error {
+	ids := probeIDs(f.database)
+	verdicts, err := f.client.PutTombstones(ctx, f.database, ids)
+	if err != nil {
+		return err
+	}
+	if len(verdicts) != len(ids) {
+		return fmt.Errorf("the server answered %d of %d writes that test the fence", len(verdicts), len(ids))
+	}
+	for _, verdict := range verdicts {
+		if verdict.Error == "" || verdict.Error == "conflict" {
+			return errNotHolding
+		}
+		if verdict.Reason != f.kind.refusal {
+			return errOvertaken
+		}
+	}
+	return nil
+}
+
+// Confirm proves again that writes are refused, and that those under way have had time to land.
+func (f *Fence) Confirm(ctx context.Context) error {
+	if f.storageFull { // it may have room by now
+		if err := f.Raise(ctx); err != nil || f.storageFull {
+			return err
+		}
+	}
+	if err := cloudant.Sleep(ctx, time.Until(f.raisedAt.Add(landingTime))); err != nil {
+		return err
+	}
+	_, err := f.client.Document(ctx, f.database.Name, f.kind.ID)
+	if err == nil {
+		err = f.probe(ctx)
+	}
+	if cloudant.IsNotFound(err) || errors.Is(err, errNotHolding) || errors.Is(err, errOvertaken) {
+		return ErrLifted
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/provider/values"
+)
+
+type dataSourceModel struct {
+	URL      types.String `tfsdk:"url"`
+	Database types.String `tfsdk:"database"`
+	Account  types.String `tfsdk:"account"`
+	Before   types.String `tfsdk:"before"`
+	Archives types.List   `tfsdk:"archives"`
+	Latest   types.Object `tfsdk:"latest"`
+}
+
+type archiveModel struct {
+	URL              string  `tfsdk:"url"`
+	Account          string  `tfsdk:"account"`
+	Database         string  `tfsdk:"database"`
+	Partitioned      bool    `tfsdk:"partitioned"`
+	CreatedAt        string  `tfsdk:"created_at"`
+	Reason           string  `tfsdk:"reason"`
+	Incremental      bool    `tfsdk:"incremental"`
+	ParentURL        *string `tfsdk:"parent_url"`
+	Documents        int64   `tfsdk:"document_count"`
+	DeletedDocuments int64   `tfsdk:"deleted_document_count"`
+	Bytes            int64   `tfsdk:"bytes"`
+	SHA256           string  `tfsdk:"sha256"`
+}
+
+func (m *dataSourceModel) selection() (selection archive.Selection, err error) {
+	selection.Database = m.Database.ValueString()
+	if !m.Account.IsNull() {
+		if selection.Account, err = parseAccount(m.Account.ValueString()); err != nil {
+			return selection, err
+		}
+	}
+	if !m.Before.IsNull() {
+		selection.Before, err = parseTime(m.Before.ValueString())
+	}
+	return selection, err
+}
+
+// parseAccount returns an account's URL as manifests have it.
+func parseAccount(text string) (string, error) {
+	address, err := cloudant.ParseURL(text)
+	if err != nil {
+		return "", errors.New("it is not an account's URL, such as https://example.cloudant.com; " +
+			"the url of cloudant_account is this account's")
+	}
+	address.User = nil
+	return strings.TrimRight(address.String(), "/"), nil
+}
+
+func parseTime(text string) (time.Time, error) {
+	moment, err := time.Parse(time.RFC3339, text)
+	if err != nil || moment.IsZero() {
+		return time.Time{}, fmt.Errorf("%q is not a time in RFC 3339; write it as in 2026-06-15T08:30:00Z", text)
+	}
+	return moment, nil
+}
+
+func (m *dataSourceModel) fromAPI(ctx context.Context, archives []archive.Archive, latest *archive.Archive, diags *diag.Diagnostics) {
+	models := []archiveModel{} // empty, and not null
+	for _, stored := range archives {
+		models = append(models, archiveFromAPI(stored))
+	}
+	m.Archives = values.Encode[types.List](ctx, archivesAttribute().GetType(), models, diags)
+
+	var newest *archiveModel
+	if latest != nil {
+		newest = new(archiveFromAPI(*latest))
+	}
+	m.Latest = values.Encode[types.Object](ctx, latestAttribute().GetType(), newest, diags)
+}
+
+func archiveFromAPI(stored archive.Archive) archiveModel {
+	var parent *string
+	if stored.IsIncremental() {
+		parent = new(stored.ParentAt().String())
+	}
+	return archiveModel{
+		URL:              stored.At.String(),
+		Account:          stored.Account,
+		Database:         stored.Database.Name,
+		Partitioned:      stored.Database.Partitioned,
+		CreatedAt:        stored.CreatedAt.Format(time.RFC3339),
+		Reason:           string(stored.Reason),
+		Incremental:      stored.IsIncremental(),
+		ParentURL:        parent,
+		Documents:        stored.Counts.Documents,
+		DeletedDocuments: stored.Counts.DeletedDocuments,
+		Bytes:            stored.Bytes,
+		SHA256:           stored.SHA256,
+	}
+}

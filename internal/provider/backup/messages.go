@@ -1,0 +1,84 @@
+package backup
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+)
+
+// maxFaults is how many faults a warning gives before it counts the rest.
+const maxFaults = 3
+
+func describeBackup(made archive.Archive) string {
+	documents := diagnose.Count(made.Counts.Documents, "document")
+	if made.IsIncremental() {
+		documents = diagnose.Count(made.Counts.Documents+made.Counts.DeletedDocuments, "changed document")
+	}
+	return fmt.Sprintf("Archived %s to %s", documents, made.At)
+}
+
+// damageWarning returns nil unless the backup found the chain before it broken.
+func damageWarning(made archive.BackupResult) diag.Diagnostic {
+	if made.Damage == nil {
+		return nil
+	}
+	return diagnose.Warning("An earlier backup is missing or damaged",
+		"%s\n\nThat backup of %q cannot be restored, nor can the later ones of its chain. "+
+			"This one is a full backup, and starts a new chain. Find out what changed the store.",
+		diagnose.Sentence(made.Damage.Error()), made.Database.Name)
+}
+
+func keepsLessWarning(plan *model) diag.Diagnostic {
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed",
+		fmt.Sprintf("Once this is applied, the next backup removes the chains of this account's backups of %s "+
+			"that are over %s old.", plan.Database, diagnose.Count(plan.KeepDays.ValueInt64(), "day")))
+}
+
+func putOffWarning(state *model) diag.Diagnostic {
+	return diagnose.Warning("A backup is put off",
+		"%s is due for a backup, but its provider has offline = true. The last one is from %s.",
+		state.Database, state.CreatedAt.ValueString())
+}
+
+// pruneFailureWarning returns nil if there is no error.
+func pruneFailureWarning(err error) diag.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old backups could not be removed",
+		diagnose.Sentence(err.Error())+"\n\nThe new backup is whole, and the next one tries again. "+
+			"Allow the keys to delete, or, if the bucket has a retention policy, make keep_days longer than it.")
+}
+
+// undecidedWarning returns nil if there are no faults.
+func undecidedWarning(faults []error) diag.Diagnostic {
+	if len(faults) == 0 {
+		return nil
+	}
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old archives were kept, since their manifests cannot be read",
+		listFaults(faults)+"\n\nOnly its manifest tells a backup from the last copy of a deleted database. "+
+			"Make the manifests readable, or remove those chains yourself.")
+}
+
+// unreadWarning returns nil if there are no faults.
+func unreadWarning(faults []error) diag.Diagnostic {
+	if len(faults) == 0 {
+		return nil
+	}
+	return diag.NewWarningDiagnostic("Some archives are not listed", listFaults(faults))
+}
+
+func listFaults(faults []error) string {
+	var paragraphs []string
+	for _, fault := range faults[:min(len(faults), maxFaults)] {
+		paragraphs = append(paragraphs, diagnose.Sentence(fault.Error()))
+	}
+	if others := len(faults) - maxFaults; others > 0 {
+		paragraphs = append(paragraphs, fmt.Sprintf("Likewise %s.", diagnose.Count(others, "other")))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}

@@ -1,0 +1,158 @@
+// Package backup serves cloudant_backup, the action cloudant_archive and the data source cloudant_archives.
+package backup
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-cloudant/internal/provider/attribute"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/provider/wiring"
+)
+
+var (
+	_ resource.ResourceWithConfigure      = (*backupResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*backupResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*backupResource)(nil)
+)
+
+// backupResource has no import: a new one goes on from the backups that it finds.
+type backupResource struct {
+	storage wiring.Storage
+	gate    *lifecycle.Gate
+}
+
+// NewResource returns the resource cloudant_backup.
+func NewResource() resource.Resource {
+	return &backupResource{}
+}
+
+func (r *backupResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resourceAddress.Metadata(ctx, req, resp)
+}
+
+func (r *backupResource) Configure(_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
+	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
+	r.storage = parts.Storage
+	r.gate = parts.Gate
+}
+
+func (r *backupResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := values.Decode[model](ctx, req.Config, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	resp.Diagnostics.Append(attribute.WarnOfLocalDisk(archiveURLPath, config.ArchiveURL))
+}
+
+// ModifyPlan keeps url known through a change of settings, which takes no backup.
+func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	if r.gate.IsOffline() && plan.canPutOff(state) {
+		// Terraform lets a plan keep an attribute as the state has it, so the backup is due again later.
+		plan.Triggers = state.Triggers
+		diags.Append(req.Plan.Set(ctx, plan)...)
+		diags.Append(putOffWarning(state))
+	}
+	if _, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).object()); !ok {
+		return
+	}
+	if plan.keepsLess(state) {
+		diags.Append(keepsLessWarning(plan))
+	}
+	if !plan.isDue(state) {
+		plan.keepResult(state)
+		diags.Append(resp.Plan.Set(ctx, plan)...)
+	}
+}
+
+func (r *backupResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
+	defer cancel()
+	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
+	if !ok {
+		return
+	}
+	defer hold.Release()
+
+	r.backUp(ctx, plan, nil, diags)
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, plan)...)
+	}
+}
+
+// Read only checks the account. A plan has no keys to the store, and backups outlast their database.
+func (r *backupResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
+	lifecycle.Refresh(ctx, r.gate, req, resp, lifecycle.Reader[model]{
+		State:  state,
+		Object: state.object,
+		Load:   func() error { return nil },
+	})
+}
+
+// Update leaves the old triggers in the state if it fails, so the next apply tries again.
+func (r *backupResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
+	defer cancel()
+	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
+	if !ok {
+		return
+	}
+	defer hold.Release()
+
+	if plan.isDue(state) {
+		r.backUp(ctx, plan, state, diags)
+	}
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, plan)...)
+	}
+}
+
+// backUp takes a backup, fills in the plan's unknowns, and only then prunes.
+func (r *backupResource) backUp(ctx context.Context, plan, state *model, diags *diag.Diagnostics) {
+	archiver, err := r.storage.Archiver(plan.ArchiveURL.ValueString(), func(message string) { tflog.Info(ctx, message) })
+	if err != nil {
+		diags.Append(diagnose.Failure(plan.failureSummary(), err))
+		return
+	}
+	made, err := archiver.Backup(ctx, plan.Database.ValueString(), plan.toOptions(state))
+	if err != nil {
+		diags.Append(diagnose.Failure(plan.failureSummary(), err))
+		return
+	}
+	plan.fromArchive(made.Archive)
+	archiver.Progress(describeBackup(made.Archive))
+	diags.Append(damageWarning(made))
+
+	if days, prunes := plan.keepDays(state); prunes {
+		pruning, err := archiver.Prune(ctx, made.Archive, days)
+		diags.Append(pruneFailureWarning(err))
+		diags.Append(undecidedWarning(pruning.Undecided))
+	}
+}
+
+// Delete leaves the files, and so needs no turn at the gate.
+func (r *backupResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
+	if !resp.Diagnostics.HasError() {
+		tflog.Info(ctx, "The backups of "+state.Database.String()+" stay in "+state.ArchiveURL.ValueString())
+	}
+}
+
+func (m *model) failureSummary() string {
+	return "Cannot back up " + m.Database.String()
+}

@@ -1,0 +1,133 @@
+package designdoc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/provider/address"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/rules"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/rollout"
+)
+
+func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	config := values.Decode[model](ctx, req.Config, diags)
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).managed().Object())
+	if !ok {
+		return
+	}
+
+	// A replacement was judged in its first plan, which had the state.
+	if !predecessor.Exists {
+		r.enforceRules(ctx, config, state, diags)
+	}
+	database, err := r.planned.Find(ctx, plan.Database.ValueString())
+	diags.Append(diagnose.Failure("Cannot read database "+plan.Database.String(), err))
+	desired := plan.desired(ctx, config, diags)
+	if diags.HasError() {
+		return
+	}
+
+	isKnown := config.isKnown(ctx)
+	if state != nil && isKnown && state.holds(ctx, desired.Document, database, diags) {
+		proposed := *plan
+		plan.planNoWrite(config, state, diags)
+		// Encoding is much of the cost of an uneventful plan.
+		if !reflect.DeepEqual(proposed, *plan) {
+			diags.Append(resp.Plan.Set(ctx, plan)...)
+		}
+		return
+	}
+	plan.planWrite(ctx, config, state, desired.Document, database)
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+
+	if database.Known {
+		diags.Append(config.CheckPartitioning(ctx, path.Empty(), database.Partitioned)...)
+	}
+	diags.Append(config.CheckReducers(ctx, r.client, path.Empty())...)
+	if !database.InUse || !isKnown || !values.IsSet(plan.Name) || diags.HasError() {
+		return
+	}
+	isNew := state == nil && !predecessor.Exists
+	if rebuilds := r.preview(ctx, config, desired, isNew, diags); rebuilds {
+		r.tryMaps(ctx, config, state, desired, diags)
+	}
+}
+
+// enforceRules applies the provider's policy, which validation does not see.
+func (r *designResource) enforceRules(ctx context.Context, config, state *model, diags *diag.Diagnostics) {
+	if !r.reporter.IsStrict() {
+		return // finding breaches means parsing every function
+	}
+	var applied []rules.Breach
+	if state != nil && state.Database.Equal(config.Database) && state.Name.Equal(config.Name) {
+		applied = state.Breaches(ctx, path.Empty(), diags)
+	}
+	breaches := config.Breaches(ctx, path.Empty(), diags)
+	diags.Append(r.reporter.Enforce(config.Exempt, breaches, applied)...)
+}
+
+// preview says what the write would meet on the server: another document, a limit, or data to index.
+// It reports whether it is the last.
+func (r *designResource) preview(
+	ctx context.Context, config *model, desired Desired, isNew bool, diags *diag.Diagnostics,
+) (rebuilds bool) {
+	managed := config.managed()
+	preview, err := managed.deployment(desired).Preview(ctx, r.client)
+	switch {
+	case err != nil:
+		diags.Append(diagnose.Failure("Cannot read "+managed.String(), err))
+	case isNew && preview.Overwrites:
+		diags.Append(address.WillCollide(managed.alreadyExists()))
+	case len(preview.Problems) > 0:
+		diags.Append(config.faultsAmong(preview.Problems, path.Empty())...)
+	case len(preview.Rebuilt) > 0:
+		diags.Append(RebuildWarning(DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged))
+		return true
+	}
+	return false
+}
+
+// tryMaps warns of what the changed maps do with a sample of the database. state is nil for a new document.
+func (r *designResource) tryMaps(ctx context.Context, config, state *model, desired Desired, diags *diag.Diagnostics) {
+	managed := config.managed()
+	change := rollout.Change{Name: managed.Name, Next: desired.Document}
+	if state != nil {
+		if !state.Database.Equal(config.Database) || !state.Name.Equal(config.Name) {
+			return // a replacement is planned again, with no state
+		}
+		change.Live = state.ToAPI(ctx, diags)
+	}
+	for _, finding := range rollout.TryChanges(ctx, r.client, managed.Database, []rollout.Change{change}) {
+		diags.Append(SampleWarning(finding))
+	}
+}
+
+// DescribeRebuild says in a sentence what one design document will index.
+func DescribeRebuild(database, name string, preview rollout.Preview) string {
+	return fmt.Sprintf("%s will index %s for %s.",
+		designdoc.Describe(database, name),
+		diagnose.Count(preview.Documents, "document"),
+		diagnose.List(preview.Rebuilt),
+	)
+}
+
+// RebuildWarning gives notice of a rebuild, and says what becomes of queries meanwhile.
+func RebuildWarning(rebuild string, staged bool) diag.Diagnostic {
+	meanwhile := "Queries on them wait until the build ends."
+	if staged {
+		meanwhile = "They are built aside, and queries use the present ones until the switch."
+	}
+	return diagnose.Warning("This change will rebuild indexes", "%s %s", rebuild, meanwhile)
+}

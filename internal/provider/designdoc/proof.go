@@ -1,0 +1,80 @@
+package designdoc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/rollout"
+)
+
+var errRatioWithoutStaging = errors.New(`rows are compared before a staged switch, and rollout = "immediate" has none; ` +
+	"remove one of the two")
+
+// MinRowRatioAttribute is the share of its rows that a changed view must keep. more ends its description.
+func MinRowRatioAttribute(more string) schema.Float64Attribute {
+	return schema.Float64Attribute{
+		MarkdownDescription: "The share of its rows, from 0 to 1, that a changed view must keep, " +
+			"or a staged rollout [refuses to switch](../guides/views.md#stop-a-view-that-loses-rows). " +
+			"If omitted, it refuses only a map that throws and has lost every row; `0` refuses nothing." + more,
+		Optional:   true,
+		Validators: []validator.Float64{float64validator.Between(0, 1)},
+	}
+}
+
+// CheckMinRowRatio refuses a ratio that nothing would enforce, or returns nil.
+func CheckMinRowRatio(at path.Path, ratio types.Float64, rolloutKind types.String) diag.Diagnostic {
+	if ratio.ValueFloat64() > 0 && rolloutKind.ValueString() == immediateRollout {
+		return diagnose.Invalid(at, errRatioWithoutStaging)
+	}
+	return nil
+}
+
+// CheckReducers returns the faults of the built-in reducers that the server lacks. The client may be nil.
+func (c Content) CheckReducers(ctx context.Context, client *cloudant.Client, root path.Path) diag.Diagnostics {
+	var diags diag.Diagnostics
+	if client != nil {
+		problems := rollout.CheckReducers(ctx, client, c.ToAPI(ctx, &diags))
+		diags.Append(c.faultsAmong(problems, root)...)
+	}
+	return diags
+}
+
+// SampleWarning says what a changed map did with a sample. It gives counts and one id, and nothing that a document holds.
+func SampleWarning(finding rollout.Finding) diag.Diagnostic {
+	subject := fmt.Sprintf("The new map of view %q in %s",
+		finding.View, designdoc.Describe(finding.Database, finding.DesignDocument))
+	sample := diagnose.Count(finding.Sampled, "sampled document")
+	switch {
+	case finding.Untried != nil:
+		return diagnose.Warning("A changed map could not be tried",
+			"%s did not run on a sample: %s.", subject, strings.TrimSuffix(finding.Untried.Error(), "."))
+	case finding.Threw > 0:
+		return diagnose.Warning("A changed map throws",
+			"%s throws on %d of %s: %s on %q, for one. The server leaves such documents out of the view, with no error.%s",
+			subject, finding.Threw, sample, finding.Thrown, finding.ThrownOn, describeLoss(finding))
+	default:
+		return diagnose.Warning("A changed map leaves documents out",
+			"%s emits nothing for %d of the %s that the present one emits for, such as %q.",
+			subject, finding.Silent, diagnose.Count(finding.HadRows, "sampled document"), finding.SilentOn)
+	}
+}
+
+func describeLoss(finding rollout.Finding) string {
+	lost := finding.Broke + finding.Silent
+	if lost == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Of the %d that have rows now, %d would have none.", finding.HadRows, lost)
+}

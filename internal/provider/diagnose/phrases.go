@@ -1,0 +1,55 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxListed is how many names a message gives before it counts the rest.
+const maxListed = 8
+
+// List joins the first few items, and counts the rest.
+func List(items []string) string {
+	if len(items) <= maxListed {
+		return strings.Join(items, ", ")
+	}
+	shown := strings.Join(items[:maxListed], ", ")
+	return fmt.Sprintf("%s and %d more", shown, len(items)-maxListed)
+}
+
+// Count writes "1 document" or "2 documents".
+func Count[N int | int64](count N, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// DocumentCounts lists databases by name, each with its number of documents.
+func DocumentCounts(counts map[string]int64) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		items = append(items, fmt.Sprintf("%s (%s)", name, Count(counts[name], "document")))
+	}
+	return List(items)
+}
+
+// hclEscapes escapes templates, and respells the escapes that Go has and HCL lacks.
+var hclEscapes = strings.NewReplacer(
+	"${", "$${",
+	"%{", "%%{",
+	`\\`, `\\`, // so that what follows a backslash in the text is not taken for an escape
+	`\x`, `\u00`,
+	`\a`, `\u0007`,
+	`\b`, `\u0008`,
+	`\v`, `\u000b`,
+	`\f`, `\u000c`,
+)
+
+// HCLString quotes text so that it can be pasted into a configuration.
+func HCLString(text string) string {
+	return hclEscapes.Replace(strconv.Quote(text))
+}

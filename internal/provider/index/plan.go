@@ -1,0 +1,96 @@
+package index
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/provider/address"
+	design "terraform-provider-cloudant/internal/provider/designdoc"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/planned"
+	"terraform-provider-cloudant/internal/provider/rules"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/rollout"
+)
+
+func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	config := values.Decode[model](ctx, req.Config, diags)
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).object())
+	if !ok {
+		return
+	}
+
+	database, err := r.planned.Find(ctx, plan.Database.ValueString())
+	if err != nil {
+		diags.Append(diagnose.Failure("Cannot read database "+plan.Database.String(), err))
+		return
+	}
+	if database.Known {
+		diags.Append(config.CheckPartitioning(path.Empty(), database.Partitioned)...)
+	}
+	plan.planDefaults(config, state, database)
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+	resp.RequiresReplace.Append(plan.movedFrom(state)...)
+	// A replacement was judged in its first plan, which had the state.
+	if !predecessor.Exists {
+		r.enforceRules(config, plan, state, database, diags)
+	}
+
+	isKnown := config.isKnown(ctx) && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
+	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
+	if database.InUse && isKnown && isChanged && !diags.HasError() {
+		isNew := state == nil && !predecessor.Exists
+		r.preview(ctx, config, plan, isNew, diags)
+	}
+}
+
+// enforceRules applies what validation does not see: the kind of database, and the provider's policy.
+func (r *indexResource) enforceRules(config, plan, state *model, database planned.Database, diags *diag.Diagnostics) {
+	var databasePartitioned *bool
+	if database.Known {
+		databasePartitioned = &database.Partitioned
+	}
+	var applied []rules.Breach
+	if state != nil {
+		applied = state.breaches(databasePartitioned)
+	}
+	breaches := config.Breaches(path.Empty(), plan.address(), databasePartitioned)
+	diags.Append(r.reporter.Report(config.Exempt, breaches)...)
+	diags.Append(r.reporter.Enforce(config.Exempt, breaches, applied)...)
+}
+
+// preview says what the write would meet on the server: another index, or data to index.
+func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew bool, diags *diag.Diagnostics) {
+	change := plan.change()
+	preview, err := change.Preview(ctx, r.client)
+	hasTwin := isNew && preview.Twin != nil
+	switch {
+	case err != nil:
+		diags.Append(diagnose.Failure("Cannot plan "+plan.describe(), err))
+	case isNew && preview.Overwrites:
+		diags.Append(address.WillCollide(plan.alreadyExists()))
+	case hasTwin && preview.Twin.ServerNamed && !config.givesDesignDocument():
+		diags.Append(address.WillCollide(plan.twinExists(preview.Twin)))
+	case hasTwin:
+		diags.Append(twinWarning(preview.Twin))
+	case len(preview.Rebuilt) > 0:
+		rebuild := design.DescribeRebuild(change.Database, change.DesignDocument, preview.Preview)
+		diags.Append(design.RebuildWarning(rebuild, preview.Staged))
+	}
+}
+
+func twinWarning(twin *rollout.Twin) diag.Diagnostic {
+	return diagnose.Warning("Apply will build a second copy of an index",
+		"The index %q of %s has the same fields. To manage that one instead, give this resource its name and "+
+			"design_document, and add this block:\n\n  import {\n    to = %s.<name>\n    id = %s\n  }",
+		twin.Name, designdoc.Describe(twin.Database, twin.DesignDocument), resourceAddress.TypeName,
+		diagnose.HCLString(address.ID(twin.Database, twin.DesignDocument, twin.Name)))
+}

@@ -1,0 +1,204 @@
+package series
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/members"
+	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/provider/address"
+	"terraform-provider-cloudant/internal/provider/attribute"
+	design "terraform-provider-cloudant/internal/provider/designdoc"
+	"terraform-provider-cloudant/internal/provider/index"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/rules"
+	"terraform-provider-cloudant/internal/provider/security"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/series"
+)
+
+var resourceAddress = address.Address{
+	TypeName: "cloudant_database_series",
+	Parts: []address.Part{
+		{Attribute: "prefix", Check: attribute.NotEmpty},
+		{Attribute: "period", Check: attribute.Parses(series.ParsePeriod)},
+		{Attribute: "name_format", Optional: true}, // Read checks it against the period
+	},
+}
+
+type model struct {
+	namingModel
+	windowModel
+
+	// Which members there are.
+	Ahead         types.Int64  `tfsdk:"ahead"`
+	Start         types.String `tfsdk:"start"`
+	Retain        types.Int64  `tfsdk:"retain"`
+	Hold          types.Set    `tfsdk:"hold"`
+	OnExpiry      types.String `tfsdk:"on_expiry"`
+	ArchiveURL    types.String `tfsdk:"archive_url"`
+	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
+
+	// What each of them is like.
+	Partitioned     types.Bool    `tfsdk:"partitioned"`
+	Shards          types.Int64   `tfsdk:"shards"`
+	DesignDocuments types.Map     `tfsdk:"design_documents"`
+	Indexes         types.Map     `tfsdk:"indexes"`
+	Security        types.Object  `tfsdk:"security"`
+	AdoptContent    types.Bool    `tfsdk:"adopt_content"`
+	UpdateScope     types.String  `tfsdk:"update_scope"`
+	Rollout         types.String  `tfsdk:"rollout"`
+	MinRowRatio     types.Float64 `tfsdk:"min_row_ratio"`
+	OutOfSync       types.Map     `tfsdk:"out_of_sync"`
+
+	ForceDestroy     types.Bool     `tfsdk:"force_destroy"`
+	ArchiveOnDestroy types.String   `tfsdk:"archive_on_destroy"`
+	Exempt           types.Map      `tfsdk:"exempt"`
+	Timeouts         timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (m *model) object() lifecycle.Object {
+	return lifecycle.Object{
+		Address: resourceAddress,
+		Lock:    lifecycle.SeriesLock(m.naming().String()),
+		Subject: "series member",
+		Contents: lifecycle.Contents{
+			Databases:    m.members(),
+			ForceDestroy: m.ForceDestroy.ValueBool(),
+			ArchiveURL:   m.ArchiveOnDestroy.ValueString(),
+		},
+	}
+}
+
+// intentOf says what a roll does with the members.
+func (m *model) intentOf(roll series.Roll) lifecycle.Intent {
+	intent := lifecycle.Intent{
+		Keeps:   roll.Keep,
+		Creates: roll.Added(),
+	}
+	if m.expiry() != series.Release {
+		intent.Destroys = roll.Expire
+	}
+	return intent
+}
+
+// members returns the known names in databases.
+func (m *model) members() []string {
+	return values.Strings(m.Databases)
+}
+
+// fromAPI takes over what the server has of the members.
+func (m *model) fromAPI(report members.Report) {
+	m.Databases = values.StringList(report.Present)
+	m.OutOfSync = values.StringMap(report.Drift)
+}
+
+func (m *model) scheduleIsKnown(ctx context.Context) bool {
+	return m.namingIsKnown(ctx) &&
+		values.AllKnown(ctx, m.Ahead, m.Start, m.Retain, m.Hold, m.OnExpiry, m.AdoptExisting)
+}
+
+func (m *model) schedule() series.Schedule {
+	start, _ := series.ParseTime(m.Start.ValueString()) // validated; unset leaves it zero
+	return series.Schedule{
+		Naming:        m.naming(),
+		Ahead:         int(m.Ahead.ValueInt64()),
+		Start:         start,
+		Retain:        values.PointerIfSet(m.Retain, int(m.Retain.ValueInt64())),
+		Hold:          values.Strings(m.Hold),
+		OnExpiry:      m.expiry(),
+		AdoptExisting: m.AdoptExisting.ValueBool(),
+	}
+}
+
+func (m *model) expiry() series.Expiry {
+	return series.Expiry(m.OnExpiry.ValueString())
+}
+
+func (m *model) designDocuments(ctx context.Context, diags *diag.Diagnostics) map[string]design.Content {
+	return values.ConvertMap(m.designModels(ctx, diags), func(document designModel) design.Content {
+		return document.Content
+	})
+}
+
+func (m *model) indexes(ctx context.Context, diags *diag.Diagnostics) map[string]index.Content {
+	return values.DecodeObjects[index.Content](ctx, m.Indexes, diags)
+}
+
+// content returns what every member should hold.
+func (m *model) content(ctx context.Context, diags *diag.Diagnostics) members.Content {
+	toDocument := func(content design.Content) designdoc.Document {
+		return content.ToAPI(ctx, diags)
+	}
+	content := members.Content{
+		DesignDocuments: values.ConvertMap(m.designDocuments(ctx, diags), toDocument),
+		Indexes:         m.mangoIndexes(ctx, diags),
+	}
+	if values.IsSet(m.Security) {
+		access := values.DecodeObject[security.Content](ctx, m.Security, diags)
+		content.Security = new(access.ToAPI(ctx, diags))
+	}
+	return content
+}
+
+// layout returns the settings that new members are created with.
+func (m *model) layout() cloudant.Layout {
+	return cloudant.Layout{
+		Partitioned: m.Partitioned.ValueBool(),
+		Shards:      m.Shards.ValueInt64(),
+	}
+}
+
+func (m *model) isStaged() bool {
+	return m.Rollout.ValueString() == design.StagedRollout
+}
+
+// spared returns those of the names that update_scope leaves alone.
+func (m *model) spared(names []string, now time.Time) []string {
+	if m.UpdateScope.ValueString() != scopeCurrentAndFuture {
+		return nil
+	}
+	return m.naming().Past(names, now)
+}
+
+// growth returns what adding members does to the account.
+func (m *model) growth(added []string) rules.Growth {
+	return rules.Growth{
+		LedgerEntry: policy.LedgerEntry{
+			Key:     "series " + m.naming().String(),
+			Creates: added,
+		},
+		At:     path.Root("prefix"),
+		Exempt: m.Exempt,
+	}
+}
+
+// unnamedGrowth is growth for a new series whose schedule is unknown. It counts the
+// fewest members that the series can have.
+func (m *model) unnamedGrowth(replaced []string) rules.Growth {
+	return rules.Growth{
+		LedgerEntry: policy.LedgerEntry{
+			Unnamed: 1 + int(m.Ahead.ValueInt64()),
+			Deletes: replaced,
+		},
+		At:     path.Root("prefix"),
+		Exempt: m.Exempt,
+	}
+}
+
+// rollGrowth is growth for a series that exists. It counts as deleted only what leaves the server.
+func (m *model) rollGrowth(roll series.Roll) rules.Growth {
+	growth := m.growth(roll.Added())
+	growth.WaivesFamily = true // the series was judged when it was new
+	if m.expiry() != series.Release {
+		growth.Deletes = roll.Expire
+	}
+	return growth
+}

@@ -1,0 +1,172 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/rules"
+	"terraform-provider-cloudant/internal/provider/security"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/series"
+)
+
+// declarer tells the rest of the plan what a series does with its databases.
+type declarer func(lifecycle.Intent) diag.Diagnostic
+
+func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	object := cmp.Or(state, plan, &model{}).object()
+	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, object)
+	if !ok {
+		return
+	}
+	plan.leaveUnset(values.Decode[model](ctx, req.Config, diags))
+	if !plan.Security.IsNull() {
+		diags.Append(security.WarnOfGen2(ctx, r.client))
+	}
+	owned := plan.ownedOf(ctx, state)
+	// A replacement was judged in its first plan, which had the state.
+	if !predecessor.Exists {
+		r.enforceRules(ctx, plan, state, diags)
+	}
+
+	plan.windowModel = unknownWindow()
+	plan.OutOfSync = values.StringMap(nil) // an apply repairs every member
+	declare := func(intent lifecycle.Intent) diag.Diagnostic {
+		return r.gate.Declare(ctx, req, object, intent)
+	}
+	switch {
+	case state == nil:
+		diags.Append(r.planCreate(ctx, plan, predecessor.Databases, declare)...)
+	case !plan.namingIsKnown(ctx) || plan.naming().String() != state.naming().String():
+		resp.RequiresReplace.Append(path.Root("prefix"), path.Root("period"), path.Root("name_format"))
+		diags.Append(declare(lifecycle.Intent{Destroys: state.members()}))
+	default:
+		seen, ok := lastObservation(ctx, req.Private, diags)
+		if !ok {
+			return
+		}
+		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
+	}
+
+	diags.Append(plan.checkReducers(ctx, r.client)...)
+	if values.IsSet(plan.Partitioned) && !diags.HasError() {
+		diags.Append(plan.checkPartitioning(ctx)...)
+	}
+	if plan.disowns(state) {
+		// What an import found is no reason for a change. It leaves the state with the next one.
+		diags.Append(resp.Plan.Set(ctx, plan.keepFound(state))...)
+		if resp.Plan.Raw.Equal(req.State.Raw) {
+			return
+		}
+		diags.Append(warnOfDisowned(state, owned))
+	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// enforceRules applies the provider's policy, which validation does not see.
+func (r *seriesResource) enforceRules(ctx context.Context, plan, state *model, diags *diag.Diagnostics) {
+	if !r.reporter.IsStrict() {
+		return // finding breaches means parsing every function
+	}
+	var applied []rules.Breach
+	if state != nil {
+		applied = state.breaches(ctx, diags)
+	}
+	breaches := plan.breaches(ctx, diags)
+	diags.Append(r.reporter.Enforce(plan.Exempt, breaches, applied)...)
+}
+
+// planCreate checks a new series, and shows as much of its members as apply is sure to keep to.
+func (r *seriesResource) planCreate(
+	ctx context.Context, plan *model, replaced []string, declare declarer,
+) diag.Diagnostics {
+	if !plan.scheduleIsKnown(ctx) {
+		return r.tally.AdmitAtPlan(ctx, plan.unnamedGrowth(replaced))
+	}
+	first, err := r.decideFirst(ctx, plan, replaced)
+	if err != nil {
+		return diag.Diagnostics{planFailure(plan, err)}
+	}
+
+	growth := plan.growth(first.Members)
+	growth.Deletes = nameset.Without(replaced, first.Members)
+	diags := r.tally.AdmitAtPlan(ctx, growth)
+	diags.Append(declare(lifecycle.Intent{Creates: nameset.Without(first.Members, replaced)}))
+	_, err = r.checkAdoption(ctx, plan, first.Adopt)
+	diags.Append(planFailure(plan, err))
+
+	naming := plan.naming()
+	onlyWanted := len(first.Members) == len(first.Wanted)
+	switch {
+	case len(naming.Members(replaced)) > 0:
+		// Which of the old members are left to adopt depends on the order of the replacement.
+	case r.clock.IsPinned():
+		plan.windowModel = newWindow(naming, first.Members, r.clock.Now())
+	case onlyWanted && plan.Start.IsNull() && !plan.AdoptExisting.ValueBool():
+		// The apply may fall in a later period, which changes the names but not their number.
+		unknowns := slices.Repeat([]attr.Value{types.StringUnknown()}, len(first.Members))
+		plan.Databases = types.ListValueMust(types.StringType, unknowns)
+	}
+	return diags
+}
+
+// planRoll shows the members that a series will have, and says what getting there involves.
+func (r *seriesResource) planRoll(
+	ctx context.Context, plan, state *model, seen series.Observation, declare declarer,
+) diag.Diagnostics {
+	seen.Expire = seen.Expire && r.expire
+	if !plan.scheduleIsKnown(ctx) {
+		diags := refuseUnseenExpiry(state.schedule().AtRisk(state.members(), seen))
+		diags.Append(declare(lifecycle.Intent{Keeps: state.members()}))
+		return diags
+	}
+	decision, err := series.Decide(state.schedule(), plan.schedule(), state.members(), seen)
+	if err != nil {
+		return diag.Diagnostics{diagnose.Invalid(path.Root("start"), err)}
+	}
+	plan.windowModel = newWindow(plan.naming(), decision.Members, seen.Now)
+
+	diags := r.tally.AdmitAtPlan(ctx, plan.rollGrowth(decision.Roll))
+	if decision.InLastPeriod {
+		diags.Append(lastPeriodWarning(plan))
+	}
+	diags.Append(declare(plan.intentOf(decision.Roll)))
+	diags.Append(r.warnOfExpiry(ctx, plan, decision.Expire))
+	if r.client == nil {
+		return diags
+	}
+	_, err = r.checkAdoption(ctx, plan, decision.Foreign)
+	diags.Append(planFailure(plan, err))
+	inScope := nameset.Without(decision.Keep, plan.spared(decision.Keep, seen.Now))
+	diags.Append(r.warnOfRebuild(ctx, plan, state, inScope)...)
+	return diags
+}
+
+// refuseUnseenExpiry stops a plan that cannot tell whether members will expire.
+func refuseUnseenExpiry(atRisk []string) diag.Diagnostics {
+	if len(atRisk) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("%s may be due, and a series expires only what its plan shows. "+
+		"Make ahead, start, retain, hold, on_expiry and adopt_existing known at plan, "+
+		"or apply once with the provider's expire = false", diagnose.List(atRisk))
+	return diag.Diagnostics{diagnose.Failure("Cannot show what would expire", err)}
+}
+
+func planFailure(plan *model, err error) diag.Diagnostic {
+	return diagnose.Failure("Cannot plan the series "+plan.Prefix.String(), err)
+}

@@ -1,0 +1,98 @@
+package series
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/nameset"
+	design "terraform-provider-cloudant/internal/provider/designdoc"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/series"
+)
+
+func lastPeriodWarning(plan *model) diag.Diagnostic {
+	return diagnose.Warning("The series is in its last period",
+		"%s is the last database, and covers until %s. A series rolls only when Terraform runs: "+
+			"raise ahead, or apply as soon as the period ends.",
+		plan.Current, plan.CoveredUntil.ValueString())
+}
+
+// warnOfExpiry counts the documents of the expiring members. It returns nil if none expires.
+func (r *seriesResource) warnOfExpiry(ctx context.Context, plan *model, expiring []string) diag.Diagnostic {
+	if len(expiring) == 0 {
+		return nil
+	}
+	if r.client == nil {
+		return expiryWarning(plan, expiring, nil)
+	}
+	counts, err := copies.CountAll(ctx, r.client, expiring)
+	if err != nil {
+		return diagnose.Failure("Cannot count the documents that would expire", err)
+	}
+	return expiryWarning(plan, expiring, counts)
+}
+
+// expiryWarning names every expiring member. Unlike other lists, this one is never cut short.
+// counts is nil if the server is not known.
+func expiryWarning(plan *model, expiring []string, counts map[string]int64) diag.Diagnostic {
+	var action string
+	switch plan.expiry() {
+	case series.Archive:
+		action = "archive to " + plan.ArchiveURL.ValueString() + ", and then delete"
+	case series.Delete:
+		action = "delete, with no archive"
+	case series.Release:
+		action = "release, and leave on the server"
+	}
+
+	var lines strings.Builder
+	for _, name := range expiring {
+		lines.WriteString("\n  " + name)
+		if counts != nil {
+			fmt.Fprintf(&lines, " (%s)", diagnose.Count(counts[name], "document"))
+		}
+	}
+	summary := fmt.Sprintf("The series %s will expire %s",
+		plan.Prefix, diagnose.Count(len(expiring), "database"))
+	return diagnose.Warning(summary, "Apply will %s:%s", action, lines.String())
+}
+
+// warnOfRebuild says what changed design documents and indexes will cost the named members,
+// and what changed maps do with a sample. It fails if one of them cannot take the content.
+func (r *seriesResource) warnOfRebuild(ctx context.Context, plan, state *model, names []string) diag.Diagnostics {
+	if !values.AllKnown(ctx, plan.DesignDocuments, plan.Indexes) {
+		return nil
+	}
+	var diags diag.Diagnostics
+	update := r.newUpdate(ctx, plan, &diags)
+	update.Former = state.content(ctx, &diags)
+	if diags.HasError() {
+		return diags
+	}
+	if update.Content.Fingerprint() == update.Former.Fingerprint() && plan.UpdateScope.Equal(state.UpdateScope) {
+		drifted := slices.Collect(maps.Keys(state.OutOfSync.Elements()))
+		names = nameset.Among(names, drifted)
+	}
+
+	rebuilt, err := update.Preview(ctx, names)
+	switch {
+	case err != nil:
+		diags.Append(diagnose.Failure("Cannot change the members of "+plan.Prefix.String(), err))
+	case len(rebuilt) > 0:
+		rebuild := fmt.Sprintf("The series will index %s.", diagnose.DocumentCounts(rebuilt))
+		staged := plan.isStaged() && update.Content.StagesIndexesAfter(update.Former, plan.Partitioned.ValueBool())
+		diags.Append(design.RebuildWarning(rebuild, staged))
+		holdingData := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rebuilt[name] == 0 })
+		for _, finding := range update.Try(ctx, holdingData) {
+			diags.Append(design.SampleWarning(finding))
+		}
+	}
+	return diags
+}

@@ -1,0 +1,158 @@
+package rollout
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
+)
+
+const (
+	// noteField is where a staged copy of Mango indexes keeps its stagedNote.
+	noteField = "terraform"
+	// slightLag is how many changes an index may have yet to read, and still answer at once.
+	slightLag = 1000
+)
+
+// stagedNote says what a staged copy is for, since the indexes of a design document share one.
+type stagedNote struct {
+	Index string `json:"index"`
+	// Change is a digest of the definition and the queries that the server has confirmed. It is empty for a removal.
+	Change string `json:"change,omitempty"`
+}
+
+func noteOf(staged cloudant.Document) stagedNote {
+	note, _ := jsonvalue.Decode[stagedNote](staged.Get(noteField)) // what is not a note names no index
+	return note
+}
+
+func (w indexWriter) note() stagedNote {
+	change := fmt.Append(nil, w.Desired.Definition(), w.partitioned, w.Desired.Serves)
+	return stagedNote{Index: w.Name, Change: fmt.Sprintf("%.16x", sha256.Sum256(change))}
+}
+
+// staged returns the index's address in the staged copy.
+func (i Index) staged() Index {
+	i.DesignDocument = designdoc.StagedName(i.DesignDocument)
+	return i
+}
+
+// HasStagedCopy reports whether a change of this index, and not of a sibling, has left a copy or a draft.
+func (i Index) HasStagedCopy(stored Stored) bool {
+	if note := noteOf(stored.Staged); note.Index != "" {
+		return note.Index == i.Name
+	}
+	_, isDrafted := i.In(stored.Staged)
+	return isDrafted
+}
+
+// isInUse reports whether a rebuild of the design document could make a query wait.
+//
+// With forSiblings, that is not so while they are mostly unbuilt. An apply that
+// adds several indexes to one document would otherwise build it once for each.
+func (i Index) isInUse(ctx context.Context, client *cloudant.Client, forSiblings bool) (bool, error) {
+	if client.IsNewDatabase(i.Database) {
+		return false, nil
+	}
+	documents, err := client.CountData(ctx, i.Database)
+	if err != nil {
+		return false, err
+	}
+	if documents == 0 {
+		// On a cluster, that may be the count of a copy that lags.
+		info, err := client.KnownDatabase(ctx, i.Database)
+		return info.IsClustered(), err
+	}
+	if !forSiblings || documents <= slightLag {
+		return true, nil
+	}
+	// In doubt the change is staged, which is only slower.
+	pending, err := client.PendingUpdates(ctx, i.Database, i.DesignDocument)
+	isUnbuilt := err == nil && pending > max(slightLag, documents/2)
+	return !isUnbuilt, nil
+}
+
+// hasRoom reports whether a staged copy with so many indexes fits Cloudant's limit on partitioned ones.
+func (i Index) hasRoom(
+	ctx context.Context, client *cloudant.Client, stored Stored, partitioned bool, indexes int,
+) (bool, error) {
+	if !partitioned {
+		return true, nil
+	}
+	info, err := client.Database(ctx, i.Database)
+	return fitsStaged(info, stored, indexes), err
+}
+
+func fitsStaged(info cloudant.Database, stored Stored, indexes int) bool {
+	reported := info.PartitionedIndexes
+	if reported == nil || reported.Limit == 0 {
+		return true
+	}
+	replaced := countPartitionedIndexes(designdoc.New(stored.Staged.Value))
+	return reported.Count-replaced+indexes <= reported.Limit
+}
+
+// switchTo builds the next document's JSON indexes aside, and then makes it the live one.
+func (i Index) switchTo(
+	ctx context.Context, client *cloudant.Client, stored Stored, next designdoc.Document, note stagedNote,
+) error {
+	at := i.staged()
+	views := next.StagedViews()
+	noted := designdoc.Document{Body: views.Body.With(noteField, jsonvalue.From(note))}
+	// Only the same bytes are sure to give the same signature.
+	if stored.Staged.Content().String() != noted.Body.String() {
+		if err := at.write(ctx, client, stored.Staged.Rev(), noted); err != nil {
+			return err
+		}
+	}
+
+	started := time.Now()
+	switch err := Wait(ctx, client, i.Database, at.DesignDocument, views); {
+	case err == nil:
+	case ctx.Err() == nil:
+		return fmt.Errorf("the new indexes of %s do not answer, and the live ones are unchanged: %w",
+			designdoc.Describe(i.Database, i.DesignDocument), err)
+	default:
+		return fmt.Errorf("the new indexes of %s were not ready after %s: %w\n\n"+
+			"The live index is unchanged. The server goes on building, and the next apply resumes this build; "+
+			`raise timeouts to wait longer, or set rollout = "immediate"`,
+			designdoc.Describe(i.Database, i.DesignDocument), time.Since(started).Round(time.Second), err)
+	}
+	if err := i.write(ctx, client, stored.Live.Rev(), next); err != nil {
+		return err
+	}
+	return i.takeOver(ctx, client, views)
+}
+
+// takeOver deletes a staged copy whose indexes went live. The server drops an index
+// that no open design document names, so the live one opens them first.
+func (i Index) takeOver(ctx context.Context, client *cloudant.Client, views designdoc.Document) error {
+	if err := Wait(ctx, client, i.Database, i.DesignDocument, views); err != nil {
+		return err
+	}
+	return client.DeleteDocument(ctx, i.Database, designdoc.Prefix+i.staged().DesignDocument)
+}
+
+// removeLeftover deletes the copy of a change of this index that was given up, or cut short after its switch.
+func (i Index) removeLeftover(ctx context.Context, client *cloudant.Client, stored Stored) error {
+	if !i.HasStagedCopy(stored) {
+		return nil
+	}
+	views := stored.Document().StagedViews()
+	if stored.Staged.Content().Without(noteField).String() == views.Body.String() {
+		return i.takeOver(ctx, client, views)
+	}
+	return i.deleteStaged(ctx, client, stored.Staged)
+}
+
+// deleteStaged deletes a staged copy if there is one. After a write to the live document, any is out of date.
+func (i Index) deleteStaged(ctx context.Context, client *cloudant.Client, staged cloudant.Document) error {
+	if !staged.Exists() {
+		return nil
+	}
+	return client.DeleteDocument(ctx, i.Database, staged.ID())
+}

@@ -1,0 +1,73 @@
+package rollout
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
+)
+
+// yieldMark says that an apply restored some content and began to replace it with the configured one.
+type yieldMark struct {
+	// SHA256 is that of the restored content.
+	SHA256 string `json:"sha256"`
+}
+
+// YieldsToConfiguration reports whether a live design document may be overwritten by a new resource:
+// it is what this apply has restored, or what an interrupted apply restored and began to replace.
+// It leaves a note for the second case, so call it only just before the write.
+func YieldsToConfiguration(
+	ctx context.Context, client *cloudant.Client, database, name string, live designdoc.Document,
+) (bool, error) {
+	return yields(ctx, client, database, []string{name}, live.Body, withoutBookkeeping)
+}
+
+// YieldsToConfiguration is the function of that name for one index of a stored design document.
+// Its siblings may have been replaced already.
+func (i Index) YieldsToConfiguration(
+	ctx context.Context, client *cloudant.Client, stored cloudant.Document,
+) (bool, error) {
+	definition := func(document jsonvalue.Value) jsonvalue.Value {
+		return jsonvalue.NewObject(slices.Concat(
+			document.Get("views").Only(i.Name).Members,
+			document.Get("indexes").Only(i.Name).Members,
+		)...)
+	}
+	return yields(ctx, client, i.Database, []string{i.DesignDocument, i.Name}, stored.Value, definition)
+}
+
+// yields judges one part of a design document. The address starts with the document's name.
+func yields(
+	ctx context.Context,
+	client *cloudant.Client,
+	database string,
+	address []string,
+	live jsonvalue.Value,
+	partOf func(document jsonvalue.Value) jsonvalue.Value,
+) (bool, error) {
+	part := partOf(live)
+	markName := fmt.Sprintf("terraform-restored-%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", address)))
+	mark := yieldMark{SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(part.String())))}
+
+	for _, leaf := range client.RestoredLeaves(database, designdoc.Prefix+address[0]) {
+		if jsonvalue.Equal(partOf(leaf), part) {
+			return true, cloudant.WriteMark(ctx, client, database, markName, mark)
+		}
+	}
+	earlier, err := cloudant.ReadMark[yieldMark](ctx, client, database, markName)
+	if cloudant.IsForbidden(err) {
+		return false, nil
+	}
+	return earlier != nil && *earlier == mark, err
+}
+
+// withoutBookkeeping drops the server's own fields, which differ between a backup and a read.
+func withoutBookkeeping(document jsonvalue.Value) jsonvalue.Value {
+	isBookkeeping := func(member jsonvalue.Member) bool { return strings.HasPrefix(member.Key, "_") }
+	return jsonvalue.NewObject(slices.DeleteFunc(slices.Clone(document.Members), isBookkeeping)...)
+}

@@ -1,0 +1,129 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+)
+
+// A cluster's sample may come from a copy that lags, so one that tells nothing is taken again.
+const (
+	sampleTries = 12
+	samplePause = 250 * time.Millisecond
+)
+
+// compareRows returns a Refusal if a staged view has lost rows that it should have kept.
+func (d Deployment) compareRows(ctx context.Context, client *cloudant.Client, live, staged designdoc.Document) error {
+	views := ReplacedMaps(live, staged)
+	if len(views) == 0 || d.MinRowRatio != nil && *d.MinRowRatio == 0 {
+		return nil
+	}
+	info, err := client.KnownDatabase(ctx, d.Database)
+	if err != nil {
+		return err
+	}
+	c := comparison{
+		live:   index{client: client, database: info, name: d.Name, document: live},
+		staged: index{client: client, database: info, name: designdoc.StagedName(d.Name), document: staged},
+	}
+	for _, view := range views {
+		if d.MinRowRatio != nil {
+			err = c.keepsShare(ctx, view, *d.MinRowRatio)
+		} else {
+			err = c.keepsAny(ctx, view)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// comparison holds a design document's staged views against its live ones.
+type comparison struct {
+	live   index
+	staged index
+}
+
+// keepsShare refuses a view that has less than a share of the live one's rows.
+// The live one is counted first, so that what is inserted meanwhile counts for the new.
+func (c comparison) keepsShare(ctx context.Context, view string, share float64) error {
+	before, err := c.live.count(ctx, view, func(int64) bool { return false })
+	if err != nil && ctx.Err() == nil {
+		// It is not wrapped, or it would be taken for a fault of the new view.
+		return fmt.Errorf("min_row_ratio needs the rows of the live view %q; set it to 0 to do without: %s", view, err.Error())
+	}
+	if err != nil || before == 0 {
+		return err
+	}
+	isEnough := func(rows int64) bool { return float64(rows)/float64(before) >= share }
+	after, err := c.staged.count(ctx, view, isEnough)
+	if err != nil || isEnough(after) {
+		return err
+	}
+
+	fault := fmt.Sprintf("%s, which is less than min_row_ratio = %g allows", c.describe(view, after, before), share)
+	if finding, err := c.try(ctx, view); err == nil && finding.Broke > 0 {
+		fault += fmt.Sprintf(". It throws %s, as on document %q", finding.Thrown, finding.ThrownOn)
+	}
+	return &Refusal{Fault: fault, Cure: "Correct the map, or lower min_row_ratio if it is meant to leave those rows out."}
+}
+
+// keepsAny refuses a view that has lost every row because its map throws.
+func (c comparison) keepsAny(ctx context.Context, view string) error {
+	hasRows := func(rows int64) bool { return rows > 0 }
+	after, err := c.staged.count(ctx, view, hasRows)
+	if err != nil || after > 0 {
+		return err
+	}
+	before, err := c.live.count(ctx, view, func(int64) bool { return false })
+	if err != nil || before == 0 {
+		return ctx.Err() // a live view that does not answer has nothing to lose, and must not block its repair
+	}
+	finding, err := c.try(ctx, view)
+	if err != nil {
+		return err
+	}
+
+	var cause string
+	switch {
+	case finding.Broke > 0:
+		cause = fmt.Sprintf("it throws %s, as on document %q", finding.Thrown, finding.ThrownOn)
+	case finding.Emitted > 0:
+		// The document may have been written since the count.
+		if after, err := c.staged.count(ctx, view, hasRows); err != nil || after > 0 {
+			return err
+		}
+		cause = "it does emit rows in the provider's JavaScript engine, so it throws in the server's, " +
+			"which may lack a method that it calls"
+	default:
+		return nil
+	}
+	return &Refusal{
+		Fault: c.describe(view, 0, before) + ": " + cause,
+		Cure:  "Correct the map, or set min_row_ratio = 0 to switch to it as it is.",
+	}
+}
+
+func (c comparison) describe(view string, after, before int64) string {
+	return fmt.Sprintf("the new map of view %q in %s gives %d rows where the live one has %d",
+		view, designdoc.Describe(c.live.database.Name, c.live.name), after, before)
+}
+
+// try runs both maps of a view on documents that the live one has rows for, if it can find some.
+func (c comparison) try(ctx context.Context, view string) (Finding, error) {
+	for tries := 1; ; tries++ {
+		documents, err := c.live.sample(ctx, view)
+		finding := TryMap(c.live.document, c.staged.document, view, documents)
+		isTelling := finding.HadRows > 0 || finding.Untried != nil
+		if err != nil || isTelling || !c.live.database.IsClustered() || tries == sampleTries {
+			return finding, err
+		}
+		if err := cloudant.Sleep(ctx, samplePause); err != nil {
+			return Finding{}, err
+		}
+	}
+}
