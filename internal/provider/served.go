@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/document"
 	"terraform-provider-cloudant/internal/provider/index"
+	"terraform-provider-cloudant/internal/provider/migration"
 	"terraform-provider-cloudant/internal/provider/replication"
 	"terraform-provider-cloudant/internal/provider/security"
 	"terraform-provider-cloudant/internal/provider/series"
@@ -29,6 +30,7 @@ func (p *cloudantProvider) Resources(context.Context) []func() resource.Resource
 		document.NewResource,
 		document.NewRulesResource,
 		index.NewResource,
+		migration.NewResource,
 		replication.NewResource,
 		security.NewResource,
 		series.NewResource,

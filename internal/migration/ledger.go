@@ -1,0 +1,144 @@
+package migration
+
+import (
+	"context"
+	"crypto/rand"
+)
+
+// ledger is what the pages say, and what is to go on the next one.
+// Only trusts and the index may be used by several at once.
+type ledger struct {
+	shelf shelf
+	id    string
+	pages int
+	index *index
+
+	// These go back to the last restart.
+	placeHash string
+	written   map[int]bool
+	reached   map[feedKey]string
+	targets   map[databaseKey]bool
+
+	fences fences
+	// firstOwnStep is where this run began. It ends at its first failure, so it can trust its own steps.
+	firstOwnStep int
+	next         page
+}
+
+// openLedger reads a ledger into a new index. If the shelf has none, the ledger is empty.
+func openLedger(ctx context.Context, from shelf) (*ledger, error) {
+	index, err := newIndex()
+	if err != nil {
+		return nil, err
+	}
+	l := &ledger{shelf: from, index: index}
+	l.forgetProgress("")
+	l.id, err = from.readAll(ctx, l.replay)
+	if err != nil {
+		index.close()
+		return nil, err
+	}
+	if l.id == "" {
+		l.id = rand.Text()
+	}
+	l.firstOwnStep = l.pages
+	return l, nil
+}
+
+func (l *ledger) replay(read page) error {
+	l.pages++
+	if read.Restart != "" {
+		l.forgetProgress(read.Restart)
+	}
+	for _, step := range read.Written {
+		l.written[step] = true
+	}
+	for _, reached := range read.Reached {
+		l.reached[reached.Feed] = reached.Since
+	}
+	if read.Fences != nil {
+		l.fences = *read.Fences
+	}
+	for _, recorded := range read.Entries {
+		if recorded.Place != nil {
+			l.targets[recorded.Place.Database] = true
+		}
+		recorded.Step = read.Step
+		if err := l.index.put(recorded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *ledger) forgetProgress(placeHash string) {
+	l.placeHash = placeHash
+	l.written = map[int]bool{}
+	l.reached = map[feedKey]string{}
+	l.targets = map[databaseKey]bool{}
+}
+
+// restart has every document read and placed again. The entries stay, to lead to the old copies.
+func (l *ledger) restart(placeHash string) {
+	l.forgetProgress(placeHash)
+	l.next.Restart = placeHash
+}
+
+// trusts reports whether a document that has these leaves is in its place already.
+func (l *ledger) trusts(recorded *entry, revs []string) bool {
+	return recorded != nil && recorded.Leaves.is(revs) && l.isWritten(recorded)
+}
+
+// isWritten reports whether the writes that an entry announced were all made, by the present place function.
+func (l *ledger) isWritten(recorded *entry) bool {
+	return recorded.Step >= l.firstOwnStep || l.written[recorded.Step]
+}
+
+// record adds an entry to the step that the next flush stores.
+func (l *ledger) record(added entry) error {
+	added.Step = 0
+	l.next.Entries = append(l.next.Entries, added)
+	added.Step = l.pages
+	return l.index.put(added)
+}
+
+// markWritten notes that a step's documents are in their targets, and how far that takes the feeds.
+func (l *ledger) markWritten(step int, reached ...checkpoint) {
+	l.next.Written = append(l.next.Written, step)
+	l.markReached(reached...)
+}
+
+func (l *ledger) markReached(reached ...checkpoint) {
+	l.next.Reached = append(l.next.Reached, reached...)
+}
+
+// setFences stores where fences may stand.
+func (l *ledger) setFences(ctx context.Context, standing fences) error {
+	l.fences = standing
+	l.next.Fences = &standing
+	_, err := l.flush(ctx)
+	return err
+}
+
+// flush stores all that was added, and returns the number of its step.
+func (l *ledger) flush(ctx context.Context) (int, error) {
+	l.next.Step = l.pages
+	for _, part := range l.next.split() {
+		if err := l.shelf.write(ctx, l.id, l.pages, part); err != nil {
+			return 0, err
+		}
+		l.pages++
+	}
+	step := l.next.Step
+	l.next = page{}
+	return step, nil
+}
+
+// finish stores what is left to store, if anything is.
+func (l *ledger) finish(ctx context.Context) error {
+	if l.next.Restart == "" && len(l.next.Written)+len(l.next.Reached) == 0 {
+		return nil
+	}
+	_, err := l.flush(ctx)
+	return err
+}

@@ -1,0 +1,85 @@
+// Package migration moves live documents from some databases into others, under new ids if need be.
+//
+// A ledger in one target says where each document was put. It is written ahead of the
+// documents, so after any failure it names every copy that may exist. That is how a later
+// run resumes, finds the copy of a document that has moved, and tells its own copies from
+// the application's documents.
+//
+// A document that is new to the ledger, and whose place is free, is simply written (copy.go).
+// Any other is read afresh at both ends, and reconciled (reconcile.go).
+package migration
+
+import (
+	"fmt"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/fence"
+)
+
+// Migration is what a user asks for.
+type Migration struct {
+	Client  *cloudant.Client
+	Name    string
+	Sources []string
+	Targets []string
+	// Place is the JavaScript that chooses where a document goes. Without it, ids stay.
+	Place    string
+	Progress func(message string)
+}
+
+func (m Migration) fence() fence.Kind { return fence.Migration(m.Name) }
+
+// Record is what an apply leaves for later runs. It is kept in private state, which Terraform
+// drops if the provider is killed. So all but the sources' creation ids only saves work or adds a check.
+type Record struct {
+	// Ledger is the database that holds the ledger, and Pages how many that had.
+	Ledger   string `json:"ledger"`
+	LedgerID string `json:"ledger_id"`
+	Pages    int    `json:"pages"`
+	// Targets holds each target's creation id.
+	Targets map[string]string       `json:"targets"`
+	Sources map[string]SourceRecord `json:"sources"`
+}
+
+// isWhole reports whether a ledger is the recorded one, with all its pages.
+func (r Record) isWhole(l *ledger) bool { return l.id == r.LedgerID && l.pages >= r.Pages }
+
+// SourceRecord is how far a source was read.
+type SourceRecord struct {
+	CreationID string `json:"creation_id"`
+	WriteCount string `json:"write_count"`
+	// Reached has a sequence for each copy.
+	Reached []string `json:"reached"`
+}
+
+// Result is how things stand after a copy or a cutover.
+type Result struct {
+	Record Record
+	// Copied is how many of the sources' documents are in a target.
+	Copied int64
+	// Skipped counts, by source, those that place left behind.
+	Skipped map[string]int64
+	// Orphans counts the copies from databases that are no longer sources, or were made again.
+	Orphans    map[string]int64
+	Partitions Partitions
+
+	// WeakCheck, if set, says why a cutover could not read the copies one by one.
+	WeakCheck string
+	// FencedByName is set if the fences also act in replicas of the same names.
+	FencedByName bool
+}
+
+// DocumentError says which document cannot be moved.
+type DocumentError struct {
+	Source string
+	ID     string
+	// IsPlaceFault is set if the cure lies in the place function.
+	IsPlaceFault bool
+	Err          error
+}
+
+func (e *DocumentError) Error() string {
+	return fmt.Sprintf("document %q of %q cannot be moved: %s", e.ID, e.Source, e.Err)
+}
+
+func (e *DocumentError) Unwrap() error { return e.Err }

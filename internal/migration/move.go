@@ -1,0 +1,135 @@
+package migration
+
+import (
+	"fmt"
+	"slices"
+)
+
+// move is what it takes to have one document in its place, and nowhere else.
+type move struct {
+	document document
+	// was is the document's entry so far, or nil.
+	was    *entry
+	writes []write
+	// cleared are the places whose copies the writes delete.
+	cleared []formerPlace
+	// lingering are the places whose copies must wait.
+	lingering []formerPlace
+}
+
+// places returns where the document is to be, and where it may have been.
+func (m *move) places() []address {
+	places := m.was.places()
+	if place := m.document.place; place != nil && !slices.Contains(places, *place) {
+		places = append(places, *place)
+	}
+	return places
+}
+
+// owns reports whether a revision in a target is a copy of the document.
+func (m *move) owns(at address, rev string) bool {
+	return m.document.has(rev) || m.was.wrote(at, rev)
+}
+
+// plan works out the writes, given what the targets have.
+//
+// Cloudant cannot purge, so a stale copy is removed by a tombstone. After that, the same revision
+// can never be stored there again. So one that is still a leaf in the source lingers,
+// in case the document comes back, unless mayBury is set.
+func (m *move) plan(found stored, mayBury bool) error {
+	if err := m.checkPlace(found); err != nil {
+		return err
+	}
+	for _, at := range m.places() {
+		isPlace := m.document.place != nil && *m.document.place == at
+		var cleared, lingering []string
+		for _, rev := range found.live(at) {
+			switch {
+			case !m.owns(at, rev):
+				// The application has made it its own.
+			case isPlace && m.document.has(rev):
+				// It is a leaf, or the leaves that are written supersede it.
+			case m.document.hasLeaf(rev) && !mayBury:
+				lingering = append(lingering, rev)
+			default:
+				cleared = append(cleared, rev)
+				m.write(at, tombstoneOver(at.ID, rev))
+			}
+		}
+		m.cleared = addFormer(m.cleared, at, cleared)
+		m.lingering = addFormer(m.lingering, at, lingering)
+	}
+
+	for _, tip := range m.document.leaves {
+		if place := m.document.place; place != nil && !found.has(*place, tip.Rev) {
+			m.write(*place, tip)
+		}
+	}
+	return nil
+}
+
+// checkPlace refuses a place that has someone else's document. A deleted document just gives it up.
+func (m *move) checkPlace(found stored) error {
+	place := m.document.place
+	if place == nil || !slices.ContainsFunc(found.live(*place), func(rev string) bool { return !m.owns(*place, rev) }) {
+		return nil
+	}
+	if m.document.isDeleted() {
+		m.document.place = nil
+		return nil
+	}
+	return m.document.from.fault(fmt.Errorf("%q has a document %q that this migration did not write, "+
+		"or that was edited there, and it will not be changed; have place choose another id, "+
+		"or leave the source's document behind", place.Database.name(), place.ID))
+}
+
+func (m *move) write(to address, tip leaf) {
+	m.writes = append(m.writes, write{from: m.document.from, to: to, leaf: tip})
+}
+
+func addFormer(places []formerPlace, at address, revs []string) []formerPlace {
+	if len(revs) == 0 {
+		return places
+	}
+	return append(places, formerPlace{At: at, Leaves: newRevisionSet(revs)})
+}
+
+// entryBefore is recorded ahead of the writes, so it still names the copies that they delete.
+func (m *move) entryBefore() entry {
+	before := m.document.entry()
+	before.Former = slices.Concat(m.lingering, m.cleared)
+	return before
+}
+
+func (m *move) entryAfter() entry {
+	after := m.document.entry()
+	after.Former = m.lingering
+	return after
+}
+
+// verify fails unless the targets have the document in its place, and none of the copies that were cleared.
+func (m *move) verify(found stored) error {
+	for _, former := range m.cleared {
+		if slices.ContainsFunc(found.live(former.At), former.Leaves.has) {
+			return m.document.from.fault(fmt.Errorf("its old copy %q in %q is still there after it was deleted; "+
+				"apply again", former.At.ID, former.At.Database.name()))
+		}
+	}
+	place := m.document.place
+	if place == nil {
+		return nil
+	}
+	for _, tip := range m.document.leaves {
+		if !tip.Deleted && !found.has(*place, tip.Rev) {
+			return m.document.from.fault(fmt.Errorf("its revision %s does not appear under the id %q in %q. "+
+				"If it was deleted there, no repeat can store it again; "+
+				"save that revision once more in the source, or replace the target with an empty one",
+				tip.Rev, place.ID, place.Database.name()))
+		}
+	}
+	if slices.ContainsFunc(found.live(*place), func(rev string) bool { return !m.document.hasLeaf(rev) }) {
+		return m.document.from.fault(fmt.Errorf("its copy %q in %q has a conflict that the source lacks; "+
+			"stop whatever writes to that id, and apply again", place.ID, place.Database.name()))
+	}
+	return nil
+}

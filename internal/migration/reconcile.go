@@ -1,0 +1,169 @@
+package migration
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// reconcile reads documents afresh, and makes the targets agree with them. No write may be in flight.
+func (r *run) reconcile(ctx context.Context, sightings []sighting) error {
+	read := func(ctx context.Context, wanted []sighting, send emit) error {
+		return r.fetchPlaced(ctx, wanted, func(documents []document) error { return send(batchOf(documents)) })
+	}
+	return gather(ctx, bySource(sightings), read, r.reconcileBatch)
+}
+
+// bySource groups sightings, and merges those of one document.
+func bySource(sightings []sighting) [][]sighting {
+	revs := map[address][]string{}
+	for _, sighted := range sightings {
+		revs[sighted.from] = append(revs[sighted.from], sighted.revs...)
+	}
+	var groups [][]sighting
+	for key, ids := range idsByDatabase(slices.Collect(maps.Keys(revs))) {
+		var group []sighting
+		for _, id := range ids {
+			from := address{Database: key, ID: id}
+			group = append(group, sighting{from: from, revs: revs[from]})
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// reconcileBatch moves together the documents whose places are free, and then the others one by one.
+func (r *run) reconcileBatch(ctx context.Context, next batch) error {
+	r.read += int64(len(next.documents))
+	var moves []*move
+	var contested []address
+	claimed := map[address]bool{}
+	for _, fetched := range next.documents {
+		planned, err := r.newMove(fetched)
+		if err != nil {
+			return err
+		}
+		if r.stage == copying && r.ledger.trusts(planned.was, fetched.revs()) {
+			continue // a lagging copy showed it
+		}
+		rival, err := r.rivalOf(planned)
+		if err != nil {
+			return err
+		}
+		place := planned.document.place
+		if rival != nil || place != nil && claimed[*place] {
+			contested = append(contested, fetched.from)
+			continue
+		}
+		if place != nil {
+			claimed[*place] = true
+		}
+		moves = append(moves, planned)
+	}
+
+	if err := r.makeMoves(ctx, moves); err != nil {
+		return err
+	}
+	for _, from := range contested {
+		if err := r.contest(ctx, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) newMove(fetched document) (*move, error) {
+	was, err := r.ledger.index.entry(fetched.from)
+	if err != nil {
+		return nil, err
+	}
+	// A deleted document's tombstones go where its copy is.
+	if fetched.isDeleted() && r.placer.needsFields() && was != nil && was.Place != nil {
+		if _, isTarget := r.targets[was.Place.Database]; isTarget {
+			fetched.place = was.Place
+		}
+	}
+	return &move{document: fetched, was: was}, nil
+}
+
+// makeMoves records the moves, writes them, and from the proof on reads them back.
+func (r *run) makeMoves(ctx context.Context, moves []*move) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	var places []address
+	for _, planned := range moves {
+		places = append(places, planned.places()...)
+	}
+	found, err := r.readTargets(ctx, places)
+	if err != nil {
+		return err
+	}
+
+	var writes []write
+	for _, planned := range moves {
+		if err := planned.plan(found, r.mayBury(planned.document)); err != nil {
+			return err
+		}
+		if err := r.ledger.record(planned.entryBefore()); err != nil {
+			return err
+		}
+		writes = append(writes, planned.writes...)
+	}
+	if err := r.commit(ctx, writes); err != nil {
+		return err
+	}
+
+	if r.stage >= proving {
+		if err := r.verifyMoves(ctx, moves, places); err != nil {
+			return err
+		}
+	}
+	return r.releaseCleared(ctx, moves)
+}
+
+// mayBury reports whether a document is sure, or as good as sure, never to need its former places again.
+// With a single leaf, only another place function can have moved it.
+func (r *run) mayBury(moved document) bool {
+	return r.stage == frozen || r.stage == proving && len(moved.leaves) == 1
+}
+
+// commit stores the recorded entries, and then their writes.
+func (r *run) commit(ctx context.Context, writes []write) error {
+	step, err := r.ledger.flush(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.writeAll(ctx, writes); err != nil {
+		return err
+	}
+	r.ledger.markWritten(step)
+	return nil
+}
+
+func (r *run) verifyMoves(ctx context.Context, moves []*move, places []address) error {
+	found, err := r.readTargets(ctx, places)
+	if err != nil {
+		return err
+	}
+	for _, made := range moves {
+		if err := made.verify(found); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseCleared gives up the places that no longer hold a copy.
+func (r *run) releaseCleared(ctx context.Context, moves []*move) error {
+	moves = slices.DeleteFunc(moves, func(made *move) bool { return len(made.cleared) == 0 })
+	if len(moves) == 0 {
+		return nil
+	}
+	for _, made := range moves {
+		if err := r.ledger.record(made.entryAfter()); err != nil {
+			return err
+		}
+	}
+	return r.commit(ctx, nil)
+}

@@ -1,0 +1,245 @@
+package migration
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
+)
+
+// stage is how far a run has got toward a cutover.
+type stage int
+
+const (
+	copying stage = iota
+	// From proving on, each document that is written is also read back.
+	proving
+	// At frozen, no source can change any more.
+	frozen
+)
+
+// run is one apply's work.
+type run struct {
+	Migration
+	ledger  *ledger
+	placer  placer
+	sources map[databaseKey]*source
+	targets map[databaseKey]target
+	stage   stage
+
+	// read counts the documents that were read from the sources.
+	read int64
+}
+
+type source struct {
+	info cloudant.Database
+	set  copies.Set
+	// cursors has one for each feed that is followed.
+	cursors []*cursor
+}
+
+type target struct {
+	info cloudant.Database
+	// wasUsed is set if it had documents when the run began, so that an id may be taken.
+	wasUsed bool
+}
+
+// open reads the databases' descriptions and the ledger. It writes nothing. The caller must close the run.
+func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
+	sources, err := m.describe(ctx, "source", m.Sources)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := m.describe(ctx, "target", m.Targets)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Migration: m}
+	if r.placer, err = newPlacer(m.Place, targets); err != nil {
+		return nil, err
+	}
+	if err := r.findCopies(ctx, sources); err != nil {
+		return nil, err
+	}
+	if err := r.lookIntoTargets(ctx, targets); err != nil {
+		return nil, err
+	}
+
+	home, err := m.findShelf(ctx, earlier)
+	if err != nil {
+		return nil, err
+	}
+	if r.ledger, err = openLedger(ctx, home); err != nil {
+		return nil, err
+	}
+	if err := r.checkLedger(earlier); err != nil {
+		r.close()
+		return nil, err
+	}
+	r.restartIfOutdated()
+	return r, nil
+}
+
+func (r *run) close() { r.ledger.index.close() }
+
+// describe reads databases that must all exist.
+func (m Migration) describe(ctx context.Context, role string, names []string) (map[string]cloudant.Database, error) {
+	infos, err := m.Client.Databases(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if _, exists := infos[name]; !exists {
+			return nil, fmt.Errorf("the %s %q does not exist; create it first, or take it out of %ss", role, name, role)
+		}
+	}
+	return infos, nil
+}
+
+func (r *run) findCopies(ctx context.Context, infos map[string]cloudant.Database) error {
+	r.sources = map[databaseKey]*source{}
+	for _, info := range infos {
+		r.sources[keyOf(info)] = &source{info: info}
+	}
+	return r.eachSource(ctx, func(s *source) (err error) {
+		s.set, err = copies.Find(ctx, r.Client, s.info)
+		return err
+	})
+}
+
+func (r *run) lookIntoTargets(ctx context.Context, infos map[string]cloudant.Database) error {
+	targets, err := cloudant.Map(ctx, slices.Collect(maps.Values(infos)), func(info cloudant.Database) (target, error) {
+		count, err := copies.CountData(ctx, r.Client, info)
+		return target{info: info, wasUsed: count.Documents > 0}, err
+	})
+	r.targets = map[databaseKey]target{}
+	for _, found := range targets {
+		r.targets[keyOf(found.info)] = found
+	}
+	return err
+}
+
+func (r *run) sourcesInOrder() []*source {
+	var sources []*source
+	for _, key := range slices.Sorted(maps.Keys(r.sources)) {
+		sources = append(sources, r.sources[key])
+	}
+	return sources
+}
+
+// eachSource does a job for every source, side by side.
+func (r *run) eachSource(ctx context.Context, job func(*source) error) error {
+	return cloudant.Each(ctx, r.sourcesInOrder(), func(s *source) error {
+		if err := job(s); err != nil {
+			return fmt.Errorf("in the source %q: %w", s.info.Name, err)
+		}
+		return nil
+	})
+}
+
+func (m Migration) shelfIn(database string) shelf {
+	return shelf{client: m.Client, database: database, migration: m.Name}
+}
+
+// findShelf returns the shelf that has the ledger. A new ledger goes into
+// the last target by name, which in a series is the last to expire.
+func (m Migration) findShelf(ctx context.Context, earlier *Record) (shelf, error) {
+	if earlier != nil && earlier.Ledger != "" {
+		known := m.shelfIn(earlier.Ledger)
+		if first, err := known.read(ctx, 0); first != nil || err != nil {
+			return known, err
+		}
+	}
+	names := slices.Sorted(slices.Values(m.Targets))
+	firsts, err := cloudant.Map(ctx, names, func(name string) (*storedPage, error) {
+		return m.shelfIn(name).read(ctx, 0)
+	})
+	if i := slices.IndexFunc(firsts, func(first *storedPage) bool { return first != nil }); i >= 0 {
+		return m.shelfIn(names[i]), err
+	}
+	return m.shelfIn(names[len(names)-1]), err
+}
+
+// checkLedger refuses a ledger that has lost track of copies which are still in a target.
+func (r *run) checkLedger(earlier *Record) error {
+	if earlier == nil || earlier.isWhole(r.ledger) {
+		return nil
+	}
+	// Another ledger is that of a run which started afresh, and did not finish.
+	if r.ledger.pages > 0 && r.ledger.id != earlier.LedgerID {
+		return nil
+	}
+	for _, t := range r.targets {
+		if t.wasUsed && earlier.Targets[t.info.Name] == t.info.CreationID {
+			return errLedgerLost(earlier.Ledger, t.info.Name)
+		}
+	}
+	return nil
+}
+
+// restartIfOutdated starts again from the first document if the places so far no longer hold.
+func (r *run) restartIfOutdated() {
+	placeHash := shortHash(r.Place)
+	mustRestart := r.ledger.placeHash != placeHash
+	for used := range r.ledger.targets {
+		if _, isTarget := r.targets[used]; !isTarget {
+			mustRestart = true
+		}
+	}
+	if mustRestart {
+		r.ledger.restart(placeHash)
+	}
+}
+
+func errLedgerLost(home, target string) error {
+	return fmt.Errorf("its ledger in %q is gone or short, so the copies in %q can no longer be told "+
+		"from other documents. If a node is down, apply again once it is back. "+
+		"Otherwise replace the targets with empty ones, and it starts afresh", home, target)
+}
+
+// result sums the run up.
+func (r *run) result(partitions Partitions) Result {
+	result := Result{
+		Record:     r.record(),
+		Skipped:    map[string]int64{},
+		Orphans:    map[string]int64{},
+		Partitions: partitions,
+	}
+	for key, count := range r.ledger.index.counts {
+		_, isSource := r.sources[key]
+		if isSource {
+			result.Copied += count.copied
+		}
+		if isSource && count.skipped > 0 {
+			result.Skipped[key.name()] = count.skipped
+		}
+		if !isSource && count.copied > 0 {
+			result.Orphans[key.name()] += count.copied
+		}
+	}
+	return result
+}
+
+func (r *run) record() Record {
+	record := Record{
+		Ledger:   r.ledger.shelf.database,
+		LedgerID: r.ledger.id,
+		Pages:    r.ledger.pages,
+		Targets:  map[string]string{},
+		Sources:  map[string]SourceRecord{},
+	}
+	for _, t := range r.targets {
+		record.Targets[t.info.Name] = t.info.CreationID
+	}
+	for _, s := range r.sources {
+		read := SourceRecord{CreationID: s.info.CreationID, WriteCount: s.info.WriteCount()}
+		for _, c := range s.cursors {
+			read.Reached = append(read.Reached, c.since)
+		}
+		record.Sources[s.info.Name] = read
+	}
+	return record
+}

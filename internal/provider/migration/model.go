@@ -1,0 +1,167 @@
+package migration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/provider/address"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/values"
+)
+
+var resourceAddress = address.Address{
+	TypeName: "cloudant_migration",
+	Parts:    []address.Part{{Attribute: "name"}},
+}
+
+var (
+	sourcesPath    = path.Root("sources")
+	targetsPath    = path.Root("targets")
+	placePath      = path.Root("place")
+	phasePath      = path.Root("phase")
+	archiveURLPath = path.Root("archive_url")
+)
+
+type model struct {
+	Name              types.String   `tfsdk:"name"`
+	Sources           types.Set      `tfsdk:"sources"`
+	Targets           types.Set      `tfsdk:"targets"`
+	Place             types.String   `tfsdk:"place"`
+	Phase             types.String   `tfsdk:"phase"`
+	ArchiveURL        types.String   `tfsdk:"archive_url"`
+	Timeouts          timeouts.Value `tfsdk:"timeouts"`
+	Copied            types.Int64    `tfsdk:"copied"`
+	Skipped           types.Int64    `tfsdk:"skipped"`
+	Fenced            types.Map      `tfsdk:"fenced"`
+	LargestPartitions types.List     `tfsdk:"largest_partitions"`
+}
+
+type partitionModel struct {
+	Database  string `tfsdk:"database"`
+	Key       string `tfsdk:"key"`
+	Documents int64  `tfsdk:"documents"`
+	Bytes     int64  `tfsdk:"bytes"`
+}
+
+// phase is noPhase for a migration that does not exist yet.
+func (m *model) phase() phase {
+	if m == nil {
+		return noPhase
+	}
+	return phase(m.Phase.ValueString())
+}
+
+func (m *model) sources() []string { return slices.Sorted(slices.Values(values.Strings(m.Sources))) }
+
+func (m *model) targets() []string { return slices.Sorted(slices.Values(values.Strings(m.Targets))) }
+
+// place is the same for a file that was saved on Windows, since another function starts the copy again.
+func (m *model) place() string {
+	source := strings.TrimPrefix(m.Place.ValueString(), jsonvalue.ByteOrderMark)
+	return strings.TrimSpace(strings.ReplaceAll(source, "\r\n", "\n"))
+}
+
+func (m *model) fenced() []string { return slices.Sorted(maps.Keys(m.Fenced.Elements())) }
+
+// mayBeFenced returns the sources that this migration has to do with. Before
+// a cutover was applied, one that was killed may have fenced any of them.
+func (m *model) mayBeFenced() []string {
+	if m.phase().isCutOver() && values.IsSet(m.Fenced) {
+		return m.fenced()
+	}
+	return m.sources()
+}
+
+func (m *model) object() lifecycle.Object {
+	return lifecycle.Object{
+		Address: resourceAddress,
+		Lock:    lifecycle.MigrationLock(),
+		Subject: m.Name.ValueString(),
+		Uses:    slices.Concat(m.mayBeFenced(), m.targets()),
+	}
+}
+
+func (m *model) toMigration(ctx context.Context, client *cloudant.Client) migration.Migration {
+	return migration.Migration{
+		Client:   client,
+		Name:     m.Name.ValueString(),
+		Sources:  m.sources(),
+		Targets:  m.targets(),
+		Place:    m.place(),
+		Progress: func(message string) { tflog.Info(ctx, message) },
+	}
+}
+
+func (m *model) fromResult(ctx context.Context, result migration.Result, diags *diag.Diagnostics) {
+	m.Copied = types.Int64Value(result.Copied)
+	m.Skipped = types.Int64Value(total(result.Skipped))
+	m.Fenced = values.StringMap(nil)
+	if m.phase() == cutoverPhase {
+		creationOf := func(source migration.SourceRecord) string { return source.CreationID }
+		m.Fenced = values.StringMap(values.ConvertMap(result.Record.Sources, creationOf))
+	}
+	partitions := []partitionModel{}
+	for _, largest := range result.Partitions.Largest {
+		partitions = append(partitions, partitionModel(largest))
+	}
+	m.LargestPartitions = values.Encode[types.List](ctx, partitionsAttribute().GetType(), partitions, diags)
+}
+
+func (m *model) forgetResult(ctx context.Context) {
+	m.Copied = types.Int64Unknown()
+	m.Skipped = types.Int64Unknown()
+	m.LargestPartitions = types.ListUnknown(m.LargestPartitions.ElementType(ctx))
+	m.Fenced = types.MapUnknown(types.StringType)
+	if m.phase() == copyPhase {
+		m.Fenced = values.StringMap(nil)
+	}
+}
+
+func (m *model) keepResult(state *model) {
+	m.Copied = state.Copied
+	m.Skipped = state.Skipped
+	m.Fenced = state.Fenced
+	m.LargestPartitions = state.LargestPartitions
+}
+
+// check finds the faults that need no server and no state.
+func (m *model) check() diag.Diagnostics {
+	var diags diag.Diagnostics
+	sources := m.sources()
+	both := slices.DeleteFunc(m.targets(), func(name string) bool { return !slices.Contains(sources, name) })
+	if len(both) > 0 {
+		diags.Append(diagnose.Invalid(targetsPath, fmt.Errorf("a database cannot be both a source and a target, "+
+			"as %s would be; take it out of sources, or create a new target", diagnose.List(both))))
+	}
+	if m.Place.IsNull() && len(m.targets()) > 1 {
+		diags.Append(diagnose.Invalid(placePath, errors.New("with several targets, place must choose one for each "+
+			"document; add a function that returns { database: ... }")))
+	}
+	if m.phase() == retirePhase && m.ArchiveURL.IsNull() {
+		diags.Append(diagnose.Invalid(archiveURLPath, errors.New("retire deletes the sources only by way of an archive; "+
+			`set archive_url, as in "s3://backups/cloudant"`)))
+	}
+	return diags
+}
+
+func total(counts map[string]int64) int64 {
+	var sum int64
+	for _, count := range counts {
+		sum += count
+	}
+	return sum
+}

@@ -1,0 +1,84 @@
+package migration
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/provider/modeltest"
+)
+
+func modelOf(t *testing.T, attributes string) *model {
+	t.Helper()
+	return modeltest.Decode[model](t, modeltest.Resource(t, NewResource(), attributes))
+}
+
+func TestToMigration(t *testing.T) {
+	m := modelOf(t, `{"name":"m","sources":["b","a"],"targets":["c"],"place":"\ufefffunction () {\r\n}\r\n"}`)
+	got := m.toMigration(t.Context(), nil)
+	got.Progress = nil
+	want := migration.Migration{
+		Name:    "m",
+		Sources: []string{"a", "b"},
+		Targets: []string{"c"},
+		Place:   "function () {\n}",
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v", got)
+	}
+}
+
+func TestFromResult(t *testing.T) {
+	result := migration.Result{Copied: 7, Skipped: map[string]int64{"a": 1, "b": 2}}
+	result.Partitions.Largest = []migration.Partition{{Database: "c", Key: "ann", Documents: 7, Bytes: 6e9}}
+	m := modelOf(t, `{}`)
+	var diags diag.Diagnostics
+	m.fromResult(t.Context(), result, &diags)
+	modeltest.ExpectNone(t, diags)
+	modeltest.ExpectState(t, m, modeltest.Resource(t, NewResource(), `{"copied":7,"skipped":3,"fenced":{},
+		"largest_partitions":[{"database":"c","key":"ann","documents":7,"bytes":6000000000}]}`))
+
+	warnings := modeltest.Describe(resultWarnings(result)...)
+	for _, want := range []string{"left 3 documents behind", `"ann" of "c" holds 6.0 GB`} {
+		if !strings.Contains(warnings, want) {
+			t.Errorf("%q is missing from %s", want, warnings)
+		}
+	}
+}
+
+func TestOnlyWhatWasCutOverAndIsStillASourceRetires(t *testing.T) {
+	for sources, want := range map[string][]string{
+		`["a","late"]`:                  {"a"},
+		`[]`:                            {},
+		`["` + modeltest.Unknown + `"]`: {"a", "b"},
+	} {
+		got := modelOf(t, `{"sources":`+sources+`}`).retirable(t.Context(), []string{"a", "b"})
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v", sources, got)
+		}
+	}
+}
+
+func TestSteps(t *testing.T) {
+	allowed := map[phase]string{
+		noPhase:      "copy cutover",
+		copyPhase:    "copy cutover",
+		cutoverPhase: "cutover retire",
+		retirePhase:  "retire",
+	}
+	for applied, want := range allowed {
+		var got []string
+		for _, planned := range []phase{noPhase, copyPhase, cutoverPhase, retirePhase} {
+			if checkStep(applied, planned) == nil {
+				got = append(got, string(planned))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("after %q: got %q", applied, got)
+		}
+	}
+}

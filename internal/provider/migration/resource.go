@@ -1,0 +1,160 @@
+// Package migration serves cloudant_migration.
+package migration
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/provider/attribute"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/planned"
+	"terraform-provider-cloudant/internal/provider/private"
+	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/provider/wiring"
+)
+
+var (
+	_ resource.ResourceWithConfigure      = (*migrationResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*migrationResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*migrationResource)(nil)
+)
+
+// migrationResource has no import: a new one of the same name takes up the ledger.
+type migrationResource struct {
+	client  *cloudant.Client
+	storage wiring.Storage
+	gate    *lifecycle.Gate
+	remover *lifecycle.Remover
+	planned *planned.Databases
+}
+
+// NewResource returns the resource cloudant_migration.
+func NewResource() resource.Resource {
+	return &migrationResource{}
+}
+
+func (r *migrationResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resourceAddress.Metadata(ctx, req, resp)
+}
+
+func (r *migrationResource) Configure(_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
+	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
+	r.client = parts.Client
+	r.storage = parts.Storage
+	r.gate = parts.Gate
+	r.remover = parts.Remover
+	r.planned = parts.Planned
+}
+
+func (r *migrationResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := values.Decode[model](ctx, req.Config, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	resp.Diagnostics.Append(config.check()...)
+}
+
+// Create returns no state on failure. The ledger lets the next apply resume.
+func (r *migrationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
+	defer cancel()
+	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
+	if !ok {
+		return
+	}
+	defer hold.Release()
+
+	r.copy(ctx, plan, nil, resp.Private, diags)
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, plan)...)
+	}
+}
+
+// Read only checks the account. What has changed in the sources is for the plan to find.
+func (r *migrationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
+	lifecycle.Refresh(ctx, r.gate, req, resp, lifecycle.Reader[model]{
+		State:  state,
+		Object: state.object,
+		Load:   func() error { return nil },
+	})
+}
+
+func (r *migrationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	plan := values.Decode[model](ctx, req.Plan, diags)
+	state := values.Decode[model](ctx, req.State, diags)
+	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
+	defer cancel()
+	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
+	if !ok {
+		return
+	}
+	defer hold.Release()
+
+	switch {
+	case !state.phase().isCutOver():
+		r.copy(ctx, plan, recordKey.Get(ctx, req.Private), resp.Private, diags)
+	case state.phase() != plan.phase():
+		r.retire(ctx, hold, plan, state.cutoverRecord(ctx, req.Private), diags)
+	}
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, plan)...)
+	}
+}
+
+// copy runs a copy or a cutover, and fills in the plan's unknowns.
+func (r *migrationResource) copy(
+	ctx context.Context, plan *model, earlier *migration.Record, next private.State, diags *diag.Diagnostics,
+) {
+	work := plan.toMigration(ctx, r.client)
+	run := work.Copy
+	if plan.phase() == cutoverPhase {
+		run = work.Cutover
+	}
+	result, err := run(ctx, earlier)
+	if err != nil {
+		diags.Append(failure(plan.failureSummary(), err))
+		return
+	}
+	plan.fromResult(ctx, result, diags)
+	diags.Append(resultWarnings(result)...)
+	diags.Append(recordKey.Set(ctx, next, &result.Record)...)
+}
+
+// Delete lifts the fences. The ledger stays, so that a new migration of the same name can go on.
+func (r *migrationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
+	ctx, cancel := attribute.WithTimeout(ctx, state.Timeouts.Delete, attribute.CopyTimeout)
+	defer cancel()
+	summary := "Cannot lift the fences of migration " + state.Name.String()
+	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	if !ok {
+		return
+	}
+	defer hold.Release()
+
+	err := state.toMigration(ctx, r.client).Lift(ctx, state.mayBeFenced())
+	resp.Diagnostics.Append(diagnose.Failure(summary, err))
+}
+
+func (m *model) failureSummary() string {
+	return "Cannot migrate documents for " + m.Name.String()
+}
+
+// failure points at place, if that is where the cure lies.
+func failure(summary string, err error) diag.Diagnostic {
+	reported := lifecycle.Failure(summary, err)
+	if fault, ok := errors.AsType[*migration.DocumentError](err); ok && fault.IsPlaceFault {
+		return diag.WithPath(placePath, reported)
+	}
+	return reported
+}

@@ -1,0 +1,129 @@
+package migration
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cloudant/internal/javascript"
+	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/provider/attribute"
+)
+
+func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Moves live documents into other databases of the account, under new ids if need be. " +
+			"See the [guide](../guides/migrations.md). Destroying it lifts its fences and deletes no data.",
+		Attributes: attribute.Map{
+			"name": attribute.Name(
+				"Names the migration's ledger and fences, so it must be unique in the account.",
+				checkName,
+			),
+			"sources": schema.SetAttribute{
+				MarkdownDescription: "The databases to move documents out of.",
+				ElementType:         types.StringType,
+				Required:            true,
+				Validators:          databaseNames(),
+			},
+			"targets": schema.SetAttribute{
+				MarkdownDescription: "The databases to move them into. They must exist.",
+				ElementType:         types.StringType,
+				Required:            true,
+				Validators:          append(databaseNames(), setvalidator.SizeAtLeast(1)),
+			},
+			"place": schema.StringAttribute{
+				MarkdownDescription: "A JavaScript `function (doc, source)` that returns `{ id, database }`, " +
+					"or `null` to leave the document behind. `id` defaults to the old one, " +
+					"and `database` to the only target. Without it, every document keeps its id.",
+				Optional:   true,
+				Validators: attribute.ParsedBy(javascript.ParseFunction),
+			},
+			"phase": attribute.Choice(
+				"`copy` copies what has changed. `cutover` also makes the sources read-only, and proves the copy. "+
+					"`retire` then archives and deletes them. Phases only go forward.",
+				string(copyPhase), string(cutoverPhase), string(retirePhase),
+			),
+			"archive_url": schema.StringAttribute{
+				MarkdownDescription: "The `s3://` or `file://` folder for the sources' " +
+					"[archives](../guides/archives.md). `retire` needs it.",
+				Optional:   true,
+				Validators: attribute.ParsedBy(objectstore.ParseLocation),
+			},
+			"timeouts": attribute.Timeouts(ctx, attribute.CopyTimeout),
+			"copied": schema.Int64Attribute{
+				MarkdownDescription: "How many of the sources' documents are in a target.",
+				Computed:            true,
+			},
+			"skipped": schema.Int64Attribute{
+				MarkdownDescription: "How many `place` has left behind.",
+				Computed:            true,
+			},
+			"fenced": schema.MapAttribute{
+				MarkdownDescription: "The sources that the cutover made read-only and that are not retired, " +
+					"each with its creation id. `retire` deletes no other database.",
+				ElementType: types.StringType,
+				Computed:    true,
+			},
+			"largest_partitions": partitionsAttribute(),
+		},
+	}
+}
+
+func partitionsAttribute() schema.Attribute {
+	return schema.ListNestedAttribute{
+		MarkdownDescription: "The five partitions that got the most data, the largest first. Cloudant caps one at 10 GB.",
+		Computed:            true,
+		NestedObject: schema.NestedAttributeObject{
+			Attributes: attribute.Map{
+				"database": schema.StringAttribute{
+					MarkdownDescription: "The target.",
+					Computed:            true,
+				},
+				"key": schema.StringAttribute{
+					MarkdownDescription: "The partition key.",
+					Computed:            true,
+				},
+				"documents": schema.Int64Attribute{
+					MarkdownDescription: "How many documents were copied into it.",
+					Computed:            true,
+				},
+				"bytes": schema.Int64Attribute{
+					MarkdownDescription: "Their size as JSON, with conflicts and attachments.",
+					Computed:            true,
+				},
+			},
+		},
+	}
+}
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
+
+func checkName(name string) error {
+	if !validName.MatchString(name) {
+		return errors.New("it must be 1 to 64 letters, digits or _.- and start with a letter or a digit, " +
+			"as in merge-users")
+	}
+	return nil
+}
+
+func databaseNames() []validator.Set {
+	return []validator.Set{
+		setvalidator.NoNullValues(),
+		setvalidator.ValueStringsAre(attribute.Check(checkDatabase)),
+	}
+}
+
+func checkDatabase(name string) error {
+	if strings.HasPrefix(name, "_") {
+		return errors.New("a migration cannot use a system database; take " + name + " out of the list")
+	}
+	return policy.ValidateDatabaseName(name)
+}

@@ -1,0 +1,136 @@
+package migration
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+)
+
+const (
+	shownExamples = 3
+	// largePartitionBytes is near enough to Cloudant's cap of 10 GB to plan for it.
+	largePartitionBytes = 5_000_000_000
+)
+
+// A warning that has nothing to say is nil.
+
+func copyWarning(plan *model, pending migration.Pending, examples []migration.Example) diag.Diagnostic {
+	var detail strings.Builder
+	fmt.Fprintf(&detail, "Migration %s reads from %s. Each document costs a read and a write of the account's capacity.",
+		plan.Name, diagnose.Count(len(plan.sources()), "database"))
+	count := min(len(examples), shownExamples)
+	if count > 0 {
+		detail.WriteString(" From a sample:\n")
+	}
+	for i := range count {
+		example := examples[i*len(examples)/count]
+		place := "left behind"
+		if example.Target != "" {
+			place = fmt.Sprintf("%s %q", example.Target, example.NewID)
+		}
+		fmt.Fprintf(&detail, "\n  %s %q -> %s", example.Source, example.ID, place)
+	}
+	summary := "A migration has " + diagnose.Count(pending.Documents, "document") + " to copy"
+	return diag.NewWarningDiagnostic(summary, detail.String())
+}
+
+func accessWarning(plan *model) diag.Diagnostic {
+	if len(plan.Sources.Elements()) == 1 {
+		return nil
+	}
+	return diagnose.Warning("Access lists do not survive a merge",
+		"Whoever may read a target of %s may read the documents of all its sources. "+
+			"If users reach their own databases directly, put a service in front that checks whose documents they ask for.",
+		plan.Name)
+}
+
+func cutoverWarning(plan *model) diag.Diagnostic {
+	sources := "its sources"
+	if names := plan.sources(); len(names) > 0 {
+		sources = diagnose.List(names)
+	}
+	return diagnose.Warning("A cutover makes its sources read-only",
+		"After migration %s is applied, %s will refuse writes. Point the application at the targets then.",
+		plan.Name, sources)
+}
+
+func retirementWarning(plan *model, count int, described string) diag.Diagnostic {
+	if count == 0 {
+		return nil
+	}
+	detail := fmt.Sprintf("Migration %s will archive and delete %s.", plan.Name, described)
+	if skipped := plan.Skipped.ValueInt64(); skipped > 0 {
+		detail += fmt.Sprintf(" What place left behind, %s, will be only in the archives.",
+			diagnose.Count(skipped, "document"))
+	}
+	return diag.NewWarningDiagnostic("A migration will retire "+diagnose.Count(count, "database"), detail)
+}
+
+func unfenceWarning(names []string) diag.Diagnostic {
+	return diagnose.Warning("Destroying a migration makes its sources writable",
+		"Writes to %s will be accepted again, and will reach no target. No data is deleted.",
+		diagnose.List(names))
+}
+
+func latecomerWarning(names []string) diag.Diagnostic {
+	if len(names) == 0 {
+		return nil
+	}
+	return diag.NewAttributeWarningDiagnostic(sourcesPath, "Some sources came after the cutover",
+		fmt.Sprintf("This migration neither copies nor retires %s. Stop whatever creates them, "+
+			"and move them with another migration.", diagnose.List(names)))
+}
+
+func openSourceWarning(names []string) diag.Diagnostic {
+	if len(names) == 0 {
+		return nil
+	}
+	return diagnose.Warning("A source takes writes after its cutover",
+		"The fence of %s was lifted. What is written there reaches no target, and retire refuses a source that has changed.",
+		diagnose.List(names))
+}
+
+// resultWarnings says what a copy or a cutover left undone, and what may hurt later.
+func resultWarnings(result migration.Result) diag.Diagnostics {
+	var diags diag.Diagnostics
+	if len(result.Skipped) > 0 {
+		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(total(result.Skipped), "document")+" behind",
+			"For these, place returned null: %s. They stay in the sources, and go into their archives at retire.",
+			diagnose.DocumentCounts(result.Skipped)))
+	}
+	if len(result.Orphans) > 0 {
+		diags.Append(diagnose.Warning("The targets hold copies from former sources",
+			"These were copied from, and have since left sources or been made again: %s. "+
+				"Their copies stay, since they may be all that is left. Delete them yourself if they must go.",
+			diagnose.DocumentCounts(result.Orphans)))
+	}
+	for _, partition := range result.Partitions.Largest {
+		if partition.Bytes >= largePartitionBytes {
+			diags.Append(diagnose.Warning("A partition is near Cloudant's cap",
+				"The partition %q of %q holds %.1f GB, and Cloudant refuses writes to one of 10 GB. "+
+					"Have place choose a finer key before the cutover.",
+				partition.Key, partition.Database, float64(partition.Bytes)/1e9))
+		}
+	}
+	for _, partition := range result.Partitions.Suspect {
+		diags.Append(diagnose.Warning("A partition key looks like a missing field",
+			"The partition %q of %q has %s. Check that every document has the field that place makes the key from.",
+			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document")))
+	}
+	if result.WeakCheck != "" {
+		diags.Append(diagnose.Warning("The check of copies was the weaker one",
+			"The sources' copies could not be read one by one, since %s. The cutover rests on several "+
+				"fresh reads, spread over time. Those can miss a write that only a silent node holds.", result.WeakCheck))
+	}
+	if result.FencedByName {
+		diags.Append(diagnose.Warning("The fence may have reached a replica",
+			"This server needed fences that act in any database of a source's name. If a source is replicated, "+
+				"with its design documents, to one of the same name, the replica now refuses writes. "+
+				"Its refusal names the document to delete."))
+	}
+	return diags
+}
