@@ -73,6 +73,8 @@ func (p *cloudantProvider) Functions(context.Context) []func() function.Function
 	return []func() function.Function{
 		designdoc.NewEmitFunction,
 		designdoc.NewFilesFunction,
+		designdoc.NewValidateFunction,
+		designdoc.NewViewRowsFunction,
 		series.NewNameFunction,
 		series.NewNamesFunction,
 	}
