@@ -47,6 +47,9 @@ func (p *cloudantProvider) DataSources(ctx context.Context) []func() datasource.
 		database.NewNamesDataSource,
 		database.NewPartitionDataSource,
 		designdoc.NewDataSource,
+		designdoc.NewViewDataSource,
+		document.NewDataSource,
+		index.NewQueryPlanDataSource,
 		series.NewDataSource,
 	}
 }
