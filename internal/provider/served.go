@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/document"
 	"terraform-provider-cloudant/internal/provider/index"
+	"terraform-provider-cloudant/internal/provider/inventory"
 	"terraform-provider-cloudant/internal/provider/migration"
 	"terraform-provider-cloudant/internal/provider/replication"
 	"terraform-provider-cloudant/internal/provider/security"
@@ -39,6 +40,9 @@ func (p *cloudantProvider) Resources(context.Context) []func() resource.Resource
 }
 
 func (p *cloudantProvider) DataSources(ctx context.Context) []func() datasource.DataSource {
+	newInventory := func() datasource.DataSource {
+		return inventory.NewDataSource(p.ListResources(ctx))
+	}
 	return []func() datasource.DataSource{
 		account.NewDataSource,
 		account.NewAuditDataSource,
@@ -50,6 +54,7 @@ func (p *cloudantProvider) DataSources(ctx context.Context) []func() datasource.
 		designdoc.NewViewDataSource,
 		document.NewDataSource,
 		index.NewQueryPlanDataSource,
+		newInventory,
 		series.NewDataSource,
 	}
 }
