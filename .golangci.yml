@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [couchbackup, release, throttle]
+  build-tags: [cluster, couchbackup, long, release, throttle, upgrade]
 
 linters:
   default: standard
@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - forcetypeassert
     - gosec
     - misspell
@@ -21,13 +22,89 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^cloudant\.Client\.DeleteDatabase$
+          msg: delete a database through internal/removal
     depguard:
+      # Imports point down this list of layers, never up:
+      #   provider, and the packages below it
+      #   removal
+      #   archive, audit, drift, members, migration, replication, rollout
+      #   copies, fence, ownership
+      #   cloudant, objectstore
+      #   designdoc, erlang, javascript, jsonvalue, mango, nameset, policy, series
       rules:
-        framework:
-          files: ["**/internal/**", "!**/internal/provider/**"]
+        below-provider:
+          files: ["**/internal/**", "!**/internal/{provider,acceptance}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider knows Terraform
+            - pkg: terraform-provider-cloudant/internal/provider
+              desc: only main imports the provider
+        below-removal:
+          files: ["**/internal/**", "!**/internal/{provider,removal}/**"]
+          deny:
+            - pkg: terraform-provider-cloudant/internal/removal
+              desc: only a resource may decide to delete a database
+        above-clients:
+          files: ["**/internal/{copies,fence,ownership}/**"]
+          deny:
+            - pkg: terraform-provider-cloudant/internal/archive
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/audit
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/drift
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/members
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/migration
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/replication
+              desc: it is in a higher layer
+            - pkg: terraform-provider-cloudant/internal/rollout
+              desc: it is in a higher layer
+        clients:
+          files: ["**/internal/{cloudant,objectstore}/**", "!$test"]
+          list-mode: lax
+          allow: &pure
+            - terraform-provider-cloudant/internal/designdoc
+            - terraform-provider-cloudant/internal/erlang
+            - terraform-provider-cloudant/internal/javascript
+            - terraform-provider-cloudant/internal/jsonvalue
+            - terraform-provider-cloudant/internal/mango
+            - terraform-provider-cloudant/internal/nameset
+            - terraform-provider-cloudant/internal/policy
+            - terraform-provider-cloudant/internal/series
+          deny:
+            - pkg: terraform-provider-cloudant/internal/
+              desc: a client imports only the pure packages
+        pure:
+          files: ["**/internal/{designdoc,erlang,javascript,jsonvalue,mango,nameset,policy,series}/**"]
+          list-mode: lax
+          allow: *pure
+          deny:
+            - pkg: terraform-provider-cloudant/internal/
+              desc: a pure package imports only pure packages
+        no-io:
+          files:
+            - "**/internal/{designdoc,erlang,javascript,jsonvalue,mango,nameset,policy,series}/**"
+            - "!**/internal/javascript/worker/**"
+            - "!$test"
+          list-mode: lax
+          allow: [net/url]
+          deny:
+            - {pkg: github.com/hashicorp/, desc: &no-io a pure package does no I/O}
+            - {pkg: github.com/IBM/, desc: *no-io}
+            - {pkg: github.com/minio/, desc: *no-io}
+            - {pkg: io/fs, desc: *no-io}
+            - {pkg: io/ioutil, desc: *no-io}
+            - {pkg: log, desc: *no-io}
+            - {pkg: net, desc: *no-io}
+            - {pkg: os, desc: *no-io}
+            - {pkg: path/filepath, desc: *no-io}
+            - {pkg: syscall, desc: *no-io}
         test-support:
           files: ["!$test", "!**/internal/tools/**"]
           deny:
@@ -40,7 +117,9 @@ linters:
       - path: (_test\.go|internal/testenv/|internal/tools/)
         linters: [gosec]
       - path: _test\.go
-        linters: [forcetypeassert]
+        linters: [forcetypeassert, unparam]
+      - path: (_test\.go|internal/removal/)
+        linters: [forbidigo]
 
 formatters:
   enable: [gofmt, goimports]

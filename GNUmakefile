@@ -9,7 +9,37 @@ tool = "$$(go run ./internal/tools/which $(1))"
 # One package at a time, because a server named in TEST_COUCHDB_URL cannot be shared.
 GO_TEST := go test -count=1 -p 1 -parallel 4 -timeout 60m
 
-.PHONY: install demo test test-opentofu test-couchbackup test-throttle test-faults test-release fuzz bench lint docs check-docs dist release
+# A package's tests need servers or tools if they import testenv. The others need only Go.
+TEST_IMPORTS    := go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./...
+UNIT_PACKAGES   := $$($(TEST_IMPORTS) | grep -v ' .*/internal/testenv' | cut -d ' ' -f 1)
+SERVER_PACKAGES := $$($(TEST_IMPORTS) | grep ' .*/internal/testenv' | cut -d ' ' -f 1)
+
+# These tags hide the tests that make test leaves out. .golangci.yml lists them too.
+TEST_TAGS := cluster,couchbackup,long,release,throttle,upgrade
+
+# In these tests the provider does many things at once, or shares something between resources.
+RACE_TESTS := \
+	TestAdoptingALivedInAccount \
+	TestArchiveAndRestoreKeepEverything \
+	TestAudit \
+	TestCreateBeforeDestroyLosesNothing \
+	TestEveryAcknowledgedWriteIsArchived \
+	TestFailedRestoreResumesOnAnotherMachine \
+	TestFaults \
+	TestIndexes \
+	TestLitePlan \
+	TestManyOffendersShareOneExplanation \
+	TestMigrationAgainstAModel \
+	TestMigrationPartitionsByAField \
+	TestMigrationResumesAndReadsOnlyChanges \
+	TestQueriesKeepAnsweringDuringAStagedRollout \
+	TestSecurityAndUsers \
+	TestSeriesKeepsItsMembersTheSame \
+	TestSeriesRollsAndExpires
+
+.PHONY: install demo fuzz bench lint docs check-docs dist release
+.PHONY: test unit test-servers test-race test-cluster test-upgrade test-opentofu
+.PHONY: test-long test-merge test-couchbackup test-throttle test-faults test-release
 
 install:
 	go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" \
@@ -21,8 +51,35 @@ demo:
 test:
 	$(GO_TEST) ./...
 
+# unit and test-servers are the two halves of test. The race detector would sleep for a second after each package.
+# These tests depend on no server, so Go may pass over the packages that a change does not reach.
+unit:
+	GORACE=atexit_sleep_ms=0 go test -race $(UNIT_PACKAGES)
+
+test-servers:
+	$(GO_TEST) $(SERVER_PACKAGES)
+
+# TEST_RACE builds the provider with the race detector. A report of a race fails the test.
+test-race:
+	TEST_RACE=1 $(GO_TEST) -run "^($$(echo $(RACE_TESTS) | tr ' ' '|'))$$" ./internal/acceptance -seeds 1
+
+test-cluster:
+	$(GO_TEST) -tags cluster -run TestCluster $(SERVER_PACKAGES)
+
+test-long:
+	$(GO_TEST) -tags long -run TestLong $(SERVER_PACKAGES)
+
+# This builds the last release from the history, so it needs a clone that is not shallow.
+test-upgrade:
+	$(GO_TEST) -tags upgrade -run TestUpgrade ./internal/acceptance
+
 test-opentofu:
-	TEST_CLI=tofu $(GO_TEST) ./internal/acceptance ./internal/provider
+	TEST_CLI=tofu $(GO_TEST) ./internal/acceptance
+
+# make test merges only a few databases.
+test-merge:
+	$(GO_TEST) -run TestMigrationMerges ./internal/acceptance -users 200
+	TEST_CLI=tofu $(GO_TEST) -run TestMigrationMerges ./internal/acceptance -users 200
 
 test-couchbackup:
 	$(GO_TEST) -tags couchbackup -run Couch ./internal/acceptance
@@ -31,7 +88,7 @@ test-throttle:
 	$(GO_TEST) -tags throttle -v -run 'LitePlan|StandardBlock' ./internal/acceptance
 
 test-faults:
-	$(GO_TEST) -run TestFaults ./internal/acceptance -seeds $(SEEDS)
+	$(GO_TEST) -tags cluster -run 'Faults$$|AgainstAModel' ./internal/acceptance -seeds $(SEEDS)
 
 test-release: dist
 	$(GO_TEST) -tags release -run TestRelease ./internal/acceptance
@@ -42,11 +99,12 @@ fuzz:
 	done
 
 bench:
-	go run ./internal/tools/bench $(ONLY)
+	go run ./internal/tools/bench $(if $(DOCUMENTS),-documents $(DOCUMENTS)) $(ONLY)
 
+# The linter's cache holds absolute paths. Shared between checkouts, it reports another's files.
 lint:
-	go vet ./...
-	$(call tool,golangci-lint) run ./...
+	go vet -tags $(TEST_TAGS) ./...
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" $(call tool,golangci-lint) run ./...
 
 docs:
 	go run ./internal/tools/docgen

@@ -16,9 +16,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        targets: [lint check-docs, test, test-opentofu, test-couchbackup test-release demo, test-throttle]
+        targets:
+          - lint check-docs
+          - unit test-race
+          - test
+          - test-long test-merge
+          - test-cluster test-upgrade
+          - test-opentofu
+          - test-couchbackup test-release demo
+          - test-throttle
     steps:
       - uses: actions/checkout@v4
+        with:
+          # test-upgrade builds the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

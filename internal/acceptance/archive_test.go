@@ -55,13 +55,15 @@ func newArchiving(t *testing.T, attributes ...string) archiving {
 func (a archiving) url() string { return "s3://" + testenv.Bucket + "/" + a.folder }
 
 func (a archiving) series(attributes ...string) string {
-	return clock + events(append(attributes, `retain = 0`, `on_expiry = "archive"`, fmt.Sprintf("archive_url = %q", a.url()))...)
+	attributes = append(attributes, `retain = 0`, `on_expiry = "archive"`, fmt.Sprintf("archive_url = %q", a.url()))
+	return clock + events(attributes...)
 }
 
 // archives returns the keys of the data files that have a manifest.
 func (a archiving) archives() (keys []string) {
 	a.t.Helper()
-	for found := range a.s3.Client.ListObjectsIter(a.t.Context(), testenv.Bucket, minio.ListObjectsOptions{Prefix: a.folder, Recursive: true}) {
+	options := minio.ListObjectsOptions{Prefix: a.folder, Recursive: true}
+	for found := range a.s3.Client.ListObjectsIter(a.t.Context(), testenv.Bucket, options) {
 		check(a.t, found.Err)
 		if stem, ok := strings.CutSuffix(found.Key, ".manifest.json"); ok {
 			keys = append(keys, stem+".jsonl.gz")
@@ -107,7 +109,9 @@ func (e *estate) plant(database string) {
 	e.do("PUT "+root+"/p:text", `{"text":"é \u2028 \"_attachments\" \n <b>"}`)
 	e.edit(root+"/p:text", object{"second": true})
 	e.do("PUT "+root+"/p:file", `{"_attachments":{"a b.png":{"content_type":"image/png","data":"AAEC/w=="}}}`)
-	e.do("PUT "+root+"/_design/strict", `{"options":{"partitioned":false},"validate_doc_update":"function (doc) { if (!doc.total) throw { forbidden: 'no' }; }"}`)
+	e.do("PUT "+root+"/_design/strict",
+		`{"options":{"partitioned":false},"validate_doc_update":"function (doc) { if (!doc.total) throw { forbidden: 'no' }; }"}`,
+	)
 }
 
 // everything returns every leaf of every document, as the server spells it.
@@ -115,7 +119,8 @@ func (e *estate) everything(database string) (leaves []string) {
 	e.t.Helper()
 	for _, change := range e.do("GET /" + database + "/_changes")["results"].([]any) {
 		var answer []struct{ OK json.RawMessage }
-		check(e.t, e.server.Do(e.t.Context(), fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.(object)["id"]), nil, &answer))
+		request := fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.(object)["id"])
+		check(e.t, e.server.Do(e.t.Context(), request, nil, &answer))
 		for _, leaf := range answer {
 			leaves = append(leaves, string(leaf.OK))
 		}
@@ -136,20 +141,35 @@ func TestArchiveAndRestoreKeepEverything(t *testing.T) {
 	equal(t, a.databases(), months("2020_02", "2020_03"))
 	key := a.archives()[0]
 	printed{t, a.unzipped(key)}.lacks("fence")
-	printed{t, string(a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1)))}.has(`"version": 1`, `"ann"`, fmt.Sprintf("%x", sha256.Sum256(a.read(key))))
+	manifest := a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1))
+	checksum := fmt.Sprintf("%x", sha256.Sum256(a.read(key)))
+	printed{t: t, text: string(manifest)}.has(`"version": 1`, `"ann"`, checksum)
 
-	a.config(a.series(settings...), fmt.Sprintf(`
+	a.config(
+		a.series(settings...),
+		fmt.Sprintf(`
 data "cloudant_archives" "all" { url = %q }
 output "archive" { value = one(data.cloudant_archives.all.archives) }`, a.url()),
 		block("database", "restored", `name = "`+expiring+`"`, `restore_from = data.cloudant_archives.all.archives[0].url`),
-		block("design_document", "reports", `database = cloudant_database.restored.name`, `name = "reports"`, totalsView)).converge()
+		block("design_document", "reports",
+			`database = cloudant_database.restored.name`,
+			`name = "reports"`,
+			totalsView,
+		),
+	).converge()
 	equal(t, a.everything(expiring), before)
 	equal(t, a.do("GET /" + expiring)["props"], object{"partitioned": true})
 	listed := a.output("archive").(object)
 	equal(t, []any{listed["database"], listed["document_count"], listed["deleted_document_count"]}, []any{expiring, 7, 1})
 
 	// Even as a member again, a restored database is only released.
-	a.ok("state", "rm", "cloudant_database_series.events", "cloudant_database.restored", "cloudant_design_document.reports")
+	a.ok(
+		"state",
+		"rm",
+		"cloudant_database_series.events",
+		"cloudant_database.restored",
+		"cloudant_design_document.reports",
+	)
 	a.config(a.series(settings...), importBlock("cloudant_database_series.events", "events:month")).ok("apply")
 	a.converge().has("A restored database was not expired")
 	equal(t, a.everything(expiring), before)
@@ -201,16 +221,19 @@ func TestEveryAcknowledgedWriteIsArchived(t *testing.T) {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		for n := 0; ctx.Err() == nil; n++ {
-			if id := fmt.Sprintf("w%d", n); a.server.Do(t.Context(), "PUT /"+expiring+"/"+id, []byte("{}"), nil) == nil {
+			id := fmt.Sprintf("w%d", n)
+			if a.server.Do(t.Context(), "PUT /"+expiring+"/"+id, []byte("{}"), nil) == nil {
 				acknowledged = append(acknowledged, id)
 			}
 		}
 	})
 	// An administrator's design document passes the fence.
-	a.store.Use(testenv.On(`^PUT .*\.json$`, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		_ = a.server.Do(r.Context(), "PUT /"+expiring+"/_design/late", []byte("{}"), nil)
-		next.ServeHTTP(w, r)
-	})))
+	a.store.Use(
+		testenv.On(`^PUT .*\.json$`, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			_ = a.server.Do(r.Context(), "PUT /"+expiring+"/_design/late", []byte("{}"), nil)
+			next.ServeHTTP(w, r)
+		})),
+	)
 	a.ok("apply")
 	stop()
 	writer.Wait()
@@ -262,10 +285,14 @@ func TestFenceOfAKilledArchiveIsLifted(t *testing.T) {
 
 func TestAccountsThatShareAFolderDoNotCollide(t *testing.T) {
 	t.Parallel()
-	server, folder := testenv.Server(t), t.TempDir()
+	server := testenv.Server(t)
+	folder := t.TempDir()
 	for range 2 { // each estate reaches the server by another URL
 		e := estateOn(t, server)
-		e.at("2020-01-01").config(clock, events(`retain = 0`, `on_expiry = "archive"`, `archive_url = "file://`+folder+`"`)).ok("apply").has("not a safe place")
+		e.at("2020-01-01").
+			config(clock, events(`retain = 0`, `on_expiry = "archive"`, `archive_url = "file://`+folder+`"`)).
+			ok("apply").
+			has("not a safe place")
 		e.at("2020-02-01").converge()
 		e.ok("destroy")
 	}
@@ -290,11 +317,16 @@ func TestRestoreRefusesBadFilesBeforeCreating(t *testing.T) {
 		"other.jsonl.gz": {header + `[{"_id":"a"}]`, "checksum"},
 	} {
 		a.file(name, test.content)
-		a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, name))).fails("apply").has("restore_from", test.message)
+		a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, name))).
+			fails("apply").
+			has("restore_from", test.message)
 	}
 	equal(t, a.status("GET /copy"), 404)
 
-	a.file("plain.txt", "\uFEFF"+strings.ReplaceAll(header+`[{"_id":"a","_rev":"1-a"}]`+"\n"+`[{"_id":"é"}]`+"\n", "\n", "\r\n"))
+	a.file(
+		"plain.txt",
+		"\uFEFF"+strings.ReplaceAll(header+`[{"_id":"a","_rev":"1-a"}]`+"\n"+`[{"_id":"é"}]`+"\n", "\n", "\r\n"),
+	)
 	a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, "plain.txt"))).converge()
 	equal(t, a.ids("/copy/_all_docs"), []string{"a", "é"})
 	a.config(a.series(), a.restoredFrom("copy", key)).converge().has("Nothing will be restored")
@@ -305,7 +337,8 @@ func TestFailedRestoreResumesOnAnotherMachine(t *testing.T) {
 	a := newArchiving(t)
 	check(t, a.server.Fill(t.Context(), expiring, 1500))
 	a.converge()
-	a.proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(testenv.Reply(402, `{"error":"payment_required","reason":"full"}`)))))
+	full := testenv.Reply(402, `{"error":"payment_required","reason":"full"}`)
+	a.proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(full))))
 	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
 	check(t, os.RemoveAll(filepath.Join(a.Dir, ".cache")))
 	a.do("PUT /copy/written-meanwhile", "{}")

@@ -66,14 +66,21 @@ func TestIAMFailures(t *testing.T) {
 		iam.Expire()
 		next.ServeHTTP(w, r)
 	}
-	e.proxy.Use(testenv.On(`/identity/token`, testenv.Times(1, testenv.Reply(503, "busy"))), testenv.On(`^PUT`, testenv.Times(1, expire)), iam.Layer)
+	e.proxy.Use(
+		testenv.On(`/identity/token`, testenv.Times(1, testenv.Reply(503, "busy"))),
+		testenv.On(`^PUT`, testenv.Times(1, expire)),
+		iam.Layer,
+	)
 	e.config(orders()).converge()
 
 	e.proxy.Use(testenv.On(`/identity/token`, testenv.Reply(404, `{"error":"not_found","reason":"missing"}`)))
 	e.fails("plan").has("IAM refused")
 	e.proxy.Use(iam.Layer)
 	e.proxy.Requests()
-	e.setenv("CLOUDANT_APIKEY=not-the-key").fails("plan").has("IAM refused the credentials with HTTP 401").lacks("not-the-key")
+	e.setenv("CLOUDANT_APIKEY=not-the-key").
+		fails("plan").
+		has("IAM refused the credentials with HTTP 401").
+		lacks("not-the-key")
 	equal(t, e.proxy.Requests(), []string{"POST /identity/token"})
 	e.config(fmt.Sprintf(`provider "cloudant" { api_key = %q }`, testenv.APIKey), orders()).settled()
 }
@@ -93,7 +100,11 @@ func TestAwkwardPasswordsBehindAPathPrefix(t *testing.T) {
 		fmt.Sprintf("url = \"%s/couch\"\nusername = \"awkward\"\npassword = %q\nauth_type = \"couchdb_session\"", e.proxy.URL, password),
 		fmt.Sprintf("url = \"%s/couch/\"", inURL),
 	} {
-		e.config("provider \"cloudant\" {\n"+arguments+"\n}", block("database", "d", `name = "a/b"`), block("design_document", "d", `database = cloudant_database.d.name`, `name = "d"`, totalsView)).converge()
+		e.config(
+			"provider \"cloudant\" {\n"+arguments+"\n}",
+			block("database", "d", `name = "a/b"`),
+			block("design_document", "d", `database = cloudant_database.d.name`, `name = "d"`, totalsView),
+		).converge()
 		e.ok("destroy")
 	}
 }
@@ -102,8 +113,14 @@ func TestNoSecretWhenTheServerIsDown(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders()).proxy.Close()
 	e.Env = []string{"TF_LOG=TRACE", "CLOUDANT_MAX_RETRIES=1"}
-	e.setenv("CLOUDANT_URL=" + strings.Replace(e.proxy.URL, "://", "://ann:top-secret@", 1)).fails("apply").has("connection refused").lacks("top-secret")
-	e.setenv("CLOUDANT_URL=" + strings.Replace(e.proxy.URL, "://", "://ann:top/secret@", 1)).fails("apply").has("percent-encode").lacks("top/secret")
+	e.setenv("CLOUDANT_URL=" + strings.Replace(e.proxy.URL, "://", "://ann:top-secret@", 1)).
+		fails("apply").
+		has("connection refused").
+		lacks("top-secret")
+	e.setenv("CLOUDANT_URL=" + strings.Replace(e.proxy.URL, "://", "://ann:top/secret@", 1)).
+		fails("apply").
+		has("percent-encode").
+		lacks("top/secret")
 }
 
 func TestCertificateAuthority(t *testing.T) {
@@ -112,7 +129,8 @@ func TestCertificateAuthority(t *testing.T) {
 	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
 	secure.StartTLS()
 	defer secure.Close()
-	e.file("ca.pem", "\uFEFF"+strings.ReplaceAll(string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})), "\n", "\r\n"))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
+	e.file("ca.pem", "\uFEFF"+strings.ReplaceAll(string(certificate), "\n", "\r\n"))
 	e.setenv("CLOUDANT_URL=" + secure.URL).config(orders()).fails("plan").has("certificate")
 	e.config(`provider "cloudant" { ca_certificate = "ca.pem" }`, orders()).fails("plan").has("not its path")
 	e.config(`provider "cloudant" { ca_certificate = file("ca.pem") }`, orders()).converge()
@@ -122,12 +140,22 @@ func TestCurlCommandRepeatsTheRequest(t *testing.T) {
 	e := newEstate(t)
 	const source = `function (doc) { emit('$(touch x)', "é\\ ` + "`id`" + `"); }`
 	e.file("map.js", source)
-	e.proxy.Use(testenv.On(`^PUT .*_design`, testenv.Reply(400, `{"error":"bad_request","reason":"The server's own words."}`)))
-	output := e.config(block("database", "d", `name = "a$(b)+c"`), block("design_document", "d", `database = cloudant_database.d.name`, `name = "it's"`,
-		`views = { v = { map = file("map.js") } }`)).fails("apply").has("The server's own words.", "Request id:").lacks(e.server.Password)
+	e.proxy.Use(
+		testenv.On(`^PUT .*_design`, testenv.Reply(400, `{"error":"bad_request","reason":"The server's own words."}`)),
+	)
+	e.config(
+		block("database", "d", `name = "a$(b)+c"`),
+		block("design_document", "d",
+			`database = cloudant_database.d.name`,
+			`name = "it's"`,
+			`views = { v = { map = file("map.js") } }`,
+		),
+	)
+	output := e.fails("apply").has("The server's own words.", "Request id:").lacks(e.server.Password)
 	e.proxy.Use()
 	repeat := exec.CommandContext(t.Context(), "sh", "-c", regexp.MustCompile(`curl .*`).FindString(output.text))
-	repeat.Dir, repeat.Env = e.Dir, append(os.Environ(), e.Env...)
+	repeat.Dir = e.Dir
+	repeat.Env = append(os.Environ(), e.Env...)
 	check(t, repeat.Run())
 	equal(t, e.do("GET /a%24(b)%2Bc/_design/it's")["views"], object{"v": object{"map": source}})
 }

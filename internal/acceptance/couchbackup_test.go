@@ -17,9 +17,11 @@ func (e *estate) couchbackup(program, database string, input io.Reader, options 
 	e.t.Helper()
 	path, err := testenv.Tool(e.t.Context(), "couchbackup")
 	check(e.t, err)
-	command := exec.CommandContext(e.t.Context(), filepath.Join(filepath.Dir(path), program), append(options, "--db", database, "--url", e.server.LoginURL())...)
+	options = append(options, "--db", database, "--url", e.server.LoginURL())
+	command := exec.CommandContext(e.t.Context(), filepath.Join(filepath.Dir(path), program), options...)
 	var problems bytes.Buffer
-	command.Stdin, command.Stderr = input, &problems
+	command.Stdin = input
+	command.Stderr = &problems
 	output, err := command.Output()
 	if err != nil {
 		e.t.Fatalf("%s: %v\n%s", program, err, &problems)
@@ -38,7 +40,11 @@ func TestCouchrestoreReadsOurArchives(t *testing.T) {
 			a.converge()
 			a.do("PUT /copy")
 			// One request at a time keeps the validator, which is last in the file, from overtaking the data.
-			a.couchbackup("couchrestore", "copy", strings.NewReader(a.unzipped(a.archives()[0])), append(options, "--parallelism", "1")...)
+			a.couchbackup(
+				"couchrestore",
+				"copy",
+				strings.NewReader(a.unzipped(a.archives()[0])),
+				append(options, "--parallelism", "1")...)
 			equal(t, a.everything("copy"), before)
 		})
 	}

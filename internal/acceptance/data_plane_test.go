@@ -29,17 +29,30 @@ func TestIndexes(t *testing.T) {
 	}
 	const selector = `partial_filter_selector = jsonencode({ type = "order", total = { "$gt" = 1, "$lt" = 9 }, "$not" = { a = { b = 1 } } })`
 	base := orders(`partitioned = true`) +
-		block("index", "shared", `count = 8`, inOrders, `design_document = "shared"`, `name = "i${count.index}"`, `fields = ["f${count.index}"]`, `partitioned = false`)
+		block("index", "shared",
+			`count = 8`,
+			inOrders,
+			`design_document = "shared"`,
+			`name = "i${count.index}"`,
+			`fields = ["f${count.index}"]`,
+			`partitioned = false`,
+		)
 	e.config(base, index(`fields = ["type", "total"]`, `direction = "desc"`, selector)).converge()
 	equal(t, e.do("GET /orders/_index")["total_rows"], 10)
 	e.reimports("cloudant_index.shared[3]", "orders:_design/shared:i3")
 	e.withData("orders")
-	equal(t, e.do("POST /orders/_partition/p/_find", `{"selector":{"type":"order","total":5},"use_index":"open"}`)["warning"], nil)
+	found := e.do("POST /orders/_partition/p/_find", `{"selector":{"type":"order","total":5},"use_index":"open"}`)
+	equal(t, found["warning"], nil)
 
 	rev := e.rev("/orders/_design/open")
 	e.ok("state", "rm", "cloudant_index.open")
 	e.config(base, index(`fields = ["total", "type"]`)).fails("apply").has("another definition", `id = "orders:open:open"`)
-	e.config(base, index(`fields = ["type", "total"]`, `direction = "desc"`, selector), importBlock("cloudant_index.open", "orders:open:open")).converge().lacks("rebuild")
+	e.config(
+		base,
+		index(`fields = ["type", "total"]`, `direction = "desc"`, selector),
+		importBlock("cloudant_index.open", "orders:open:open"),
+	).converge().
+		lacks("rebuild")
 	equal(t, e.rev("/orders/_design/open"), rev)
 
 	e.config(base, index(`fields = ["total"]`, `partitioned = false`)).converge().has("will rebuild indexes")
@@ -61,7 +74,10 @@ func textIndexes(e *estate) testenv.Layer {
 			Index      object
 		}
 		_ = json.NewDecoder(r.Body).Decode(&request)
-		body, _ := json.Marshal(object{"language": "query", "indexes": object{request.Name: object{"index": request.Index, "analyzer": "keyword"}}})
+		body, _ := json.Marshal(object{
+			"language": "query",
+			"indexes":  object{request.Name: object{"index": request.Index, "analyzer": "keyword"}},
+		})
 		if err := e.server.Do(r.Context(), "PUT /orders/_design/"+request.DDoc, body, nil); err == nil {
 			testenv.Reply(200, `{"result":"created"}`)(w, r, next)
 		}
@@ -88,7 +104,8 @@ func TestSecurityAndUsers(t *testing.T) {
 		return status
 	}
 	const password = `{p@ss:/%"word`
-	user := `variable "password" { ephemeral = true }` + "\n" + block("user", "ann", `name = "ann"`, `roles = ["shop"]`, `password_wo = var.password`)
+	user := `variable "password" { ephemeral = true }` + "\n" +
+		block("user", "ann", `name = "ann"`, `roles = ["shop"]`, `password_wo = var.password`)
 	shop := security(`members = { roles = ["shop"] }`, `cloudant = { key = ["_reader", "_writer"] }`)
 	e.setenv("TF_VAR_password="+password).config(shop, user).converge()
 	equal(t, []int{reads(url.UserPassword("ann", password)), reads(nil)}, []int{200, 401})
@@ -111,17 +128,26 @@ func TestSecurityAndUsers(t *testing.T) {
 	e.config(security(`cloudant = { key = ["_reader"] }`)).converge()
 	equal(t, reads(nil), 401)
 	e.config(orders()).converge()
-	equal(t, e.do("GET /orders/_security"), object{"admins": object{"roles": []any{"_admin"}}, "members": object{"roles": []any{"_admin"}}})
+	equal(t, e.do("GET /orders/_security"), object{
+		"admins":  object{"roles": []any{"_admin"}},
+		"members": object{"roles": []any{"_admin"}},
+	})
 }
 
 func TestDocuments(t *testing.T) {
 	e := newEstate(t)
 	document := func(id, body string) string {
-		return orders(`partitioned = true`) + block("document", "seed", inOrders, fmt.Sprintf("document_id = %q", id), "json = "+body)
+		return orders(`partitioned = true`) + block("document", "seed",
+			inOrders,
+			fmt.Sprintf("document_id = %q", id),
+			"json = "+body,
+		)
 	}
 	const id, path = "config:a+b/c:d", "/orders/config:a%2Bb%2Fc:d"
 	e.config(document("nokey", `"{}"`)).fails("plan").has("no partition key")
-	e.config(document(id, `jsonencode({ a = format("%1000001s", "") })`)).fails("validate").has("Cloudant's limit is 1000000")
+	e.config(document(id, `jsonencode({ a = format("%1000001s", "") })`)).
+		fails("validate").
+		has("Cloudant's limit is 1000000")
 	e.config(document(id, `jsonencode({ a = format("%10000s", "") })`)).ok("validate").has("[large_document]")
 	e.config(document(id, `"{\"n\": 1e3, \"price\": 1.10, \"big\": 9007199254740993}"`)).converge()
 	e.config(document(id, `jsonencode({ big = 9007199254740993, price = 1.1, n = 1000 })`)).settled()
@@ -131,7 +157,10 @@ func TestDocuments(t *testing.T) {
 	e.edit(path, object{"n": 3})
 	e.fails("apply", "plan").has("changed on the server after the plan")
 
-	attached := document(id, `jsonencode({ _attachments = { "a.txt" = { content_type = "text/plain", data = base64encode("hi") } } })`)
+	attached := document(
+		id,
+		`jsonencode({ _attachments = { "a.txt" = { content_type = "text/plain", data = base64encode("hi") } } })`,
+	)
 	e.config(attached).converge().has("[attachments]")
 	e.remove(path)
 	e.converge().has("1 added")
@@ -145,8 +174,14 @@ func TestDocuments(t *testing.T) {
 
 func TestDocumentRulesJudgeRealWrites(t *testing.T) {
 	e := newEstate(t)
-	e.config(orders(`partitioned = true`), block("document_rules", "orders", inOrders, `max_document_bytes = 200`, `max_array_length = 2`,
-		`allow_attachments = false`, `required_fields = ["type", "who.\"id\"); //"]`, `immutable_types = ["receipt"]`)).converge()
+	e.config(orders(`partitioned = true`), block("document_rules", "orders",
+		inOrders,
+		`max_document_bytes = 200`,
+		`max_array_length = 2`,
+		`allow_attachments = false`,
+		`required_fields = ["type", "who.\"id\"); //"]`,
+		`immutable_types = ["receipt"]`,
+	)).converge()
 	const valid = `"type":"receipt","who":{"\"id\"); //":0}`
 	for body, status := range map[string]int{
 		`{"type":"order"}`:                                      403,

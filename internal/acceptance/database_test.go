@@ -16,7 +16,12 @@ func TestAwkwardNamesLiveAWholeLife(t *testing.T) {
 	config := `
 locals { names = toset(["a+b", "a/b", "a$(b)"]) }` + "\n" +
 		block("database", "all", `for_each = local.names`, `name = each.key`) +
-		block("design_document", "all", `for_each = local.names`, `database = cloudant_database.all[each.key].name`, `name = "a+b/c d:é?#"`, totalsView)
+		block("design_document", "all",
+			`for_each = local.names`,
+			`database = cloudant_database.all[each.key].name`,
+			`name = "a+b/c d:é?#"`,
+			totalsView,
+		)
 	e.config(config).converge()
 	equal(t, e.databases(), []string{"a$(b)", "a+b", "a/b"})
 	equal(t, e.designs("a%2Bb"), []string{"_design/a+b/c d:é?#"})
@@ -88,8 +93,14 @@ func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
 		block("database_security", "s", in, `members = { names = ["ann"] }`, first),
 		events(first)).converge()
 	before := e.databases()
-	e.ok("apply", "-replace=cloudant_design_document.reports", "-replace=cloudant_index.i", "-replace=cloudant_document.d",
-		"-replace=cloudant_database_security.s", "-replace=cloudant_database_series.events").has("5 added, 0 changed, 5 destroyed")
+	e.ok(
+		"apply",
+		"-replace=cloudant_design_document.reports",
+		"-replace=cloudant_index.i",
+		"-replace=cloudant_document.d",
+		"-replace=cloudant_database_security.s",
+		"-replace=cloudant_database_series.events",
+	).has("5 added, 0 changed, 5 destroyed")
 	e.settled()
 	equal(t, e.databases(), before)
 	e.fails("apply", "-replace=cloudant_database.orders").has("already exists")
@@ -159,18 +170,30 @@ func TestMovesFromOtherProviders(t *testing.T) {
 	e.do("PUT /stock/_design/reports", `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
 	foreign := func(kind, name, attributes string) string {
 		// The state names this provider so that the others need not be installed. The move looks only at the type.
-		return fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s\"]","instances":[{"schema_version":0,"attributes":%s}]}`, kind, name, testenv.Source, attributes)
+		return fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s\"]",`+
+			`"instances":[{"schema_version":0,"attributes":%s}]}`, kind, name, testenv.Source, attributes)
 	}
 	moved := func(from, to string) string { return fmt.Sprintf("moved {\n from = %s\n to = %s\n}", from, to) }
-	e.config(orders(`partitioned = true`, `shards = 3`), block("database", "stock", `name = "stock"`),
+	e.config(
+		orders(`partitioned = true`, `shards = 3`),
+		block("database", "stock", `name = "stock"`),
 		block("design_document", "reports", `database = "stock"`, `name = "reports"`, totalsView),
-		moved("ibm_cloudant_database.old", "cloudant_database.orders"), moved("couchdb_database.old", "cloudant_database.stock"),
-		moved("couchdb_database_design_document.old", "cloudant_design_document.reports"))
-	e.file("terraform.tfstate", `{"version":4,"terraform_version":"1.9.0","serial":1,"lineage":"x","resources":[`+strings.Join([]string{
-		foreign("ibm_cloudant_database", "old", `{"id":"crn:v1:x/y::/orders","instance_crn":"crn:v1:x/y::","db":"orders","partitioned":true,"shards":3}`),
+		moved("ibm_cloudant_database.old", "cloudant_database.orders"),
+		moved("couchdb_database.old", "cloudant_database.stock"),
+		moved("couchdb_database_design_document.old", "cloudant_design_document.reports"),
+	)
+	resources := []string{
+		foreign("ibm_cloudant_database", "old", `{"id":"crn:v1:x/y::/orders","instance_crn":"crn:v1:x/y::",`+
+			`"db":"orders","partitioned":true,"shards":3}`),
 		foreign("couchdb_database", "old", `{"id":"stock","name":"stale","partitioned":true}`),
-		foreign("couchdb_database_design_document", "old", `{"id":"_design/reports","database":"stock","name":"reports","view":[]}`),
-	}, ",")+`]}`)
+		foreign(
+			"couchdb_database_design_document",
+			"old",
+			`{"id":"_design/reports","database":"stock","name":"reports","view":[]}`,
+		),
+	}
+	e.file("terraform.tfstate", `{"version":4,"terraform_version":"1.9.0","serial":1,"lineage":"x",`+
+		`"resources":[`+strings.Join(resources, ",")+`]}`)
 	e.ok("plan", "-refresh=false").lacks("replace")
 	e.converge().has("0 added, 0 changed, 0 destroyed")
 	equal(t, e.writes(), []string{})

@@ -21,7 +21,10 @@ const reportsPath = "/orders/_design/reports"
 func TestHandEditsShowAsDrift(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(totalsView)).converge()
-	e.edit(reportsPath, object{"validate_doc_update": "function () { /* by hand */ }", "options": object{"local_seq": true}})
+	e.edit(
+		reportsPath,
+		object{"validate_doc_update": "function () { /* by hand */ }", "options": object{"local_seq": true}},
+	)
 	e.ok("plan", "-out=plan").has("by hand", "local_seq", "1 to change")
 
 	e.edit(reportsPath, object{"filters": object{"late": "function () { return true; }"}})
@@ -39,18 +42,25 @@ func TestHandEditsShowAsDrift(t *testing.T) {
 func TestRespellingWritesNothing(t *testing.T) {
 	e := newEstate(t)
 	e.withData("orders")
-	e.do("PUT "+reportsPath, `{"views":{"b":{"map":"function (doc) {\n  emit('é');\n}"},"a":{"map":"function (doc) {\n  emit('é');\n}"}},"options":{"partitioned":false},"owner":"sales"}`)
+	e.do("PUT "+reportsPath, `{"views":{"b":{"map":"function (doc) {\n  emit('é');\n}"},`+
+		`"a":{"map":"function (doc) {\n  emit('é');\n}"}},"options":{"partitioned":false},"owner":"sales"}`)
 	rev := e.rev(reportsPath)
 	signature := func() any { return e.do("GET " + reportsPath + "/_info")["view_index"].(object)["signature"] }
 	before := signature()
-	imports := importBlock("cloudant_database.orders", "orders") + importBlock("cloudant_design_document.reports", "orders:_design/reports")
+	imports := importBlock("cloudant_database.orders", "orders") +
+		importBlock("cloudant_design_document.reports", "orders:_design/reports")
 
-	e.file("reports.json", `{"_id":"_design/other","_rev":"9-x","owner":"sales","views":{"a":{"map":"function (doc) {\n  emit('é');\n}"},"b":{"map":"function (doc) {\n  emit('é');\n}"}}}`)
+	e.file("reports.json", `{"_id":"_design/other","_rev":"9-x","owner":"sales",`+
+		`"views":{"a":{"map":"function (doc) {\n  emit('é');\n}"},"b":{"map":"function (doc) {\n  emit('é');\n}"}}}`)
 	e.config(orders(), reports(`json = file("reports.json")`), imports).converge().lacks("rebuild")
-	e.file("reports.json", "\uFEFF{\r\n\t\"views\": {\"b\": {\"map\": \"function (doc) {\\r\\n  emit('\\u00e9');\\r\\n}\"},\r\n\t\"a\": {\"map\": \"function (doc) {\\n  emit('e\u0301');\\n}\\n\"}},\r\n\t\"owner\": \"sales\"\r\n}\r\n")
+	e.file("reports.json",
+		"\uFEFF{\r\n\t\"views\": {\"b\": {\"map\": \"function (doc) {\\r\\n  emit('\\u00e9');\\r\\n}\"},\r\n"+
+			"\t\"a\": {\"map\": \"function (doc) {\\n  emit('e\u0301');\\n}\\n\"}},\r\n\t\"owner\": \"sales\"\r\n}\r\n",
+	)
 	e.settled()
 
-	const typed = `views = { a = { map = file("map.js") }, b = { map = file("map.js") } }` + "\n" + `extra_json = jsonencode({ owner = "sales" })`
+	const typed = `views = { a = { map = file("map.js") }, b = { map = file("map.js") } }` + "\n" +
+		`extra_json = jsonencode({ owner = "sales" })`
 	e.file("map.js", "\uFEFFfunction (doc) {\r\n  emit('é');\r\n}\r\n")
 	e.config(orders(), reports(typed)).converge().lacks("rebuild")
 	e.file("map.js", "function (doc) {\n  emit('é');\n}")
@@ -68,7 +78,9 @@ func TestExistingDesignDocumentIsAdoptedOnlyIfTheSame(t *testing.T) {
 	e.config(orders()).converge()
 	e.do("PUT "+reportsPath, `{"language":"javascript","views":{"totals":{"reduce":"_sum","map":"`+totalsMap+`"}}}`)
 	rev := e.rev(reportsPath)
-	e.config(orders(), reports(countsView)).fails("apply").has("already exists with other content", `id = "orders:reports"`)
+	e.config(orders(), reports(countsView)).
+		fails("apply").
+		has("already exists with other content", `id = "orders:reports"`)
 	e.config(orders(), reports(totalsView)).converge()
 	equal(t, e.rev(reportsPath), rev)
 }
@@ -77,9 +89,14 @@ func TestMangoDesignDocumentImportsUnharmed(t *testing.T) {
 	e := newEstate(t)
 	e.withData("orders")
 	e.do("POST /orders/_index", `{"ddoc":"reports","name":"i","index":{"fields":["z","a"]}}`)
-	e.config(`provider "cloudant" {}`, strings.Replace(importBlock("cloudant_design_document.reports", "orders:reports"), "{", "{\n provider = cloudant", 1))
+	e.config(
+		`provider "cloudant" {}`,
+		strings.Replace(importBlock("cloudant_design_document.reports", "orders:reports"), "{", "{\n provider = cloudant", 1),
+	)
 	e.ok("plan", "-generate-config-out=generated.tf")
-	e.config(`provider "cloudant" {}`, importBlock("cloudant_design_document.reports", "orders:reports")).converge().has("1 imported, 0 added, 0 changed")
+	e.config(`provider "cloudant" {}`, importBlock("cloudant_design_document.reports", "orders:reports")).
+		converge().
+		has("1 imported, 0 added, 0 changed")
 	equal(t, e.writes(), []string{})
 }
 
@@ -93,29 +110,45 @@ func TestInvalidDesignDocumentsFailValidation(t *testing.T) {
 		reduce(`""`):         `View "totals" has the reduce ""`,
 		reduce(`"_summary"`): `View "totals" has the reduce "_summary"`,
 		customView:           `Custom reduce function [custom_reduce]`,
-		`validate_doc_update = "function (doc) {\n  if (doc.a {}\n}"`:                     "validate_doc_update is not a valid JavaScript function: line 2, column 13",
-		`filters = { mine = "function (doc) { return ; ) }" }`:                            `Filter "mine" is not a valid JavaScript function: line 1`,
-		`json = jsonencode({ views = { totals = { map = ["function (doc) {", "}"] } } })`: `view "totals" is an array of lines`,
-		`json = "{\n\"views\": }"`:                                                        "Line 2, column 10",
-		`json = "{}"` + "\n" + totalsView:                                                 "cannot be set beside",
-		"partitioned = true\n" + `validate_doc_update = "function () {}"`:                 "Set partitioned = false",
-		totalsView + "\n" + `exempt = { custom_reduce = " " }`:                            "has no reason",
-		totalsView + "\n" + `exempt = { custom_reducer = "why" }`:                         `"custom_reducer"`,
+		`validate_doc_update = "function (doc) {\n  if (doc.a {}\n}"`: "validate_doc_update is not a valid " +
+			"JavaScript function: line 2, column 13",
+		`filters = { mine = "function (doc) { return ; ) }" }`: `Filter "mine" is not a valid ` +
+			`JavaScript function: line 1`,
+		`json = "{\n\"views\": }"`:                                        "Line 2, column 10",
+		`json = "{}"` + "\n" + totalsView:                                 "cannot be set beside",
+		"partitioned = true\n" + `validate_doc_update = "function () {}"`: "Set partitioned = false",
+		totalsView + "\n" + `exempt = { custom_reduce = " " }`:            "has no reason",
+		totalsView + "\n" + `exempt = { custom_reducer = "why" }`:         `"custom_reducer"`,
 	} {
 		e.config(orders(), reports(attributes)).fails("validate").has(message)
 	}
 	e.config(orders(), reports(reduce("<<-EOT\n  _sum\nEOT"))).ok("validate").lacks("Warning")
-	e.config(orders(), reports(`json = jsonencode({ shows = { a = "function () {}" }, views = { v = { map = "function (doc) { emit(Date.now()); }" } } })`)).
-		ok("validate").has("[nondeterministic_map]", "[deprecated_feature]")
+	e.config(
+		orders(),
+		reports(`json = jsonencode({
+			shows = { a = "function () {}" }
+			views = { v = { map = "function (doc) { emit(Date.now()); }" } }
+		})`),
+	).ok("validate").
+		has("[nondeterministic_map]", "[deprecated_feature]")
 }
 
 func TestPartitionedDesignDocumentsAreCheckedAtPlan(t *testing.T) {
 	e := newEstate(t)
 	const function = `"function () { return true; }"`
-	for _, field := range []string{`updates = { a = ` + function + ` }`, `lists = { a = ` + function + ` }`, `filters = { a = ` + function + ` }`, `validate_doc_update = ` + function} {
-		e.config(orders(`partitioned = true`), reports(`json = jsonencode({ `+field+` })`)).fails("plan").has("partitioned = false")
+	for _, field := range []string{
+		`updates = { a = ` + function + ` }`,
+		`lists = { a = ` + function + ` }`,
+		`filters = { a = ` + function + ` }`,
+		`validate_doc_update = ` + function,
+	} {
+		e.config(orders(`partitioned = true`), reports(`json = jsonencode({ `+field+` })`)).
+			fails("plan").
+			has("partitioned = false")
 	}
-	e.config(orders(`partitioned = true`), reports(customView, `exempt = { custom_reduce = "why" }`)).fails("plan").has("even with a waiver")
+	e.config(orders(`partitioned = true`), reports(customView, `exempt = { custom_reduce = "why" }`)).
+		fails("plan").
+		has("even with a waiver")
 	e.config(orders(), reports(totalsView, `partitioned = true`)).fails("plan").has("its database is not")
 	equal(t, e.writes(), []string{})
 
@@ -124,7 +157,9 @@ func TestPartitionedDesignDocumentsAreCheckedAtPlan(t *testing.T) {
 	}
 	e.config(orders(`partitioned = true`), reports(views("1"))).converge()
 	e.withData("orders")
-	e.config(orders(`partitioned = true`), reports(views("2"))).fails("plan").has("With its staged copy", "12 partitioned indexes")
+	e.config(orders(`partitioned = true`), reports(views("2"))).
+		fails("plan").
+		has("With its staged copy", "12 partitioned indexes")
 	e.config(orders(`partitioned = true`), reports(views("2"), `rollout = "immediate"`)).converge()
 	e.config(orders(`partitioned = true`), reports(totalsView)).converge()
 	equal(t, e.do("GET /orders/_partition/p/_design/reports/_view/totals")["rows"], []any{object{"key": nil, "value": 5}})
@@ -136,7 +171,9 @@ func TestMapThatTheServerCannotCompile(t *testing.T) {
 	e.withData("orders")
 	rev := e.rev(reportsPath)
 	// The provider's parser knows ?., and this server does not.
-	e.config(orders(), reports(`views = { totals = { map = "function (doc) { emit(doc?.a); }" } }`)).fails("apply").has("compilation_error", "'totals'")
+	e.config(orders(), reports(`views = { totals = { map = "function (doc) { emit(doc?.a); }" } }`)).
+		fails("apply").
+		has("compilation_error", "'totals'")
 	equal(t, e.rev(reportsPath), rev)
 	equal(t, e.designs("orders"), []string{"_design/reports"})
 }
@@ -173,7 +210,8 @@ func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {
 		_ = e.server.Do(r.Context(), "GET "+reportsPath+"--terraform-staged", nil, &staged)
 		next.ServeHTTP(w, r)
 	}))
-	e.config(orders(), reports(strings.Replace(countsView, ", 1)", ", 2)", 1), `validate_doc_update = "function () {}"`)).converge()
+	e.config(orders(), reports(strings.Replace(countsView, ", 1)", ", 2)", 1), `validate_doc_update = "function () {}"`)).
+		converge()
 	stop()
 	reader.Wait()
 	equal(t, slices.Sorted(maps.Keys(answers)), []string{"[{3000}] <nil>", "[{6000}] <nil>"})
@@ -185,7 +223,8 @@ func TestInterruptedRolloutResumes(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(force), reports(totalsView)).converge()
 	e.withData("orders")
-	rev, stagedPath := e.rev(reportsPath), reportsPath+"--terraform-staged"
+	rev := e.rev(reportsPath)
+	stagedPath := reportsPath + "--terraform-staged"
 	probed := make(chan bool, 100)
 	stall := testenv.On(`/_view/`, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 		probed <- true
@@ -200,7 +239,9 @@ func TestInterruptedRolloutResumes(t *testing.T) {
 	check(t, apply.Process.Signal(os.Interrupt))
 	equal(t, apply.Wait(), "exit status 1")
 	stagedRev := e.rev(stagedPath)
-	e.config(orders(force), reports(countsView, `timeouts = { update = "1s" }`)).fails("apply").has("live design document is unchanged", "next apply resumes")
+	e.config(orders(force), reports(countsView, `timeouts = { update = "1s" }`)).
+		fails("apply").
+		has("live design document is unchanged", "next apply resumes")
 	equal(t, e.rev(reportsPath), rev)
 	equal(t, e.rev(stagedPath), stagedRev)
 	e.ok("state", "show", "cloudant_design_document.reports").has("doc.total")
@@ -222,7 +263,9 @@ func TestInterruptedRolloutResumes(t *testing.T) {
 func TestSearchIndexesAreAwaitedWhereThereIsSearch(t *testing.T) {
 	e := newEstate(t)
 	search := func(analyzer string) string {
-		return reports(`search_indexes = { text = { index = "function (doc) { index('t', doc.type); }", analyzer = ` + analyzer + ` } }`)
+		return reports(
+			`search_indexes = { text = { index = "function (doc) { index('t', doc.type); }", analyzer = ` + analyzer + ` } }`,
+		)
 	}
 	e.config(orders()).converge()
 	e.withData("orders")

@@ -2,9 +2,11 @@ package acceptance
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,7 +37,12 @@ func estateOn(t *testing.T, server *testenv.CouchDB) *estate {
 	t.Helper()
 	proxy := testenv.ProxyFor(t, server.URL)
 	env := append(server.Environment(proxy.URL), "CLOUDANT_MAX_RETRIES=2")
-	return &estate{Workspace: testenv.SharedCLI(t).In(t.TempDir(), env...), t: t, server: server, proxy: proxy}
+	return &estate{
+		Workspace: testenv.SharedCLI(t).In(t.TempDir(), env...),
+		t:         t,
+		server:    server,
+		proxy:     proxy,
+	}
 }
 
 // offline is a workspace with no server and no credentials.
@@ -59,10 +66,73 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// equal compares values, whether they were written in Go or decoded from JSON.
 func equal(t *testing.T, got, want any) {
 	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Fatalf("got %v, want %v", got, want)
+	if !sameValue(got, want) {
+		t.Fatalf("\ngot  %#v\nwant %#v", plainValue(got), plainValue(want))
+	}
+}
+
+func sameValue(a, b any) bool {
+	return reflect.DeepEqual(plainValue(a), plainValue(b))
+}
+
+// plainValue converts a value to the types of decoded JSON. A nil slice or map
+// becomes an empty one, and an error becomes its text.
+func plainValue(value any) any {
+	if err, ok := value.(error); ok {
+		return err.Error()
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		return float64(v.Int())
+	case v.CanUint():
+		return float64(v.Uint())
+	case v.Kind() == reflect.String:
+		return v.String()
+	case v.Kind() == reflect.Slice:
+		items := []any{}
+		for _, item := range v.Seq2() {
+			items = append(items, plainValue(item.Interface()))
+		}
+		return items
+	case v.Kind() == reflect.Map:
+		members := object{}
+		for key, member := range v.Seq2() {
+			members[fmt.Sprint(key)] = plainValue(member.Interface())
+		}
+		return members
+	default:
+		return value
+	}
+}
+
+func TestEqualComparesValues(t *testing.T) {
+	for _, test := range []struct {
+		a, b any
+		same bool
+	}{
+		{a: 7, b: 7.0, same: true},
+		{a: []string{"a", "b"}, b: []any{"a", "b"}, same: true},
+		{a: []string(nil), b: []string{}, same: true},
+		{a: map[string][]int{"a": nil, "b": {1}}, b: object{"a": []any{}, "b": []any{1.0}}, same: true},
+		{a: errors.New("exit status 1"), b: "exit status 1", same: true},
+		{a: nil, b: nil, same: true},
+
+		{a: []string{"a b"}, b: []string{"a", "b"}},
+		{a: []string{"a", "b"}, b: []string{"b", "a"}},
+		{a: []string{""}, b: []string{}},
+		{a: "1", b: 1},
+		{a: "true", b: true},
+		{a: nil, b: []string{}},
+		{a: object{"a": nil}, b: object{}},
+		{a: errors.New("one"), b: errors.New("another")},
+		{a: printed{text: "one"}, b: printed{text: "another"}},
+	} {
+		if sameValue(test.a, test.b) != test.same {
+			t.Errorf("%#v and %#v: want same to be %t", test.a, test.b, test.same)
+		}
 	}
 }
 
@@ -95,7 +165,10 @@ func (p printed) lacks(phrases ...string) printed {
 	return p
 }
 
-func (e *estate) file(name, text string) { e.t.Helper(); check(e.t, e.Write(name, text)) }
+func (e *estate) file(name, text string) {
+	e.t.Helper()
+	check(e.t, e.Write(name, text))
+}
 
 // config replaces the configuration.
 func (e *estate) config(parts ...string) *estate {
@@ -113,7 +186,7 @@ func (e *estate) ok(arguments ...string) printed {
 	output, err := e.Run(e.t.Context(), arguments...)
 	check(e.t, err)
 	e.t.Logf("%s\n%.6000s", arguments, output)
-	return printed{e.t, output}
+	return printed{t: e.t, text: output}
 }
 
 func (e *estate) fails(arguments ...string) printed {
@@ -123,10 +196,13 @@ func (e *estate) fails(arguments ...string) printed {
 		e.t.Fatalf("%s should have failed:\n%s", arguments, output)
 	}
 	e.t.Logf("%s\n%.6000s", arguments, output)
-	return printed{e.t, output}.lacks("panic:", "bug in the provider")
+	return printed{t: e.t, text: output}.lacks("panic:", "bug in the provider")
 }
 
-func (e *estate) settled() printed { e.t.Helper(); return e.ok("plan", "-detailed-exitcode") }
+func (e *estate) settled() printed {
+	e.t.Helper()
+	return e.ok("plan", "-detailed-exitcode")
+}
 
 // converge applies, and checks that nothing is left to do.
 func (e *estate) converge() printed {
@@ -170,12 +246,16 @@ func (e *estate) do(request string, body ...string) object {
 
 func (e *estate) status(request string, body ...string) int {
 	e.t.Helper()
-	status, _, err := e.server.Send(e.t.Context(), url.UserPassword(e.server.Username, e.server.Password), request, []byte(strings.Join(body, "")))
+	admin := url.UserPassword(e.server.Username, e.server.Password)
+	status, _, err := e.server.Send(e.t.Context(), admin, request, []byte(strings.Join(body, "")))
 	check(e.t, err)
 	return status
 }
 
-func (e *estate) rev(path string) string { e.t.Helper(); return e.do("GET " + path)["_rev"].(string) }
+func (e *estate) rev(path string) string {
+	e.t.Helper()
+	return e.do("GET " + path)["_rev"].(string)
+}
 
 // edit changes a document by hand.
 func (e *estate) edit(path string, changes object) {
@@ -187,7 +267,10 @@ func (e *estate) edit(path string, changes object) {
 	e.do("PUT "+path, string(body))
 }
 
-func (e *estate) remove(path string) { e.t.Helper(); e.do("DELETE " + path + "?rev=" + e.rev(path)) }
+func (e *estate) remove(path string) {
+	e.t.Helper()
+	e.do("DELETE " + path + "?rev=" + e.rev(path))
+}
 
 func (e *estate) databases() []string {
 	e.t.Helper()
@@ -222,7 +305,9 @@ var writing = regexp.MustCompile(`^(PUT|DELETE|POST) `)
 
 // writes returns the writes that passed the proxy since the last look.
 func (e *estate) writes() []string {
-	return slices.DeleteFunc(e.proxy.Requests(), func(r string) bool { return !writing.MatchString(r) || strings.Contains(r, "_dbs_info") })
+	return slices.DeleteFunc(e.proxy.Requests(), func(r string) bool {
+		return !writing.MatchString(r) || strings.Contains(r, "_dbs_info")
+	})
 }
 
 // sent counts a request, or a part of one, among those that passed the proxy since the last look.
@@ -253,7 +338,8 @@ func orders(attributes ...string) string {
 }
 
 func reports(attributes ...string) string {
-	return block("design_document", "reports", append(attributes, `database = cloudant_database.orders.name`, `name = "reports"`)...)
+	attributes = append(attributes, `database = cloudant_database.orders.name`, `name = "reports"`)
+	return block("design_document", "reports", attributes...)
 }
 
 func events(attributes ...string) string {

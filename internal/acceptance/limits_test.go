@@ -38,7 +38,9 @@ func TestOversizedBackupsAreRefusedUnderAMemoryCap(t *testing.T) {
 	_, err := zipped.Write(bytes.Repeat([]byte("["), 1<<20))
 	check(t, errors.Join(err, zipped.Close()))
 	e.file("bomb.jsonl.gz", strings.Repeat(member.String(), 4096))
-	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "bomb.jsonl.gz"))).fails("apply").has("a line of more than 67108864 bytes")
+	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "bomb.jsonl.gz"))).
+		fails("apply").
+		has("a line of more than 67108864 bytes")
 	e.file("bomb.manifest.json", strings.Repeat(" ", 2<<20))
 	e.fails("apply").has("over the limit of 1048576 bytes")
 	equal(t, e.databases(), []string{})

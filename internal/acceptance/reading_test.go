@@ -35,20 +35,38 @@ data "cloudant_database_series" "s" {
 }
 output "all" {
   value = [
-    data.cloudant_account.a.vendor != "", data.cloudant_account.a.database_count, data.cloudant_account.a.database_limit, data.cloudant_account.a.headroom,
-    data.cloudant_database.d.partitioned, data.cloudant_database.d.shards, data.cloudant_database.d.document_count, data.cloudant_partition.p.document_count,
-    length(data.cloudant_databases.prefixed.names), data.cloudant_databases.matched.names, data.cloudant_databases.none.names,
-    keys(data.cloudant_design_document.d.views), data.cloudant_database_series.s.databases, data.cloudant_database_series.s.covered_until,
+    data.cloudant_account.a.vendor != "",
+    data.cloudant_account.a.database_count,
+    data.cloudant_account.a.database_limit,
+    data.cloudant_account.a.headroom,
+    data.cloudant_database.d.partitioned,
+    data.cloudant_database.d.shards,
+    data.cloudant_database.d.document_count,
+    data.cloudant_partition.p.document_count,
+    length(data.cloudant_databases.prefixed.names),
+    data.cloudant_databases.matched.names,
+    data.cloudant_databases.none.names,
+    keys(data.cloudant_design_document.d.views),
+    data.cloudant_database_series.s.databases,
+    data.cloudant_database_series.s.covered_until,
   ]
 }`).converge()
-	equal(t, e.output("all"), "[true 4 20 16 true 3 2 1 3 [events_2020_02] [] [totals] [events_2020_01 events_2020_02] 2020-03-01T00:00:00Z]")
+	equal(t, e.output("all"), []any{
+		true, 4, 20, 16, // the account
+		true, 3, 2, // the database
+		1,                                         // the partition
+		3, []string{"events_2020_02"}, []string{}, // the lists
+		[]string{"totals"},                                   // the design document
+		months("2020_01", "2020_02"), "2020-03-01T00:00:00Z", // the series
+	})
 	e.config(`data "cloudant_database" "d" { name = "absent" }`).fails("plan").has("Database does not exist")
 }
 
 func TestAudit(t *testing.T) {
 	e := newEstate(t)
 	audit := func(attributes string) (findings []string) {
-		e.config(`data "cloudant_audit" "a" {`+"\n"+attributes+"\n}", `output "audit" { value = data.cloudant_audit.a }`).ok("apply")
+		e.config(`data "cloudant_audit" "a" {`+"\n"+attributes+"\n}", `output "audit" { value = data.cloudant_audit.a }`).
+			ok("apply")
 		for _, found := range e.output("audit").(object)["findings"].([]any) {
 			f := found.(object)
 			findings = append(findings, fmt.Sprint(f["rule"], " ", f["severity"], " ", f["database"], " ", f["figure"]))
@@ -64,7 +82,8 @@ func TestAudit(t *testing.T) {
 	e.withData("userdb-6d617961", "log")
 	check(t, e.server.Fill(t.Context(), "log", 300))
 	e.plant("user_profiles")
-	e.do("PUT /orders/_design/old", `{"views":{"v":{"map":"`+totalsMap+`","reduce":"function (k, v) { return 1; }"}},"shows":{"s":"function () {}"}}`)
+	e.do("PUT /orders/_design/old", `{"views":{"v":{"map":"`+totalsMap+`",`+
+		`"reduce":"function (k, v) { return 1; }"}},"shows":{"s":"function () {}"}}`)
 	e.do("PUT /orders/large", `{"a":"confidential`+strings.Repeat("x", 10000)+`"}`)
 	var items []string
 	for n := range 120 {
@@ -72,22 +91,35 @@ func TestAudit(t *testing.T) {
 	}
 	e.do("PUT /orders/basket", `{"items":[`+strings.Join(items, ",")+`]}`)
 	for n := range 10 {
-		e.do(fmt.Sprint("PUT /_replicator/r", n), fmt.Sprintf(`{"source":"%[1]s/none%[2]d","target":"%[1]s/orders"}`, e.server.URL, n))
+		e.do(fmt.Sprint("PUT /_replicator/r", n),
+			fmt.Sprintf(`{"source":"%[1]s/none%[2]d","target":"%[1]s/orders"}`, e.server.URL, n),
+		)
 	}
 	const thresholds = "thresholds = { max_databases = 4, database_documents = 300 }\n"
 	equal(t, audit(thresholds), []string{
-		"attachments warning user_profiles 1", "conflicts warning user_profiles 1", "custom_reduce error orders 1", "database_limit error  5",
-		"deprecated_feature warning orders 1", "embedded_collection warning orders 120", "large_document warning orders 10020",
-		"per_user_database error userdb-6d617961 1", "replication_fan_in warning  10", "unbounded_database warning log 301",
+		"attachments warning user_profiles 1",
+		"conflicts warning user_profiles 1",
+		"custom_reduce error orders 1",
+		"database_limit error  5",
+		"deprecated_feature warning orders 1",
+		"embedded_collection warning orders 120",
+		"large_document warning orders 10020",
+		"per_user_database error userdb-6d617961 1",
+		"replication_fan_in warning  10",
+		"unbounded_database warning log 301",
 	})
 	e.ok("state", "pull").lacks("confidential")
-	equal(t, audit(thresholds+`exclude_databases = ["user*", "orders"]`+"\n"+`exclude_rules = ["database_limit", "replication_fan_in"]`), []string{"unbounded_database warning log 301"})
+	const exclusions = `
+exclude_databases = ["user*", "orders"]
+exclude_rules     = ["database_limit", "replication_fan_in"]`
+	equal(t, audit(thresholds+exclusions), []string{"unbounded_database warning log 301"})
 	equal(t, e.writes(), []string{})
 }
 
 func TestEmitMatchesTheServer(t *testing.T) {
 	e := newEstate(t)
-	const document = `{"_id":"a","type":"order","total":12.5,"big":1e21,"tags":["b","a"],"who":{"name":"Zoë"},"none":null,"at":"2020-02-29T10:00:00Z"}`
+	const document = `{"_id":"a","type":"order","total":12.5,"big":1e21,"tags":["b","a"],` +
+		`"who":{"name":"Zoë"},"none":null,"at":"2020-02-29T10:00:00Z"}`
 	const lib = "exports.twice = function (n) { return 2 * n; };"
 	sources := []string{
 		`function (doc) { emit(doc._id); }`,
@@ -114,8 +146,18 @@ func TestEmitMatchesTheServer(t *testing.T) {
 		e.file(fmt.Sprint(i, ".js"), "\uFEFF"+strings.ReplaceAll(source, "\n", "\r\n"))
 	}
 	e.file("document.json", document)
-	e.config(fmt.Sprintf(`output "rows" { value = [for i in range(%d) : provider::cloudant::emit(file("${i}.js"), jsondecode(file("document.json")), { m = %q })] }`, len(sources), lib),
-		`output "literal" { value = provider::cloudant::emit("function (doc) { emit([doc.n, 0.1]); }", { n = 1 }) == [{ key = [1, 0.1], value = null }] }`).ok("apply")
+	e.config(fmt.Sprintf(`
+output "rows" {
+  value = [
+    for i in range(%d) :
+    provider::cloudant::emit(file("${i}.js"), jsondecode(file("document.json")), { m = %q })
+  ]
+}
+output "literal" {
+  value = provider::cloudant::emit("function (doc) { emit([doc.n, 0.1]); }", { n = 1 }) == [
+    { key = [1, 0.1], value = null },
+  ]
+}`, len(sources), lib)).ok("apply")
 	equal(t, e.output("rows"), want)
 	equal(t, e.output("literal"), true)
 }
@@ -125,10 +167,12 @@ func TestFunctionsNeedNoServer(t *testing.T) {
 	call := func(expression string) *estate {
 		return e.config(`output "v" { value = provider::cloudant::` + expression + ` }`)
 	}
-	for expression, want := range map[string]string{
-		`series_name("events", "week", "2021-01-01")`:                                    "events_2020_w53",
-		`series_name("events", "month", "2020-01-31T23:00:00-05:00")`:                    "events_2020_02",
-		`series_names("e", "day", "2020-02-28", "2020-03-01", "{prefix}{yyyy}{mm}{dd}")`: "[e20200228 e20200229 e20200301]",
+	for expression, want := range map[string]any{
+		`series_name("events", "week", "2021-01-01")`:                 "events_2020_w53",
+		`series_name("events", "month", "2020-01-31T23:00:00-05:00")`: "events_2020_02",
+		`series_names("e", "day", "2020-02-28", "2020-03-01", "{prefix}{yyyy}{mm}{dd}")`: []string{
+			"e20200228", "e20200229", "e20200301",
+		},
 	} {
 		call(expression).ok("apply")
 		equal(t, e.output("v"), want)

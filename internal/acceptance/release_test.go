@@ -17,7 +17,8 @@ import (
 func shell(t *testing.T, dir, line string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "sh", "-ec", line)
-	command.Dir, command.Env = dir, append(os.Environ(), "ROOT="+testenv.Root())
+	command.Dir = dir
+	command.Env = append(os.Environ(), "ROOT="+testenv.Root())
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", line, err, output)
 	}
@@ -26,7 +27,8 @@ func shell(t *testing.T, dir, line string) {
 // installedBy returns an estate whose only provider is the one that a script puts in the folder mirror.
 func installedBy(t *testing.T, script string) *estate {
 	t.Helper()
-	e, folder := newEstate(t), t.TempDir()
+	e := newEstate(t)
+	folder := t.TempDir()
 	shell(t, folder, script)
 	settings := filepath.Join(folder, "cli.tfrc")
 	check(t, os.WriteFile(settings, testenv.MirrorConfig(filepath.Join(folder, "mirror")), 0o600))

@@ -13,9 +13,15 @@ import (
 
 func (e *estate) replication(name, source, target, password string, attributes ...string) string {
 	endpoint := func(side, database string) string {
-		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`, side, e.server.URL, database, e.server.Username, password)
+		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`,
+			side, e.server.URL, database, e.server.Username, password)
 	}
-	return block("replication", name, append(attributes, fmt.Sprintf("name = %q", name), endpoint("source", source), endpoint("target", target))...)
+	attributes = append(attributes,
+		fmt.Sprintf("name = %q", name),
+		endpoint("source", source),
+		endpoint("target", target),
+	)
+	return block("replication", name, attributes...)
 }
 
 func TestReplications(t *testing.T) {
@@ -24,16 +30,28 @@ func TestReplications(t *testing.T) {
 	e.do("PUT /orders/other", `{"type":"note"}`)
 	e.do("PUT /orders/_design/f", `{"filters":{"typed":"function (doc, req) { return doc.type === req.query.type; }"}}`)
 	password := e.server.Password
-	once := e.replication("once", "orders", "notes", password, `create_target = true`, `filter = "f/typed"`, `query_params = { type = "note" }`)
+	once := e.replication("once", "orders", "notes", password,
+		`create_target = true`,
+		`filter = "f/typed"`,
+		`query_params = { type = "note" }`,
+	)
 	live := func(password string) string {
-		return e.replication("live", "orders", "copy", password, `create_target = true`, `continuous = true`, `selector = jsonencode({ type = "order" })`)
+		return e.replication("live", "orders", "copy", password,
+			`create_target = true`,
+			`continuous = true`,
+			`selector = jsonencode({ type = "order" })`,
+		)
 	}
 	e.config(once, live("wrong-password")).fails("apply").has("does not run", "unauthorized").lacks("wrong-password")
 	equal(t, e.sent("PUT /_replicator/live"), 1) // more could lock the user out
 	equal(t, e.status("GET /_replicator/live"), 404)
 	equal(t, e.ids("/notes/_all_docs"), []string{"other"})
 
-	e.config(once, live(password), `output "states" { value = [cloudant_replication.once.state, cloudant_replication.live.state] }`).converge()
+	e.config(
+		once,
+		live(password),
+		`output "states" { value = [cloudant_replication.once.state, cloudant_replication.live.state] }`,
+	).converge()
 	equal(t, e.output("states"), []string{"completed", "running"})
 	e.ok("state", "pull").lacks(password)
 	e.config(once, live(password)).ok("apply")
@@ -67,7 +85,8 @@ func TestReplicationFanInWarnsAtTen(t *testing.T) {
 // staleLogin hands out a cookie that the server's secret did not sign.
 func staleLogin(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 	cookie := fmt.Appendf(nil, "admin:%X:%s", time.Now().Unix(), strings.Repeat("x", 32))
-	w.Header().Set("Set-Cookie", "AuthSession="+base64.RawURLEncoding.EncodeToString(cookie)+"; Version=1; Max-Age=600; Path=/")
+	session := base64.RawURLEncoding.EncodeToString(cookie)
+	w.Header().Set("Set-Cookie", "AuthSession="+session+"; Version=1; Max-Age=600; Path=/")
 	fmt.Fprint(w, `{"ok":true}`)
 }
 
@@ -75,7 +94,8 @@ func TestReplicationStartsOnceMoreWhenItsSessionIsRefused(t *testing.T) {
 	e := newEstate(t)
 	e.withData("orders")
 	source := testenv.ProxyFor(t, e.server.URL)
-	e.config(strings.Replace(e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`), e.server.URL, source.URL, 1))
+	job := e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`)
+	e.config(strings.Replace(job, e.server.URL, source.URL, 1))
 
 	source.Use(testenv.On(`^POST /_session$`, staleLogin))
 	e.fails("apply").has("does not run", "unauthorized")
@@ -83,6 +103,23 @@ func TestReplicationStartsOnceMoreWhenItsSessionIsRefused(t *testing.T) {
 	equal(t, e.status("GET /_replicator/copy"), 404)
 
 	source.Use(testenv.On(`^POST /_session$`, testenv.Times(1, staleLogin)))
+	e.converge()
+	equal(t, e.status("GET /copy/p:kept"), 200)
+}
+
+func TestReplicationStartsAgainWhenItsLoginLosesTheConnection(t *testing.T) {
+	e := newEstate(t)
+	e.withData("orders")
+	source := testenv.ProxyFor(t, e.server.URL)
+	job := e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`)
+	e.config(strings.Replace(job, e.server.URL, source.URL, 1))
+
+	source.Use(testenv.On(`^POST /_session$`, testenv.Reset))
+	e.fails("apply").has("does not run", "closed the connection")
+	equal(t, e.sent("PUT /_replicator/copy"), 3)
+	equal(t, e.status("GET /_replicator/copy"), 404)
+
+	source.Use(testenv.On(`^POST /_session$`, testenv.Times(2, testenv.Reset)))
 	e.converge()
 	equal(t, e.status("GET /copy/p:kept"), 200)
 }

@@ -11,7 +11,11 @@ import (
 func policyOf(settings string) string { return `provider "cloudant" { policy = { ` + settings + ` } }` }
 
 func many(name string, count int, attributes ...string) string {
-	return block("database", name, append(attributes, fmt.Sprintf("count = %d", count), `name = "`+name+`_${count.index}"`)...)
+	attributes = append(attributes,
+		fmt.Sprintf("count = %d", count),
+		`name = "`+name+`_${count.index}"`,
+	)
+	return block("database", name, attributes...)
 }
 
 func TestFiveHundredPassAndOneMoreFails(t *testing.T) {
@@ -19,8 +23,18 @@ func TestFiveHundredPassAndOneMoreFails(t *testing.T) {
 	e.withData("unmanaged")
 	e.file("shop/main.tf", testenv.RequiredProviders+many("shop", 97))
 	const module = `module "shop" { source = "./shop" }`
-	e.config(module, block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`), many("more", 2)).ok("plan").has("100 to add")
-	e.config(module, block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`), many("more", 3)).fails("apply").has("Too many databases [database_limit]", "makes 501")
+	e.config(
+		module,
+		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`),
+		many("more", 2),
+	).ok("plan").
+		has("100 to add")
+	e.config(
+		module,
+		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`),
+		many("more", 3),
+	).fails("apply").
+		has("Too many databases [database_limit]", "makes 501")
 	equal(t, e.writes(), []string{})
 }
 
@@ -49,19 +63,26 @@ func TestApplyCountsAfresh(t *testing.T) {
 func TestFamiliesAreRefusedAtPlan(t *testing.T) {
 	e := newEstate(t)
 	family := func(names string, attributes ...string) string {
-		return block("database", "each", append(attributes, `for_each = toset(split(" ", "`+names+`"))`, `name = "customer-${each.key}"`)...)
+		attributes = append(attributes,
+			`for_each = toset(split(" ", "`+names+`"))`,
+			`name = "customer-${each.key}"`,
+		)
+		return block("database", "each", attributes...)
 	}
 	const nine = "acme globex initech umbrella hooli stark wayne wonka tyrell"
 	e.config(family(nine)).converge()
 	e.config(family(nine+" cyberdyne")).fails("plan").has("[per_user_database]", "customer-*")
 	e.withData("customer-soylent")
-	e.config(family(nine), block("database", "shards", `count = 12`, `name = format("users_shard_%02d", count.index)`)).ok("plan")
+	e.config(family(nine), block("database", "shards", `count = 12`, `name = format("users_shard_%02d", count.index)`)).
+		ok("plan")
 	e.config(family(nine+" cyberdyne", `exempt = { per_user_database = "contract" }`)).ok("plan")
 }
 
 func TestManyOffendersShareOneExplanation(t *testing.T) {
 	e := newEstate(t)
-	output := e.config(block("database", "each", `count = 400`, `name = "user-${count.index + 1000}"`)).fails("plan").has("[per_user_database]")
+	output := e.config(block("database", "each", `count = 400`, `name = "user-${count.index + 1000}"`)).
+		fails("plan").
+		has("[per_user_database]")
 	equal(t, strings.Count(output.flat(), "Every database needs its own replication"), 3)
 }
 
@@ -69,7 +90,8 @@ func TestRulesHoldForValuesKnownOnlyAtApply(t *testing.T) {
 	e := newEstate(t)
 	e.config(`resource "terraform_data" "late" { input = { name = "user-7731", reduce = "function (k, v) { return v.length; }" } }`, orders(),
 		block("database", "late", `name = terraform_data.late.output.name`),
-		reports(`views = { totals = { map = "`+totalsMap+`", reduce = terraform_data.late.output.reduce } }`)).ok("plan")
+		reports(`views = { totals = { map = "`+totalsMap+`", reduce = terraform_data.late.output.reduce } }`)).
+		ok("plan")
 	e.fails("apply").has("[per_user_database]", "[custom_reduce]", `write reduce = "_count"`)
 	equal(t, e.databases(), []string{"orders"})
 	equal(t, e.designs("orders"), []string{})
@@ -100,8 +122,16 @@ func TestStrictPolicySparesWhatExists(t *testing.T) {
 
 	e.withData("user-7731")
 	e.config(orders(), reports(customView, waiver)).converge()
-	e.config(strict, legacy, importBlock("cloudant_database.legacy", "user-7731"), orders(), reports(customView, waiver, `autoupdate = false`)).converge()
-	e.config(strict, legacy, orders(), reports(strings.Replace(customView, "sum(v)", "v[0]", 1), waiver)).fails("plan").has("allow_exemptions = false")
+	e.config(
+		strict,
+		legacy,
+		importBlock("cloudant_database.legacy", "user-7731"),
+		orders(),
+		reports(customView, waiver, `autoupdate = false`),
+	).converge()
+	e.config(strict, legacy, orders(), reports(strings.Replace(customView, "sum(v)", "v[0]", 1), waiver)).
+		fails("plan").
+		has("allow_exemptions = false")
 	e.config(strict, legacy, orders()).converge()
 }
 
@@ -109,8 +139,12 @@ func TestWarningsAsErrorsPromotesOnlyRules(t *testing.T) {
 	e := newEstate(t)
 	strict := policyOf("warnings_as_errors = true")
 	const random = `views = { v = { map = "function (doc) { emit(Math.random()); }" } }`
-	e.config(strict, orders(), reports(random)).fails("plan").has("Error: Map function is not deterministic [nondeterministic_map]")
-	e.config(strict, orders(), reports(random, `exempt = { nondeterministic_map = "sampling" }`)).converge().lacks("Warning")
+	e.config(strict, orders(), reports(random)).
+		fails("plan").
+		has("Error: Map function is not deterministic [nondeterministic_map]")
+	e.config(strict, orders(), reports(random, `exempt = { nondeterministic_map = "sampling" }`)).
+		converge().
+		lacks("Warning")
 	e.withData("orders")
 	e.config(strict, orders(), reports(totalsView)).ok("plan").has("Warning: This change will rebuild indexes")
 }
@@ -118,8 +152,13 @@ func TestWarningsAsErrorsPromotesOnlyRules(t *testing.T) {
 func TestFamilyOfSeriesIsRefusedButKeepsRolling(t *testing.T) {
 	e := newEstate(t)
 	family := func(attributes ...string) string {
-		return block("database_series", "each", append(attributes, `for_each = toset(split(" ", "maya kim lars priya james tom ines omar wei zoe"))`,
-			`prefix = "customer-${each.key}"`, `period = "year"`, `ahead = 0`)...)
+		attributes = append(attributes,
+			`for_each = toset(split(" ", "maya kim lars priya james tom ines omar wei zoe"))`,
+			`prefix = "customer-${each.key}"`,
+			`period = "year"`,
+			`ahead = 0`,
+		)
+		return block("database_series", "each", attributes...)
 	}
 	e.at("2020-01-01").config(clock, family()).fails("plan").has("[per_user_database]")
 	e.config(clock, family(`exempt = { per_user_database = "contract" }`)).ok("apply")

@@ -26,8 +26,18 @@ func months(suffixes ...string) (names []string) {
 
 func TestSeriesRollsAndExpires(t *testing.T) {
 	e := newEstate(t)
-	settings := []string{`retain = 1`, deleteExpired, seriesViews, `partitioned = true`, `shards = 1`, `hold = ["events_2020_01"]`}
-	e.at("2020-01-31").config(clock, events(settings...), `output "s" { value = cloudant_database_series.events }`).converge().has(`+ "events_2020_02"`)
+	settings := []string{
+		`retain = 1`,
+		deleteExpired,
+		seriesViews,
+		`partitioned = true`,
+		`shards = 1`,
+		`hold = ["events_2020_01"]`,
+	}
+	e.at("2020-01-31").
+		config(clock, events(settings...), `output "s" { value = cloudant_database_series.events }`).
+		converge().
+		has(`+ "events_2020_02"`)
 	e.withData("events_2020_02")
 	e.at("2020-03-01").converge().lacks("will expire")
 	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
@@ -42,15 +52,31 @@ func TestSeriesRollsAndExpires(t *testing.T) {
 	equal(t, e.databases(), months("2020_01", "2023_04", "2023_05"))
 	e.withData("events_2023_04")
 	e.fails("destroy").has("Refusing to destroy data", "events_2023_04 (1 document)")
-	e.config(clock, events(append(settings[:5], `name_format = "{prefix}-{yyyy}{mm}"`)...)).fails("plan").has("Refusing to destroy data")
+	e.config(clock, events(append(settings[:5], `name_format = "{prefix}-{yyyy}{mm}"`)...)).
+		fails("plan").
+		has("Refusing to destroy data")
 }
 
 func TestEveryPeriodNamesItsMembers(t *testing.T) {
 	e := newEstate(t)
 	e.at("2020-12-31").config(clock,
-		block("database_series", "all", `for_each = toset(["day", "week", "month", "quarter", "year"])`, `prefix = "e"`, `period = each.key`),
-		block("database_series", "old", `prefix = "log"`, `period = "day"`, `name_format = "{prefix}_{yyyy}-{mm}-{dd}"`, `start = "2020-12-30"`, `ahead = 0`)).ok("apply")
-	equal(t, e.databases(), strings.Fields("e_2020 e_2020_12 e_2020_12_31 e_2020_q4 e_2020_w53 e_2021 e_2021_01 e_2021_01_01 e_2021_q1 e_2021_w01 log_2020-12-30 log_2020-12-31"))
+		block("database_series", "all",
+			`for_each = toset(["day", "week", "month", "quarter", "year"])`,
+			`prefix = "e"`,
+			`period = each.key`,
+		),
+		block("database_series", "old",
+			`prefix = "log"`,
+			`period = "day"`,
+			`name_format = "{prefix}_{yyyy}-{mm}-{dd}"`,
+			`start = "2020-12-30"`,
+			`ahead = 0`,
+		)).ok("apply")
+	equal(t, e.databases(), []string{
+		"e_2020", "e_2020_12", "e_2020_12_31", "e_2020_q4", "e_2020_w53",
+		"e_2021", "e_2021_01", "e_2021_01_01", "e_2021_q1", "e_2021_w01",
+		"log_2020-12-30", "log_2020-12-31",
+	})
 	e.settled().has("The series is in its last period", "log_2020-12-31")
 	e.ok("destroy")
 	equal(t, e.databases(), []string{})
@@ -64,11 +90,21 @@ func TestExpiryNeedsEveryoneToAgree(t *testing.T) {
 
 	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).ok("apply").lacks("will expire")
 	e.config(clock, events(start, `retain = 1`, deleteExpired)).ok("apply").lacks("will expire")
-	e.config(strings.Replace(clock, "{ now = var.now }", "{\n now = var.now\n expire = false\n}", 1), events(start, `retain = 1`, deleteExpired)).settled()
-	e.config(clock, `resource "terraform_data" "n" { input = 1 }`, events(`retain = terraform_data.n.output`, deleteExpired)).fails("plan").has("Cannot show what would expire")
+	e.config(
+		strings.Replace(clock, "{ now = var.now }", "{\n now = var.now\n expire = false\n}", 1),
+		events(start, `retain = 1`, deleteExpired),
+	).settled()
+	e.config(
+		clock,
+		`resource "terraform_data" "n" { input = 1 }`,
+		events(`retain = terraform_data.n.output`, deleteExpired),
+	).fails("plan").
+		has("Cannot show what would expire")
 	equal(t, e.databases(), all)
 
-	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).converge().has("release, and leave on the server")
+	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).
+		converge().
+		has("release, and leave on the server")
 	equal(t, e.databases(), all)
 	e.ok("destroy")
 	equal(t, e.databases(), months("2020_01", "2020_02"))
@@ -96,8 +132,12 @@ func TestSavedPlanDoesWhatItShowed(t *testing.T) {
 
 func TestSeriesWithoutNowKnowsItsSize(t *testing.T) {
 	e := newEstate(t)
-	e.config(events(`ahead = 2`), block("index", "each", `count = length(cloudant_database_series.events.databases)`,
-		`database = cloudant_database_series.events.databases[count.index]`, `name = "i"`, `fields = ["a"]`)).converge().has("4 added")
+	e.config(events(`ahead = 2`), block("index", "each",
+		`count = length(cloudant_database_series.events.databases)`,
+		`database = cloudant_database_series.events.databases[count.index]`,
+		`name = "i"`,
+		`fields = ["a"]`,
+	)).converge().has("4 added")
 }
 
 func TestSeriesAdoption(t *testing.T) {
@@ -105,7 +145,10 @@ func TestSeriesAdoption(t *testing.T) {
 	e.do("PUT /events_2020_05?partitioned=true")
 	e.withData("events_2019_01", "events_2020_04", "events_2020_05", "events_2020_05_copy", "events_old_2020_05")
 	settings := []string{`retain = 2`, deleteExpired, seriesViews}
-	e.at("2020-05-01").config(clock, events(settings...)).fails("plan").has("events_2020_04 (1 document)", "adopt_existing", `id = "events:month"`)
+	e.at("2020-05-01").
+		config(clock, events(settings...)).
+		fails("plan").
+		has("events_2020_04 (1 document)", "adopt_existing", `id = "events:month"`)
 	e.config(clock, events(append(settings, `adopt_existing = true`)...)).ok("apply").lacks("will expire")
 	equal(t, e.designs("events_2019_01"), []string{"_design/reports"})
 	equal(t, e.do("GET /events_2020_06")["props"], object{"partitioned": true})
@@ -116,8 +159,15 @@ func TestSeriesAdoption(t *testing.T) {
 	equal(t, e.designs("events_2020_07"), []string{"_design/reports"})
 
 	e.ok("state", "rm", "cloudant_database_series.events")
-	e.config(clock, events(), importBlock("cloudant_database_series.events", "events:month")).ok("plan").has("1 to import, 0 to add, 0 to change")
-	e.config(clock, events(`retain = 0`, deleteExpired), importBlock("cloudant_database_series.events", "events:month:{prefix}_{yyyy}_{mm}")).ok("apply").lacks("will expire", "replace")
+	e.config(clock, events(), importBlock("cloudant_database_series.events", "events:month")).
+		ok("plan").
+		has("1 to import, 0 to add, 0 to change")
+	e.config(
+		clock,
+		events(`retain = 0`, deleteExpired),
+		importBlock("cloudant_database_series.events", "events:month:{prefix}_{yyyy}_{mm}"),
+	).ok("apply").
+		lacks("will expire", "replace")
 	equal(t, e.databases(), months("2020_04", "2020_05", "2020_05_copy", "2020_06", "2020_07", "old_2020_05"))
 }
 
@@ -128,11 +178,21 @@ func TestSeriesKeepsItsMembersTheSame(t *testing.T) {
 	members := e.databases()
 	equal(t, len(members), 24)
 	e.withData("events_2019_03")
-	content := []string{start, shards, `indexes = { by_total = { fields = ["total"] } }`, `security = { members = { roles = ["shop"] } }`}
-	e.config(clock, events(append(content, seriesViews)...)).converge().has("will rebuild indexes", "events_2019_03 (1 document)")
+	content := []string{
+		start,
+		shards,
+		`indexes = { by_total = { fields = ["total"] } }`,
+		`security = { members = { roles = ["shop"] } }`,
+	}
+	e.config(clock, events(append(content, seriesViews)...)).
+		converge().
+		has("will rebuild indexes", "events_2019_03 (1 document)")
 	for _, name := range members {
 		equal(t, e.designs(name), []string{"_design/by_total", "_design/reports"})
-		equal(t, e.do("GET /"+name+"/_security"), object{"admins": object{"roles": []any{"_admin"}}, "members": object{"roles": []any{"shop"}}})
+		equal(t, e.do("GET /"+name+"/_security"), object{
+			"admins":  object{"roles": []any{"_admin"}},
+			"members": object{"roles": []any{"shop"}},
+		})
 	}
 
 	e.remove("/events_2019_07/_design/reports")
@@ -142,7 +202,9 @@ func TestSeriesKeepsItsMembersTheSame(t *testing.T) {
 	e.converge().has("_design/reports is missing", "index by_total is missing", "security differs", `+ "events_2020_12"`)
 
 	old := e.rev("/events_2020_10/_design/reports")
-	e.config(clock, events(append(content, changedViews, `update_scope = "current_and_future"`)...)).converge().lacks("will rebuild")
+	e.config(clock, events(append(content, changedViews, `update_scope = "current_and_future"`)...)).
+		converge().
+		lacks("will rebuild")
 	equal(t, e.rev("/events_2020_10/_design/reports"), old)
 	printed{t, fmt.Sprint(e.do("GET /events_2020_11/_design/reports"))}.has("doc.type, 1")
 
@@ -187,14 +249,26 @@ func TestInvalidSeriesFailValidation(t *testing.T) {
 	} {
 		e.config(events(attributes)).fails("validate").has(message)
 	}
-	e.config(block("database_series", "s", `prefix = "tenant_4711"`, `period = "month"`)).fails("validate").has("[per_user_database]")
-	e.config(block("database_series", "s", `prefix = "Events"`, `period = "month"`)).fails("validate").has("Invalid prefix")
+	e.config(block("database_series", "s", `prefix = "tenant_4711"`, `period = "month"`)).
+		fails("validate").
+		has("[per_user_database]")
+	e.config(block("database_series", "s", `prefix = "Events"`, `period = "month"`)).
+		fails("validate").
+		has("Invalid prefix")
 }
 
 func TestPlanTimestampNamesANewSeries(t *testing.T) {
 	e := newEstate(t)
-	e.config(`provider "cloudant" { now = plantimestamp() }`, events(),
-		block("index", "each", `for_each = toset(cloudant_database_series.events.databases)`, `database = each.key`, `name = "i"`, `fields = ["a"]`)).ok("plan", "-out=plan")
+	e.config(
+		`provider "cloudant" { now = plantimestamp() }`,
+		events(),
+		block("index", "each",
+			`for_each = toset(cloudant_database_series.events.databases)`,
+			`database = each.key`,
+			`name = "i"`,
+			`fields = ["a"]`,
+		),
+	).ok("plan", "-out=plan")
 	e.ok("apply", "plan").has("3 added")
 	e.settled()
 }

@@ -9,40 +9,58 @@ import (
 	"testing"
 )
 
+// maxIdle is more servers than tests ever run at once.
+const maxIdle = 256
+
 // pool lends each test a whole server, since the rules count a whole account.
-var pool struct {
-	mu      sync.Mutex
-	started []*CouchDB
-	idle    chan *CouchDB
-	s3      *S3
-	cli     *CLI
-	folder  string
+var pool = struct {
+	folder       string
+	idleServers  chan *CouchDB
+	idleClusters chan *Cluster
+
+	mu sync.Mutex
+	// stops end all that the pool has started.
+	stops []func()
+}{
+	idleServers:  make(chan *CouchDB, maxIdle),
+	idleClusters: make(chan *Cluster, maxIdle),
 }
 
 // Main is TestMain for a package that uses servers.
 func Main(m *testing.M) {
-	var err error
-	if pool.folder, err = os.MkdirTemp("", "cloudant-test-"); err == nil {
-		err = Isolate(pool.folder)
-	}
-	pool.idle = make(chan *CouchDB, 256)
-	for _, address := range ownServers() {
-		server, attachErr := attach(context.Background(), address)
-		err = errors.Join(err, attachErr)
-		pool.idle <- server
-	}
-	if err != nil {
+	if err := openPool(); err != nil {
 		log.Fatal(err)
 	}
 	code := m.Run()
-	for _, server := range pool.started {
-		server.Stop()
-	}
-	if pool.s3 != nil {
-		pool.s3.Stop()
+	for _, stop := range pool.stops {
+		stop()
 	}
 	_ = os.RemoveAll(pool.folder)
 	os.Exit(code)
+}
+
+func openPool() (err error) {
+	pool.folder, err = os.MkdirTemp("", "cloudant-test-")
+	if err != nil {
+		return err
+	}
+	if err := Isolate(pool.folder); err != nil {
+		return err
+	}
+	for _, address := range ownServers() {
+		server, err := attach(context.Background(), address)
+		if err != nil {
+			return err
+		}
+		pool.idleServers <- server
+	}
+	return nil
+}
+
+func stopAtEnd(stop func()) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	pool.stops = append(pool.stops, stop)
 }
 
 // Server lends a test an empty CouchDB. Without one the test fails.
@@ -50,15 +68,15 @@ func Server(t *testing.T) *CouchDB {
 	t.Helper()
 	var server *CouchDB
 	select {
-	case server = <-pool.idle:
+	case server = <-pool.idleServers:
 	default:
-		server = another(t)
+		server = anotherServer(t)
 	}
 	t.Cleanup(func() {
 		if err := server.Wipe(context.Background()); err != nil {
 			t.Error(err)
 		}
-		pool.idle <- server
+		pool.idleServers <- server
 	})
 	return server
 }
@@ -72,51 +90,80 @@ func TwoServers(t *testing.T) (first, second *CouchDB) {
 	return Server(t), Server(t)
 }
 
-func another(t *testing.T) *CouchDB {
+func anotherServer(t *testing.T) *CouchDB {
 	t.Helper()
 	if len(ownServers()) > 0 {
-		return <-pool.idle
+		return <-pool.idleServers
 	}
 	server, err := StartCouchDB(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	pool.mu.Lock()
-	defer pool.mu.Unlock()
-	pool.started = append(pool.started, server)
+	stopAtEnd(server.Stop)
 	return server
 }
 
+// ThreeNodes lends a test an empty cluster, with every node up and caught up.
+func ThreeNodes(t *testing.T) *Cluster {
+	t.Helper()
+	var cluster *Cluster
+	select {
+	case cluster = <-pool.idleClusters:
+	default:
+		cluster = anotherCluster(t)
+	}
+	t.Cleanup(func() {
+		ctx := context.Background()
+		if err := errors.Join(cluster.CatchUp(ctx), cluster.Wipe(ctx)); err != nil {
+			t.Error(err)
+			return
+		}
+		pool.idleClusters <- cluster
+	})
+	return cluster
+}
+
+func anotherCluster(t *testing.T) *Cluster {
+	t.Helper()
+	cluster, err := StartCluster(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	stopAtEnd(cluster.Stop)
+	return cluster
+}
+
 var (
-	sharedS3 = sync.OnceValue(func() (err error) {
+	sharedS3 = sync.OnceValues(func() (*S3, error) {
 		s3, err := StartS3(context.Background())
 		if err == nil {
-			pool.s3 = s3
+			stopAtEnd(s3.Stop)
 		}
-		return err
+		return s3, err
 	})
-	sharedCLI = sync.OnceValue(func() (err error) {
-		pool.cli, err = NewCLI(context.Background(), pool.folder)
-		return err
+	sharedCLI = sync.OnceValues(func() (*CLI, error) {
+		return NewCLI(context.Background(), pool.folder)
 	})
 )
 
 // SharedS3 returns the S3 server that a package's tests share.
 func SharedS3(t *testing.T) *S3 {
 	t.Helper()
-	if err := sharedS3(); err != nil {
+	s3, err := sharedS3()
+	if err != nil {
 		t.Fatal(err)
 	}
-	return pool.s3
+	return s3
 }
 
 // SharedCLI returns the CLI that a package's tests share.
 func SharedCLI(t *testing.T) *CLI {
 	t.Helper()
-	if err := sharedCLI(); err != nil {
+	cli, err := sharedCLI()
+	if err != nil {
 		t.Fatal(err)
 	}
-	return pool.cli
+	return cli
 }
 
 // ProxyFor starts a proxy that lasts as long as a test.

@@ -13,7 +13,10 @@ import (
 	"time"
 )
 
-const startTimeout = 90 * time.Second
+const (
+	startTimeout = 90 * time.Second
+	pollInterval = 50 * time.Millisecond
+)
 
 // process is a server that this program started, with a folder of its own.
 type process struct {
@@ -30,7 +33,11 @@ func (p *process) start(ready func() error) error {
 		return err
 	}
 	defer logFile.Close()
-	p.command.Stdout, p.command.Stderr, p.command.Dir, p.command.SysProcAttr = logFile, logFile, p.folder, processGroup()
+
+	p.command.Stdout = logFile
+	p.command.Stderr = logFile
+	p.command.Dir = p.folder
+	p.command.SysProcAttr = processGroup()
 	if err := p.command.Start(); err != nil {
 		return err
 	}
@@ -39,42 +46,73 @@ func (p *process) start(ready func() error) error {
 		_ = p.command.Wait() // it ends by being killed
 		close(p.exited)
 	}()
-	for deadline := time.After(startTimeout); ; {
-		if err = ready(); err == nil {
-			return nil
-		}
-		select {
-		case <-time.After(50 * time.Millisecond):
-			continue
-		case <-p.exited:
-		case <-deadline:
-		}
+
+	if err := waitUntil(ready, p.exited); err != nil {
 		output, _ := os.ReadFile(logPath)
 		p.Stop()
 		return fmt.Errorf("%s did not start: %w\n%s", p.command.Path, err, output)
+	}
+	return nil
+}
+
+// waitUntil repeats a check until it passes. It gives up after startTimeout, or once stop is closed.
+func waitUntil(check func() error, stop <-chan struct{}) error {
+	deadline := time.After(startTimeout)
+	for {
+		err := check()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-stop:
+			return err
+		case <-deadline:
+			return err
+		}
+	}
+}
+
+// isRunning is false for a server that was never started, or has ended.
+func (p *process) isRunning() bool {
+	if p.exited == nil {
+		return false
+	}
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// kill ends the server as a crash would, and keeps its data.
+func (p *process) kill() {
+	if p.isRunning() {
+		_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // it may have ended just now
+		<-p.exited
 	}
 }
 
 // Stop ends the server and removes its data.
 func (p *process) Stop() {
-	if p.command == nil {
-		return
-	}
-	_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // it may have ended already
-	<-p.exited
+	p.kill()
 	_ = os.RemoveAll(p.folder)
 }
 
 // freePort finds a port that is also free 10000 higher, as SeaweedFS needs.
 // It stays below the range from which the system hands out ports.
 func freePort() int {
-	isFree := func(port int) bool {
-		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(port))
-		return err == nil && listener.Close() == nil
-	}
 	for {
-		if port := 12000 + rand.IntN(10000); isFree(port) && isFree(port+10000) {
+		port := 12000 + rand.IntN(10000)
+		if isFree(port) && isFree(port+10000) {
 			return port
 		}
 	}
+}
+
+func isFree(port int) bool {
+	address := "127.0.0.1:" + strconv.Itoa(port)
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	return err == nil && listener.Close() == nil
 }

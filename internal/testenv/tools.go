@@ -4,23 +4,22 @@ package testenv
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 )
 
 // tool is a pinned program.
 type tool struct {
-	pkg, version string
+	pkg     string
+	version string
 	// variable names the user's own copy.
 	variable string
-	npm      bool
+	// npm is set for a package that is not on conda-forge.
+	npm bool
 }
 
 var tools = map[string]tool{
@@ -31,6 +30,7 @@ var tools = map[string]tool{
 	"conftest":      {pkg: "conftest", version: "0.68.0", variable: "TEST_CONFTEST"},
 	"golangci-lint": {pkg: "golangci-lint", version: "2.12.2", variable: "GOLANGCI_LINT"},
 	"goreleaser":    {pkg: "goreleaser", version: "2.11.2", variable: "GORELEASER"},
+	"jq":            {pkg: "jq", version: "1.8.2"},
 	"couchbackup":   {pkg: "@cloudant/couchbackup", version: "2.11.12", npm: true},
 }
 
@@ -42,56 +42,73 @@ func Root() string {
 
 // Tool returns a program's path, and installs it into .tools the first time.
 func Tool(ctx context.Context, name string) (string, error) {
-	t, known := tools[name]
+	pinned, known := tools[name]
 	if !known {
 		return "", fmt.Errorf("%q is not one of the pinned tools", name)
 	}
-	if own := os.Getenv(t.variable); own != "" {
+	if own := os.Getenv(pinned.variable); own != "" {
 		return exec.LookPath(own)
 	}
-	prefix := filepath.Join(Root(), ".tools", filepath.Base(t.pkg)+"-"+t.version)
-	program := filepath.Join(prefix, "bin", name)
-	if t.npm {
-		program = filepath.Join(prefix, "node_modules", ".bin", name)
-	}
-	unlock, err := lockTools()
-	if err != nil {
+	if err := pinned.install(ctx); err != nil {
 		return "", err
 	}
-	defer unlock()
-	// The marker tells a finished install from one that was interrupted.
-	marker := filepath.Join(prefix, ".installed")
-	if _, err := os.Stat(marker); err == nil {
-		return program, nil
+	if pinned.npm {
+		return filepath.Join(pinned.folder(), "node_modules", ".bin", name), nil
 	}
-	install, err := t.installer(ctx, prefix)
-	if err != nil {
-		return "", err
-	}
-	fmt.Fprintf(os.Stderr, "Installing %s %s into .tools\n", t.pkg, t.version)
-	if err := os.RemoveAll(prefix); err != nil {
-		return "", err
-	}
-	if output, err := install.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot install %s: %w\n%s", t.pkg, err, output)
-	}
-	return program, os.WriteFile(marker, nil, 0o600)
+	return filepath.Join(pinned.folder(), "bin", name), nil
 }
 
-func (t tool) installer(ctx context.Context, prefix string) (*exec.Cmd, error) {
+func (t tool) folder() string {
+	return filepath.Join(Root(), ".tools", filepath.Base(t.pkg)+"-"+t.version)
+}
+
+// install fetches the tool, unless it is there already.
+func (t tool) install(ctx context.Context) error {
+	unlock, err := lockTools()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	// The marker tells a finished install from one that was interrupted.
+	marker := filepath.Join(t.folder(), ".installed")
+	if _, err := os.Stat(marker); err == nil {
+		return nil
+	}
+	installer, err := t.installer(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Installing %s %s into .tools\n", t.pkg, t.version)
+	if err := os.RemoveAll(t.folder()); err != nil {
+		return err
+	}
+	if output, err := installer.CombinedOutput(); err != nil {
+		return fmt.Errorf("cannot install %s: %w\n%s", t.pkg, err, output)
+	}
+	return os.WriteFile(marker, nil, 0o600)
+}
+
+func (t tool) installer(ctx context.Context) (*exec.Cmd, error) {
 	if t.npm {
-		return exec.CommandContext(ctx, "npm", "install", "--prefix", prefix, t.pkg+"@"+t.version), nil
+		return exec.CommandContext(ctx, "npm", "install", "--prefix", t.folder(), t.pkg+"@"+t.version), nil
 	}
 	for _, manager := range []string{"micromamba", "mamba", "conda"} {
-		if _, err := exec.LookPath(manager); err == nil {
-			return exec.CommandContext(ctx, manager, "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", t.pkg+"="+t.version), nil
+		if _, err := exec.LookPath(manager); err != nil {
+			continue
 		}
+		return exec.CommandContext(ctx, manager, "create", "--quiet", "--yes",
+			"--prefix", t.folder(),
+			"--override-channels", "--channel", "conda-forge",
+			t.pkg+"="+t.version,
+		), nil
 	}
-	instead := "set " + t.variable + " to your own copy"
+	instead := t.variable + " to your own copy"
 	if t.variable == "" {
-		instead = "set " + serverVariable + " to an empty server of your own, as http://admin:password@host:port"
+		instead = serverVariable + " to an empty server of your own, as http://admin:password@host:port"
 	}
-	return nil, fmt.Errorf("%s %s is needed: install micromamba, mamba or conda, which will fetch it, or %s", t.pkg, t.version, instead)
+	return nil, fmt.Errorf("%s %s is needed: install micromamba, mamba or conda, "+
+		"which will fetch it, or set %s", t.pkg, t.version, instead)
 }
 
 // lockTools makes test binaries that run side by side take turns.
@@ -104,20 +121,6 @@ func lockTools() (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	return func() { _ = lock.Close() }, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
-}
-
-// Isolate removes the caller's own accounts and Terraform settings from this process, so that nothing can reach them.
-func Isolate(folder string) error {
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		if slices.ContainsFunc([]string{"CLOUDANT_", "COUCH", "AWS_", "TF_", "IBM_", "VCAP_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-			if err := os.Unsetenv(name); err != nil {
-				return err
-			}
-		}
-	}
-	// Unless this names a file that exists, IBM's SDK reads the one in the home folder.
-	credentials := filepath.Join(folder, "no-credentials.env")
-	return errors.Join(os.WriteFile(credentials, nil, 0o600), os.Setenv("IBM_CREDENTIALS_FILE", credentials), os.Setenv("CHECKPOINT_DISABLE", "1"))
+	unlock = func() { _ = lock.Close() }
+	return unlock, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
 }

@@ -1,72 +1,86 @@
-// Command bench measures the real CLI against a real CouchDB. Its arguments pick
-// from requests, series and archive. It reads memory from /proc, so it needs Linux.
+// Command bench measures the real CLI against real servers. Its arguments pick from
+// the names in parts; with none, it runs them all.
+// It reads memory from /proc, so it needs Linux.
 package main
 
 import (
-	"cmp"
 	"context"
+	"flag"
 	"fmt"
-	"os"
-	"time"
+	"log"
+	"slices"
+	"strings"
 
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-// bench stops at its first error; later steps then do nothing.
-type bench struct {
-	ctx    context.Context
-	server *testenv.CouchDB
-	cli    *testenv.CLI
-	folder string
-	err    error
+// part is a group of measurements that can be run by itself.
+type part struct {
+	name string
+	run  func(*bench)
+}
+
+var parts = []part{
+	{name: "requests", run: (*bench).requests},
+	{name: "designs", run: (*bench).designs},
+	{name: "plan-cpu", run: (*bench).planCPU},
+	{name: "series", run: (*bench).series},
+	{name: "archive", run: (*bench).archive},
+	{name: "attachments", run: (*bench).attachments},
+	{name: "backup", run: (*bench).backup},
+	{name: "restore-throttled", run: (*bench).throttledRestore},
+	{name: "cluster", run: (*bench).cluster},
+	{name: "cluster-plan", run: (*bench).idleYear},
+	{name: "cluster-designs", run: (*bench).designsOnCluster},
+	{name: "migration", run: (*bench).migration},
+	{name: "archive-million", run: (*bench).archiveMillion},
+	{name: "migration-million", run: (*bench).migrationMillion},
 }
 
 func main() {
+	log.SetFlags(0)
+	documents := flag.Int("documents", 100_000, "how many documents the parts archive, backup, cluster and migration use")
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		log.Fatal(err)
+	}
+
 	testenv.Program(func(ctx context.Context, server *testenv.CouchDB, cli *testenv.CLI, folder string) error {
-		b := &bench{ctx: ctx, server: server, cli: cli, folder: folder}
-		parts := map[string]func(){"requests": b.requests, "series": b.series, "archive": b.archives}
-		names := os.Args[1:]
-		if len(names) == 0 {
-			names = []string{"requests", "series", "archive"}
+		b := &bench{
+			ctx:       ctx,
+			server:    server,
+			cli:       cli,
+			folder:    folder,
+			documents: *documents,
 		}
-		fmt.Printf("%-58s %9s %9s %9s %9s\n", "", "wall s", "requests", "own CPU s", "own MB")
-		for _, name := range names {
-			if parts[name] == nil {
-				return fmt.Errorf("%q is not one of requests, series and archive", name)
+		printHeadings()
+		for _, part := range chosen {
+			part.run(b)
+			if b.err != nil {
+				return fmt.Errorf("%s: %w", part.name, b.err)
 			}
-			parts[name]()
 		}
-		return b.err
+		return nil
 	})
 }
 
-func (b *bench) check(err error) { b.err = cmp.Or(b.err, err) }
-
-func (b *bench) wipe() { b.check(b.server.Wipe(b.ctx)) }
-
-// workspace returns an initialised workspace that reaches the server at a URL.
-func (b *bench) workspace(url string) *testenv.Workspace {
-	dir, err := os.MkdirTemp(b.folder, "work-")
-	b.check(err)
-	w := b.cli.In(dir, b.server.Environment(url)...)
-	b.configure(w, "")
-	_, err = w.Run(b.ctx, "init")
-	b.check(err)
-	return w
-}
-
-func (b *bench) configure(w *testenv.Workspace, config string) {
-	b.check(w.Write("main.tf", testenv.RequiredProviders+config))
-}
-
-func (b *bench) report(work string, c cost) {
-	if b.err == nil {
-		fmt.Printf("%-58s %9.2f %9d %9.2f %9.0f\n", work, c.wall.Seconds(), c.requests, c.cpu.Seconds(), float64(c.peakBytes)/1e6)
+// choose returns the named parts, or all of them if none is named.
+func choose(names []string) ([]part, error) {
+	if len(names) == 0 {
+		return parts, nil
 	}
-}
-
-func (b *bench) reportRatio(what string, a, of time.Duration) {
-	if b.err == nil {
-		fmt.Printf("  %s: %.2f\n", what, a.Seconds()/of.Seconds())
+	var known []string
+	for _, part := range parts {
+		known = append(known, part.name)
 	}
+	var chosen []part
+	for _, name := range names {
+		index := slices.Index(known, name)
+		if index < 0 {
+			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, parts[index])
+	}
+	return chosen, nil
 }

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -17,96 +14,101 @@ import (
 
 const (
 	sampleInterval = 20 * time.Millisecond
-	clockTick      = 10 * time.Millisecond
 	repeats        = 3
 )
 
-// cost is what one piece of work took. CPU and memory are the measured program's own.
+// cost is what one piece of work took.
 type cost struct {
-	wall, cpu time.Duration
-	peakBytes int64
-	requests  int
+	usage
+	wall time.Duration
+	// requests is empty unless the work went through a proxy.
+	requests []string
+	// output is what the CLI printed.
+	output string
 }
 
-// median repeats a measurement, and returns the one with the middle wall time.
-func median(measure func() cost) cost {
-	var costs []cost
-	for range repeats {
-		costs = append(costs, measure())
-	}
-	return middle(costs)
-}
-
-func middle(costs []cost) cost {
+// median returns the measurement with the middle wall time.
+func median(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 	return costs[len(costs)/2]
 }
 
-// terraform runs a command, and samples the provider's processes meanwhile. proxy may be nil.
-func (b *bench) terraform(w *testenv.Workspace, proxy *testenv.Proxy, arguments ...string) (c cost) {
+func highestPeak(costs []cost) int64 {
+	var peak int64
+	for _, measured := range costs {
+		peak = max(peak, measured.peakBytes)
+	}
+	return peak
+}
+
+// terraform runs a command, and samples the provider's processes meanwhile.
+func (b *bench) terraform(w *testenv.Workspace, arguments ...string) cost {
 	if b.err != nil {
-		return c
+		return cost{}
 	}
-	if proxy != nil {
-		proxy.Requests()
-		defer func() { c.requests = len(proxy.Requests()) }()
-	}
-	done, started := make(chan error), time.Now()
+	started := time.Now()
+	done := make(chan error)
+	var output string
 	go func() {
-		_, err := w.Run(b.ctx, arguments...)
+		var err error
+		output, err = w.Run(b.ctx, arguments...)
 		done <- err
 	}()
-	cpu := map[int]time.Duration{}
-	for tick := time.Tick(sampleInterval); ; {
+
+	providers := processes{}
+	tick := time.Tick(sampleInterval)
+	for {
 		select {
 		case b.err = <-done:
-			c.wall = time.Since(started)
-			for _, used := range cpu {
-				c.cpu += used
-			}
-			return c
+			return cost{usage: providers.total(), wall: time.Since(started), output: output}
 		case <-tick:
 			if id, err := w.ProviderID(); err == nil {
-				used, peak := usageOf(id)
-				cpu[id], c.peakBytes = max(cpu[id], used), max(c.peakBytes, peak)
+				providers.sample(id)
 			}
 		}
 	}
 }
 
-var peakResident = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-// usageOf returns zeros for a process that has ended.
-func usageOf(id int) (cpu time.Duration, peakBytes int64) {
-	const userTime, systemTime = 13, 14
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", id))
-	fields, peak := strings.Fields(string(stat)), peakResident.FindSubmatch(status)
-	if len(fields) <= systemTime || peak == nil {
-		return 0, 0
-	}
-	number := func(text string) int64 {
-		n, _ := strconv.ParseInt(text, 10, 64) // the kernel wrote it
-		return n
-	}
-	return time.Duration(number(fields[userTime])+number(fields[systemTime])) * clockTick, number(string(peak[1])) << 10
+// through is terraform for a workspace that uses a proxy, and also records the requests.
+func (b *bench) through(proxy *testenv.Proxy, w *testenv.Workspace, arguments ...string) cost {
+	proxy.Requests()
+	measured := b.terraform(w, arguments...)
+	measured.requests = proxy.Requests()
+	return measured
 }
 
-// shell measures a command line, which finds the server's URL in $COUCH_URL.
-func (b *bench) shell(line string) cost {
+// emptyPlan measures a plan, which must show no change.
+func (b *bench) emptyPlan(proxy *testenv.Proxy, w *testenv.Workspace) cost {
+	return b.through(proxy, w, "plan", "-detailed-exitcode")
+}
+
+func (b *bench) medianEmptyPlan(proxy *testenv.Proxy, w *testenv.Workspace) cost {
+	var costs []cost
+	for range repeats {
+		costs = append(costs, b.emptyPlan(proxy, w))
+	}
+	return median(costs)
+}
+
+// shell measures a command line, which finds the single node's URL in $COUCH_URL.
+func (b *bench) shell(format string, arguments ...any) cost {
 	if b.err != nil {
 		return cost{}
 	}
+	line := fmt.Sprintf(format, arguments...)
 	command := exec.CommandContext(b.ctx, "bash", "-o", "pipefail", "-c", line)
-	command.Dir, command.Env = b.folder, append(os.Environ(), "COUCH_URL="+b.server.LoginURL())
+	command.Dir = b.folder
+	command.Env = append(os.Environ(), "COUCH_URL="+b.server.LoginURL())
+
 	started := time.Now()
 	if output, err := command.CombinedOutput(); err != nil {
 		b.err = fmt.Errorf("%s: %w\n%s", line, err, output)
 		return cost{}
 	}
-	c := cost{wall: time.Since(started), cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime()}
-	if usage, ok := command.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		c.peakBytes = usage.Maxrss << 10
+	measured := cost{wall: time.Since(started)}
+	measured.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	if used, ok := command.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		measured.peakBytes = used.Maxrss << 10
 	}
-	return c
+	return measured
 }

@@ -1,0 +1,111 @@
+//go:build cluster
+
+package acceptance
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func TestClusterLifeOfAnEstate(t *testing.T) {
+	c := newClustered(t)
+	shop := func(view string, more ...string) string {
+		return orders(more...) +
+			reports(view) +
+			block("index", "i", inOrders, `name = "i"`, `fields = ["total"]`) +
+			block("document", "d", inOrders, `document_id = "settings"`, `json = "{}"`) +
+			block("database_security", "s", inOrders, `members = { names = ["ann"] }`) +
+			c.series(append(more, `design_documents = { reports = { `+view+` } }`)...)
+	}
+	c.at("2020-01-01").config(shop(totalsView)).converge().has("6 added")
+	c.insert("orders", 500)
+	c.update(expiring, c.insert(expiring, 500)[:100])
+	c.plant(expiring)
+	c.catchUp()
+
+	check(t, os.Remove(filepath.Join(c.Dir, "terraform.tfstate")))
+	c.config(shop(totalsView),
+		importBlock("cloudant_database.orders", "orders"),
+		importBlock("cloudant_design_document.reports", "orders:reports"),
+		importBlock("cloudant_index.i", "orders:i:i"),
+		importBlock("cloudant_document.d", "orders:settings"),
+		importBlock("cloudant_database_security.s", "orders"),
+		importBlock("cloudant_database_series.events", "events:month"),
+	)
+	c.writes()
+	c.converge().has("6 imported, 0 added")
+	equal(t, c.writes(), []string{})
+
+	c.config(shop(countsView)).converge().has("will rebuild indexes")
+	total := c.do("GET /orders/_design/reports/_view/totals?key=%22order%22")["rows"].([]any)[0]
+	equal(t, total.(object)["value"], 500)
+	equal(t, c.designs("orders"), []string{"_design/i", "_design/reports"})
+
+	c.catchUp()
+	before := c.everything(expiring)
+	c.at("2020-02-01").converge().has("will expire 1 database").lacks(weakerCheck)
+	equal(t, c.databases(), append(months("2020_02", "2020_03"), "orders"))
+	c.onlyWholeArchives(expiring)
+
+	copied := c.restoredFrom("copy", c.archives()[0])
+	c.config(shop(countsView), copied).converge()
+	c.catchUp()
+	equal(t, c.everything("copy"), before)
+
+	c.fails("destroy").has("Refusing to destroy data")
+	c.config(shop(countsView, force), copied).converge()
+	c.ok("destroy")
+	equal(t, c.databases(), []string{})
+}
+
+// With stock settings, a node that has just come back serves its old data while it catches up.
+func TestClusterExpiresAYearJustAfterANodeReturns(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-01-01").config(c.series(`ahead = 11`)).ok("apply")
+	year := c.databases()
+	equal(t, len(year), 12)
+	c.at("2021-01-01").ok("plan", "-out=roll.plan")
+
+	returning := c.cluster.Nodes[0]
+	returning.Kill()
+	for _, name := range year {
+		c.insert(name, 2000)
+	}
+	check(t, returning.Restart(t.Context()))
+	output, err := c.Run(t.Context(), "apply", "roll.plan")
+	t.Logf("just after the node returned: %v\n%s", err, output)
+	c.onlyWholeArchives(year...)
+
+	c.catchUp()
+	c.converge()
+	for _, name := range year {
+		equal(t, fmt.Sprint(name, c.status("GET /"+name), len(c.archivesOf(name))), fmt.Sprint(name, 404, 1))
+	}
+	c.lostNothing(year...)
+}
+
+// The fault runs are worth something only if they notice a provider that trusts one copy.
+func TestClusterFaultRunsFailWithoutTheCheckOfCopies(t *testing.T) {
+	t.Parallel()
+	const seeds = 30
+	lost := 0
+	for seed := 1; seed <= seeds && lost == 0; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			run := newFaultRun(t, seed)
+			run.always = testenv.HideCopies
+			// Taking the cluster for one node, the provider refuses a count and a feed from copies that differ.
+			run.spareRuns = 5
+			run.expiryFaults = []nodeFault{nodeLags}
+			run.liveUntilTheExpiry()
+			lost = len(run.lost(expiring))
+			t.Logf("seed %d lost %d of %d revisions", seed, lost, len(run.written.of(expiring)))
+		})
+	}
+	if lost == 0 {
+		t.Fatalf("none of %d seeds lost a revision", seeds)
+	}
+}

@@ -1,0 +1,203 @@
+package acceptance
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+const weakerCheck = "The check of copies was the weaker one"
+
+func TestLaggingCopyIsNeverArchivedShort(t *testing.T) {
+	c := newClustered(t)
+	missedInserts, missedUpdates := "events_2020_01", "events_2020_02"
+	c.at("2020-01-01").config(c.series()).ok("apply")
+	old := c.insert(missedUpdates, 150)
+	c.catchUp()
+	c.lag(0, func() {
+		c.insert(missedInserts, 200)
+		c.update(missedUpdates, old[:100])
+	})
+
+	c.at("2020-03-01").fails("apply").
+		has(missedInserts+" (200 documents)", "is still a member", "a copy lags behind the others").
+		has("The copies hold:", "n1@127.0.0.1:", "revisions, not the same as the first").
+		lacks("design documents")
+	equal(t, c.archivesOf(missedInserts), []string{})
+	c.onlyWholeArchives(missedUpdates)
+	c.insert(missedInserts, 1)
+
+	c.catchUp()
+	c.converge().lacks(weakerCheck)
+	equal(t, c.databases(), months("2020_03", "2020_04"))
+	c.lostNothing(missedInserts, missedUpdates)
+	c.onlyWholeArchives(missedInserts, missedUpdates)
+}
+
+func TestLaggingCopyNeverPassesForEmpty(t *testing.T) {
+	c := newClustered(t)
+	shops := many("shop", 10, `shards = 1`)
+	c.config(shops).ok("apply")
+	c.ok("plan", "-destroy", "-out=destroy.plan")
+	c.status("PUT /" + expiring + "?q=1")
+	names := c.databases()
+	c.lag(1, func() {
+		for _, name := range names {
+			c.insert(name, 200)
+		}
+	})
+
+	refusals := c.fails("apply", "destroy.plan").flat()
+	equal(t, strings.Count(refusals, "Refusing to destroy data"), 10)
+	equal(t, strings.Count(c.fails("plan", "-destroy").flat(), "(200 documents)"), 10)
+	equal(t, c.databases(), names)
+
+	c.at("2020-01-01").config(shops, c.series()).fails("plan").has(expiring+" (200 documents)", "adopt_existing")
+}
+
+func TestNodeThatIsDownStopsAnExpiry(t *testing.T) {
+	c := newClustered(t)
+	nodes := c.cluster.Nodes
+	c.at("2020-01-01").config(c.series(), many("shop", 2)).ok("apply")
+	// Only the third node takes this write, which is answered 202.
+	c.lag(0, func() {
+		c.lag(1, func() { c.insert(expiring, 1) })
+	})
+
+	c.store.Use(testenv.Times(1, first(nodes[2].Kill)))
+	c.at("2020-02-01").fails("apply").has("is still a member", "the copy on n3@127.0.0.1 cannot be read")
+	equal(t, c.archives(), []string{})
+	c.insert(expiring, 1)
+
+	// A destroy needs a majority of the copies, and no more.
+	c.at("2020-01-01").config(c.series(), many("shop", 1)).ok("apply").has("1 destroyed")
+	nodes[1].Kill()
+	c.config(c.series()).fails("plan").has("Cannot check that there is no data to lose", "Too few copies")
+
+	c.catchUp()
+	c.at("2020-02-01").converge()
+	equal(t, c.databases(), months("2020_02", "2020_03"))
+	c.lostNothing(expiring)
+}
+
+func TestNodeKilledDuringTheArchive(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-01-01").config(c.series()).ok("apply")
+	c.insert(expiring, 20)
+	c.store.Use(testenv.On(`^GET .*\.gz$`, testenv.Times(1, first(c.cluster.Nodes[1].Kill))))
+	c.at("2020-02-01").fails("apply").has("is still a member", "the copy on n2@127.0.0.1 cannot be read")
+	equal(t, c.archives(), []string{})
+	c.insert(expiring, 1)
+
+	c.catchUp()
+	c.converge()
+	equal(t, c.databases(), months("2020_02", "2020_03"))
+	c.lostNothing(expiring)
+}
+
+// opaqueSequences gives every sequence a form that does not decode, and takes it back.
+func opaqueSequences(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	const plain, opaque = "-g1AAAA", "-opaque"
+	r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, opaque, plain)
+	testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+		return status, bytes.ReplaceAll(body, []byte(plain), []byte(opaque))
+	})(w, r, next)
+}
+
+// whenCopiesAreNamed applies a layer to the reads that start on chosen copies.
+func whenCopiesAreNamed(layer testenv.Layer) testenv.Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		// The server's own sequences are compressed, and start otherwise.
+		if strings.HasPrefix(r.URL.Query().Get("since"), "0-g2w") {
+			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+func fromAnyCopy(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	query := r.URL.Query()
+	query.Set("since", "0")
+	r.URL.RawQuery = query.Encode()
+	next.ServeHTTP(w, r)
+}
+
+func TestSequencesThatDoNotDecodeGetTheWeakerCheck(t *testing.T) {
+	c := newClustered(t)
+	c.proxy.Use(opaqueSequences)
+	c.at("2020-01-01").config(c.series(`shards = 16`)).ok("apply")
+	// With sixteen shards, no read is likely to miss the lagging node, or to hear only that one.
+	c.lag(2, func() { c.insert(expiring, 200) })
+	c.at("2020-02-01").fails("apply").has("is still a member", "a copy lags behind the others")
+	equal(t, c.archives(), []string{})
+
+	c.catchUp()
+	c.converge().has(weakerCheck, "do not show which copy answered")
+	equal(t, c.databases(), months("2020_02", "2020_03"))
+	c.lostNothing(expiring)
+}
+
+func TestCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
+	c := newClustered(t)
+	refused := testenv.Reply(400, `{"error":"bad_request","reason":"Malformed sequence."}`)
+	forbidden := testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)
+	c.proxy.Use(
+		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(fromAnyCopy)),
+		testenv.On(`^GET /refuses/`, whenCopiesAreNamed(refused)),
+		testenv.On(`^GET /hides/_shards$`, forbidden),
+	)
+	c.config(block("database", "all",
+		`for_each = toset(["ignores", "refuses", "hides"])`,
+		`name = each.key`,
+		`shards = 16`,
+	)).ok("apply")
+	c.ok("plan", "-destroy", "-out=destroy.plan")
+	// As JSON, since the CLI folds warnings that have the same summary.
+	c.ok("apply", "-json", "destroy.plan").has(
+		weakerCheck,
+		"does not answer from the copy that it is asked for",
+		"refuses a sequence that names a copy",
+		"does not show which nodes hold the shards",
+	)
+	equal(t, c.databases(), []string{})
+}
+
+func TestIdleSeriesOnACluster(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-08-01").config(clock, events(`start = "2019-01-01"`, seriesViews)).ok("apply")
+	equal(t, len(c.databases()), 21)
+	c.catchUp()
+	c.ok("apply", "-refresh-only")
+	c.proxy.Requests()
+	c.settled()
+	c.madeAtMost(2)
+
+	// Another URL is known for the same account, whichever copy answers.
+	c.setenv("CLOUDANT_URL=" + c.cluster.URL).settled().lacks("Warning")
+
+	c.edit("/events_2019_07/_design/reports", object{"views": object{}})
+	c.catchUp()
+	c.ok("plan").has("events_2019_07", "_design/reports differs")
+}
+
+func TestBackupHearsAMajority(t *testing.T) {
+	needsTerraform(t)
+	c := newClustered(t)
+	c.do("PUT /orders")
+	c.catchUp()
+	c.insert("orders", 50)
+	c.lag(0, func() { c.insert("orders", 50) })
+	c.config(fmt.Sprintf(`action "cloudant_archive" "now" {
+  config {
+    database    = "orders"
+    archive_url = %q
+  }
+}`, c.url())).ok("apply", "-invoke=action.cloudant_archive.now")
+	equal(t, len(c.archives()), 1)
+	c.onlyWholeArchives("orders")
+}

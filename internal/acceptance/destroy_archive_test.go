@@ -1,0 +1,82 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func (a archiving) archiveOnDestroy() string { return fmt.Sprintf("archive_on_destroy = %q", a.url()) }
+
+var restoreLine = regexp.MustCompile(`restore_from = "(\S+)"`)
+
+func TestArchiveOnDestroy(t *testing.T) {
+	a := withStore(newEstate(t))
+	a.config(orders()).ok("apply")
+	a.withData("orders")
+
+	// It counts only once it has been applied.
+	a.config(orders(a.archiveOnDestroy())).fails("destroy").has("Refusing to destroy data", "archive_on_destroy")
+	a.config(orders(a.archiveOnDestroy(), force)).ok("apply")
+
+	a.store.Use(testenv.On(`^PUT `, testenv.Reply(http.StatusForbidden, "")))
+	a.fails("destroy").has(`Cannot delete database "orders"`)
+	a.do("PUT /orders/later", `{}`)
+	a.store.Use()
+
+	output := a.ok("destroy").has("Apply will stop writes to orders (2 documents)", "archived and deleted")
+	equal(t, a.databases(), []string{})
+	a.config(restored("orders", restoreLine.FindStringSubmatch(output.flat())[1])).ok("apply")
+	equal(t, a.ids("/orders/_all_docs"), []string{"later", "p:kept"})
+}
+
+func TestKilledDestroyIsUndoneOrFinished(t *testing.T) {
+	a := withStore(newEstate(t))
+	a.config(orders(a.archiveOnDestroy())).ok("apply")
+	a.withData("orders")
+	killDestroy := func() {
+		a.proxy.Use(testenv.On(`^DELETE /orders$`, a.KillProvider))
+		a.fails("destroy")
+		a.proxy.Use()
+	}
+
+	killDestroy()
+	equal(t, a.status("PUT /orders/new", `{}`), http.StatusForbidden)
+	a.converge().has("- fenced = true -> null")
+	a.do("PUT /orders/new", `{}`)
+
+	killDestroy()
+	archives := a.archives()
+	a.ok("destroy").has(archives[1])
+	equal(t, a.archives(), archives)
+	equal(t, a.databases(), []string{})
+}
+
+func TestPolicyPackAcceptsArchiveOnDestroy(t *testing.T) {
+	e := newEstate(t)
+	const (
+		toBucket = `archive_on_destroy = "s3://backups"`
+		toDisk   = `archive_on_destroy = "file:///archives"`
+	)
+	e.config(orders(toBucket, force), events(toDisk)).ok("apply")
+
+	// This plan destroys both.
+	verdict, err := judgePlan(e,
+		`resource "terraform_data" "late" { input = "s3://backups" }`,
+		block("database", "safe", `name = "safe"`, toBucket, force),
+		block("database", "local", `name = "local"`, toDisk),
+		block("database", "late", `name = "late"`, `archive_on_destroy = terraform_data.late.output`),
+		block("backup", "local", `database = "safe"`, `archive_url = "file:///backups"`),
+	)
+	verdict.has(
+		"events would be destroyed with its archive on local disk",
+		"local sets archive_on_destroy to local disk",
+		"archive_on_destroy is not known",
+		"local keeps its backups on local disk",
+		"4 failures",
+	)
+	equal(t, err, "exit status 1")
+}

@@ -1,0 +1,143 @@
+package acceptance
+
+import (
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+const (
+	servesType = `serves = [jsonencode({ selector = { type = "order" }, sort = ["type"] })]`
+	// servesInDoubt has an empty $and, of which only the server says what it means.
+	servesInDoubt = `serves = [jsonencode({ selector = { type = "order", "$and" = [] } })]`
+)
+
+func TestUnindexedQueriesFailValidation(t *testing.T) {
+	e := offline(t)
+	index := func(name string, attributes ...string) string {
+		return block("index", name, append(attributes, `database = "orders"`, `name = "`+name+`"`)...)
+	}
+	e.config(
+		index("wide", `fields = ["type", "total"]`, servesType),
+		index("partial", `fields = ["type"]`, `partial_filter_selector = jsonencode({ type = "refund" })`, servesType),
+		index("whole", `json = jsonencode({ index = { fields = ["total"] } })`, servesType),
+		index("malformed", `fields = ["type"]`, `serves = [jsonencode({ type = "order" })]`),
+		events(`indexes = { late = { fields = ["date", "type"], `+servesType+` } }`),
+	).fails("validate").has(
+		"Query that its index cannot answer [unindexed_query]",
+		`"wide" cannot answer serves[0]: the index holds only documents that have "total"`,
+		`use_index = ["partial","partial"]`,
+		"The query will find nothing",
+		`"whole" cannot answer serves[0]: the query sorts by "type", which the index lacks`,
+		"It has no selector",
+		`"late" cannot answer serves[0]: the index holds only documents that have "date"`,
+	)
+
+	e.config(
+		`variable "field" {}`,
+		index("waived", `fields = ["total"]`, servesType, `exempt = { unindexed_query = "It is rare." }`),
+		index("unknown", `fields = [var.field, "total"]`, servesType),
+		index("doubtful", `fields = ["total"]`, servesInDoubt),
+		index("text", `type = "text"`, servesType),
+	).ok("validate").lacks("Warning")
+}
+
+func TestApplyConfirmsWhatAnIndexServes(t *testing.T) {
+	e := newEstate(t)
+	index := func(attributes ...string) string {
+		return orders(`partitioned = true`) + block("index", "main", append(attributes, inOrders, `name = "main"`)...)
+	}
+	e.config(index(`fields = ["type"]`, `serves = [jsonencode({ selector = { type = "order" }, partition = "" })]`)).
+		fails("plan").
+		has("[unindexed_query]", "the query is global, and the index is partitioned")
+	e.config(index(`fields = ["total"]`, servesInDoubt)).
+		fails("apply").
+		has("[unindexed_query]", "the server would read every document instead")
+	equal(t, e.designs("orders"), []string{})
+
+	e.proxy.Requests()
+	e.config(index(`fields = ["type"]`, servesInDoubt)).ok("apply")
+	equal(t, e.sent("POST /orders/_partition/any/_explain") > 0, true)
+	e.withData("orders")
+	rev := e.rev("/orders/_design/main")
+
+	e.config(index(`fields = ["total"]`, servesInDoubt)).fails("apply").has("[unindexed_query]", "but not the new one", "left as it was")
+	equal(t, e.sent("/_view/"), 0)
+	e.config(index(`fields = ["type"]`, `serves = [jsonencode({ selector = { type = { "$like" = "o" } } })]`)).
+		fails("apply").
+		has("did not explain serves[0]", "Invalid operator: $like")
+	equal(t, e.rev("/orders/_design/main"), rev)
+	equal(t, e.designs("orders"), []string{"_design/main"})
+	e.config(index(`fields = ["type"]`, servesInDoubt)).ok("plan", "-detailed-exitcode", "-refresh=false")
+
+	e.config(index(`fields = ["total"]`, servesInDoubt, `exempt = { unindexed_query = "It is rare." }`,
+		`rollout = "immediate"`)).converge().has("Queries on them wait")
+	equal(t, e.sent("/_view/"), 0)
+}
+
+func TestSeriesStagesAndConfirmsItsIndexes(t *testing.T) {
+	e := newEstate(t)
+	series := func(attributes ...string) string {
+		return clock + events(force, "indexes = {\nmain = {\n"+strings.Join(attributes, "\n")+"\n}\n}")
+	}
+	const member = "events_2020_01"
+	const live = "/" + member + "/_design/main"
+	e.at("2020-01-01").config(series(`fields = ["type"]`, servesInDoubt)).ok("apply")
+	e.withData(member)
+	rev := e.rev(live)
+
+	e.config(series(`fields = ["total"]`, servesInDoubt)).
+		fails("apply").
+		has("[unindexed_query]", "but not the new one")
+	e.config(series(`fields = ["type"]`, servesInDoubt)).settled()
+
+	const wider = `json = jsonencode({ index = { fields = ["type", "total"] } })`
+	const serves = `serves = [jsonencode(` + byTypeAndTotal + `)]`
+	e.proxy.Use(testenv.On(`/_view/`, e.KillProvider))
+	e.config(series(wider, serves)).fails("apply").has("built aside")
+	equal(t, e.rev(live), rev)
+	equal(t, chosenIndex(e, member, byTypeAndTotal), "_design/main [map[type:asc]]")
+	signature := indexSignature(e, live+stagedSuffix)
+
+	e.proxy.Use()
+	e.converge().has("staged copy left from a rollout")
+	equal(t, indexSignature(e, live), signature)
+	equal(t, chosenIndex(e, member, byTypeAndTotal), "_design/main [map[type:asc] map[total:asc]]")
+
+	e.proxy.Use(testenv.On(`/_view/`, e.KillProvider))
+	e.config(series(`fields = ["note"]`)).fails("apply")
+	e.proxy.Use()
+	e.config(clock, events(force)).converge()
+	for _, name := range e.databases() {
+		equal(t, e.designs(name), []string{})
+	}
+}
+
+func TestQueryPlan(t *testing.T) {
+	e := newEstate(t)
+	e.do("PUT /orders?partitioned=true")
+	e.do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type","total"]}}`)
+	e.config(`
+		data "cloudant_query_plan" "each" {
+			for_each = {
+				indexed = { partition = "p", query = jsonencode({ selector = { type = "order" }, sort = ["total"] }) }
+				scan    = { partition = null, query = jsonencode({ selector = { type = "order", total = 5 } }) }
+				refused = { partition = "p", query = jsonencode({ selector = {}, sort = ["note"] }) }
+			}
+			database  = "orders"
+			partition = each.value.partition
+			query     = each.value.query
+		}
+		output "plans" {
+			value = { for name, plan in data.cloudant_query_plan.each : name => [
+				plan.uses_index, plan.design_document, plan.index, plan.type, plan.fields,
+				plan.refusal != null, try(jsondecode(plan.json).dbname, null),
+			] }
+		}`).ok("apply")
+	equal(t, e.output("plans"), object{
+		"indexed": []any{true, "shared", "main", "json", []string{"type", "total"}, false, "orders"},
+		"scan":    []any{false, nil, "_all_docs", "special", []string{"_id"}, false, "orders"},
+		"refused": []any{false, nil, nil, nil, []string{}, true, nil},
+	})
+}

@@ -1,0 +1,90 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+// furnished gives each database design documents, document rules and indexes.
+func furnished(databases int) string {
+	each := func(kind, name string, attributes ...string) string {
+		return block(kind, name, append(attributes,
+			fmt.Sprintf("count = %d", databases),
+			`database = cloudant_database.shop[count.index].name`,
+			`name = "`+name+`"`,
+		)...)
+	}
+	return many("shop", databases) +
+		each("design_document", "reports", totalsView) +
+		each("design_document", "counts", countsView) +
+		each("document_rules", "rules", `max_array_length = 10`) +
+		each("index", "by_total", `fields = ["total"]`)
+}
+
+// rewriteEach changes a document in each database, as an application does.
+func (e *estate) rewriteEach() {
+	e.t.Helper()
+	for _, name := range e.databases() {
+		e.status("PUT /"+name+"/visits", `{"count":1}`) // it may be there already
+		e.edit("/"+name+"/visits", object{"count": 2})
+	}
+}
+
+func TestPlansCostWhatChanged(t *testing.T) {
+	const databases = 12
+	const forTheAccount = 4
+	e := newEstate(t)
+	e.config(furnished(databases)).ok("apply")
+	e.proxy.Requests()
+	e.settled()
+	e.madeAtMost(forTheAccount)
+
+	e.rewriteEach()
+	e.settled()
+	e.madeAtMost(forTheAccount + databases)
+	e.ok("apply")
+	e.proxy.Requests()
+	e.settled()
+	e.madeAtMost(forTheAccount)
+
+	// A listing that is behind, or fails, is not believed.
+	e.rewriteEach()
+	e.proxy.Use(
+		testenv.On(`shop_1/_design_docs`, testenv.Reply(200, `{"rows":[]}`)),
+		testenv.On(`shop_2/_design_docs`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)),
+		testenv.On(`/_design_docs`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+			return status, []byte(strings.ReplaceAll(string(body), "total", "older"))
+		})),
+	)
+	e.settled()
+}
+
+func TestCheapPlansFindEveryKindOfDrift(t *testing.T) {
+	e := newEstate(t)
+	e.config(furnished(7)).ok("apply")
+	drift := func() {
+		// This edit leaves every count and size as it was.
+		e.edit("/shop_0/_design/reports", object{"views": object{
+			"totals": object{"map": strings.Replace(totalsMap, "total", "price", 1), "reduce": "_sum"},
+		}})
+		e.remove("/shop_1/_design/counts")
+		e.edit("/shop_2/_design/rules", object{"validate_doc_update": "function () {}"})
+		e.do("POST /shop_3/_index", `{"ddoc":"by_total","name":"by_total","index":{"fields":["price"]}}`)
+		e.do("DELETE /shop_4/_index/by_total/json/by_total")
+		e.do("POST /shop_5/_purge", fmt.Sprintf(`{"_design/counts":[%q]}`, e.rev("/shop_5/_design/counts")))
+		e.do("DELETE /shop_6")
+		e.withData("shop_6")
+	}
+	drift()
+	e.ok("apply").has("7 added, 3 changed")
+
+	// Those marks were a create's. These are a refresh's.
+	e.ok("apply").has("0 added, 0 changed")
+	drift()
+	e.do("PUT /shop_0/_design/counts--terraform-staged", `{}`)
+	e.ok("apply", "-refresh-only")
+	e.converge().has("7 added, 4 changed")
+}

@@ -1,0 +1,19 @@
+//go:build long
+
+package acceptance
+
+import (
+	"testing"
+)
+
+func TestLongAnAttachmentLargerThanALineIsKept(t *testing.T) {
+	a := newArchiving(t)
+	a.do("PUT /"+expiring+"/film/reel", string(noiseOf(51<<20, 0)))
+	digest := func(database string) any {
+		return a.do("GET /" + database + "/film")["_attachments"]
+	}
+	before := digest(expiring)
+	a.setenv(memoryCap).ok("apply")
+	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).ok("apply")
+	equal(t, digest("copy"), before)
+}

@@ -1,0 +1,247 @@
+//go:build upgrade
+
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+// Each of these tests begins with the released provider, and goes on with today's.
+
+// released makes a new estate use the released provider.
+func released(e *estate) *estate {
+	e.t.Helper()
+	e.CLI = testenv.ReleasedCLI(e.t)
+	return e
+}
+
+// upgrade installs today's provider, and ends all faults. The state and the cache stay.
+func (e *estate) upgrade() {
+	e.t.Helper()
+	e.CLI = testenv.SharedCLI(e.t)
+	check(e.t, os.RemoveAll(filepath.Join(e.Dir, ".terraform")))
+	check(e.t, os.Remove(filepath.Join(e.Dir, ".terraform.lock.hcl")))
+	e.ok("init")
+	e.proxy.Use()
+	e.proxy.Requests()
+}
+
+// releasedArchiving is an estate on the released provider, one apply away from archiving a member.
+func releasedArchiving(t *testing.T, attributes ...string) archiving {
+	t.Helper()
+	a := withStore(released(newEstate(t)))
+	a.at("2020-01-01").config(a.series(attributes...)).ok("apply")
+	a.withData(expiring)
+	a.at("2020-02-01")
+	return a
+}
+
+// shopOfEveryKind has one resource of each kind but the series.
+func (e *estate) shopOfEveryKind() string {
+	return orders(force) +
+		reports(totalsView) +
+		block("index", "by_total", inOrders, `name = "by-total"`, `fields = ["total"]`) +
+		block("document", "settings",
+			inOrders,
+			`document_id = "settings"`,
+			`json = jsonencode({ type = "settings", rate = 1.5, tags = ["a", "b"] })`,
+		) +
+		block("document_rules", "orders", inOrders, `required_fields = ["type"]`) +
+		block("database_security", "orders", inOrders, `members = { roles = ["shop"] }`) +
+		block("user", "ann", `name = "ann"`, `roles = ["shop"]`, `password_wo = "ann-password"`) +
+		block("database", "mirror", `name = "mirror"`, force) +
+		e.replication("mirror", "orders", "mirror", e.server.Password,
+			`continuous = true`,
+			`selector = jsonencode({ type = "order" })`,
+			`depends_on = [cloudant_database.orders, cloudant_database.mirror]`,
+		)
+}
+
+func TestUpgradeOfEveryKindOfResource(t *testing.T) {
+	settings := []string{
+		`partitioned = true`,
+		seriesViews,
+		`indexes = { by-type = { fields = ["type"] } }`,
+		`security = { members = { names = ["ann"] } }`,
+		force,
+	}
+	a := releasedArchiving(t, settings...)
+	a.plant(expiring)
+	january := a.everything(expiring)
+	a.ok("apply")
+	oldArchive := a.archives()[0]
+	config := a.series(settings...) + a.shopOfEveryKind() + a.restoredFrom("copy", oldArchive)
+	a.config(config).converge()
+
+	// Nothing changes, with or without a refresh.
+	a.upgrade()
+	a.ok("plan", "-detailed-exitcode", "-refresh=false").lacks("Warning")
+	a.settled().lacks("Warning")
+	a.ok("apply").has("0 added, 0 changed, 0 destroyed").lacks("Warning")
+	a.settled().lacks("Warning")
+	equal(t, a.writes(), []string{})
+	equal(t, a.everything("copy"), january)
+	status, _, err := a.server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
+	check(t, err)
+	equal(t, status, http.StatusOK)
+
+	// A roll archives a member that the release made, and makes one like the others.
+	const february = "events_2020_02"
+	a.withData(february)
+	a.at("2020-03-01").converge()
+	equal(t, a.databases(), []string{"copy", "events_2020_03", "events_2020_04", "mirror", "orders"})
+	equal(t, a.designs("events_2020_04"), a.designs("events_2020_03"))
+	equal(t, a.do("GET /events_2020_04/_security"), a.do("GET /events_2020_03/_security"))
+	archives := a.archives()
+	equal(t, len(archives), 2)
+	equal(t, archives[0], oldArchive)
+	printed{t: t, text: archives[1]}.has(february)
+	printed{t: t, text: a.unzipped(archives[1])}.has("p:kept")
+
+	// The release's archive restores leaf by leaf.
+	a.config(config, block("database", "again",
+		`name = "again"`,
+		fmt.Sprintf(`restore_from = "s3://%s/%s"`, testenv.Bucket, oldArchive),
+		force,
+	)).converge()
+	equal(t, a.everything("again"), january)
+	equal(t, a.do("GET /again")["props"], object{"partitioned": true})
+
+	a.ok("destroy")
+	equal(t, a.databases(), []string{})
+	equal(t, a.status("GET /_users/org.couchdb.user:ann"), http.StatusNotFound)
+	equal(t, a.status("GET /_replicator/mirror"), http.StatusNotFound)
+	equal(t, a.archives(), archives)
+}
+
+// killedBehindItsFence is an estate whose expiring member the released provider has left fenced.
+func killedBehindItsFence(t *testing.T) archiving {
+	t.Helper()
+	a := releasedArchiving(t)
+	a.proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
+	a.fails("apply")
+	equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
+	return a
+}
+
+func TestUpgradeFinishesAKilledExpiry(t *testing.T) {
+	a := killedBehindItsFence(t)
+
+	a.upgrade()
+	a.converge()
+	equal(t, a.databases(), months("2020_02", "2020_03"))
+	equal(t, len(a.archives()), 1)
+	printed{t: t, text: a.unzipped(a.archives()[0])}.has("p:kept").lacks("fence")
+}
+
+func TestUpgradeFinishesAnExpiryKilledBeforeItsDelete(t *testing.T) {
+	a := releasedArchiving(t)
+	a.proxy.Use(testenv.On(`^DELETE /`+expiring+`$`, a.KillProvider))
+	a.fails("apply")
+	archives := a.archives()
+	equal(t, len(archives), 1)
+	equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
+	check(t, a.ClearCache())
+
+	a.upgrade()
+	a.converge()
+	equal(t, a.databases(), months("2020_02", "2020_03"))
+	equal(t, a.archives()[0], archives[0])
+	printed{t: t, text: a.unzipped(archives[0])}.has("p:kept")
+}
+
+func TestUpgradeLiftsTheFenceOfAHeldMember(t *testing.T) {
+	a := killedBehindItsFence(t)
+
+	a.upgrade()
+	a.config(a.series(`hold = ["` + expiring + `"]`)).converge().has("still blocks writes")
+	equal(t, a.ids("/"+expiring+"/_all_docs"), []string{"p:kept"})
+	equal(t, a.status("POST /"+expiring, "{}"), http.StatusCreated)
+	equal(t, a.archives(), []string{})
+}
+
+func TestUpgradeFinishesAKilledDatabaseCreate(t *testing.T) {
+	e := released(newEstate(t))
+	e.proxy.Use(testenv.On(`^PUT /orders$`, testenv.AfterServing(e.KillProvider)))
+	e.config(orders()).fails("apply")
+	e.do("PUT /orders/kept", "{}")
+
+	e.upgrade()
+	e.converge().has("Finishing an interrupted create")
+	equal(t, e.ids("/orders/_all_docs"), []string{"kept"})
+}
+
+func TestUpgradeResumesAFailedSeriesCreate(t *testing.T) {
+	e := released(newEstate(t))
+	refusal := testenv.Reply(http.StatusBadRequest, `{"error":"bad_request","reason":"no"}`)
+	e.proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, refusal))
+	e.at("2020-01-01").config(clock, events(`ahead = 3`, seriesViews)).fails("apply")
+	e.do("PUT /events_2020_02/kept", "{}")
+	check(t, e.ClearCache())
+
+	e.upgrade()
+	e.converge()
+	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
+	equal(t, e.ids("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
+}
+
+func TestUpgradeResumesAFailedRestore(t *testing.T) {
+	a := releasedArchiving(t)
+	check(t, a.server.Fill(t.Context(), expiring, 1500))
+	archived := a.ids("/" + expiring + "/_all_docs")
+	a.ok("apply")
+	full := testenv.Reply(http.StatusPaymentRequired, `{"error":"payment_required","reason":"full"}`)
+	a.proxy.Use(testenv.On(`_bulk_docs$`, onlyTheFirstPasses(full)))
+	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
+	if count := len(a.ids("/copy/_all_docs")); count == 0 || count == len(archived) {
+		t.Fatalf("the restore did not stop halfway, but at %d documents", count)
+	}
+	a.do("PUT /copy/written-meanwhile", "{}")
+	check(t, a.ClearCache())
+
+	a.upgrade()
+	a.converge()
+	equal(t, a.ids("/copy/_all_docs"), slices.Concat(archived, []string{"written-meanwhile"}))
+}
+
+// A team may restore with an older provider than the one that took the backup.
+func TestUpgradeLeavesNoIncrementalThatTheReleaseTakesForWhole(t *testing.T) {
+	a := withStore(released(newEstate(t)))
+	a.withData("orders")
+	v := vaultOf(a, a.url())
+	full := v.next()
+	whole := a.everything("orders")
+	a.do("POST /orders", `{"total":1}`)
+	incremental := v.incremental()
+
+	a.config(restoreEach(urlsOf(incremental))).fails("apply").has(filepath.Base(incremental.At.Path))
+	equal(t, a.databases(), []string{"orders"})
+
+	a.config(restoreEach(urlsOf(full.Archive))).converge()
+	equal(t, a.everything("restored0"), whole)
+}
+
+// onlyTheFirstPasses lets one request reach the server, and then has a layer answer the rest.
+// They wait for the first, since the provider would cancel it once another had failed.
+func onlyTheFirstPasses(rest testenv.Layer) testenv.Layer {
+	var first sync.Once
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		passed := false
+		first.Do(func() {
+			passed = true
+			next.ServeHTTP(w, r)
+		})
+		if !passed {
+			rest(w, r, next)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+//go:build cluster
+
+package acceptance
+
+import (
+	"testing"
+
+	"terraform-provider-cloudant/internal/drift"
+)
+
+func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
+	const databases = 8
+	const forTheAccount = 10
+	c := newClustered(t)
+	c.config(furnished(databases)).ok("apply")
+	c.catchUp()
+	c.proxy.Requests()
+	c.settled()
+	c.madeAtMost(forTheAccount)
+	c.rewriteEach()
+	c.catchUp()
+	c.ok("apply")
+	c.madeAtMost(forTheAccount + databases)
+	c.settled()
+	c.madeAtMost(forTheAccount)
+
+	// With so many databases, the lagging node answers first for some of them.
+	c.lag(1, func() {
+		for _, name := range c.databases() {
+			c.edit("/"+name+"/_design/reports", object{"autoupdate": false})
+			c.remove("/" + name + "/_design/counts")
+		}
+	})
+	c.ok("plan").has("8 to add, 8 to change")
+
+	// The lagging node now lacks a repair, which must not show as drift.
+	c.lag(2, func() { c.ok("apply") })
+	c.settled()
+	c.catchUp()
+	c.settled()
+}
+
+func TestClusterMarksHoldWhereCopiesNumberTheirWritesApart(t *testing.T) {
+	c := newClustered(t)
+	c.do("PUT /orders?q=1")
+	c.do("PUT "+reportsPath, `{"note":0}`)
+	c.lag(0, func() {
+		for note := range 3 {
+			c.edit(reportsPath, object{"note": note})
+		}
+	})
+	c.catchUp()
+	look := func(earlier *drift.Mark) (*drift.Mark, bool) {
+		now, unchanged, err := drift.NewWatcher(c.freshClient()).Check(t.Context(), "orders", earlier)
+		check(t, err)
+		return now, unchanged
+	}
+	mark, _ := look(nil)
+	for range 20 {
+		now, unchanged := look(mark)
+		equal(t, unchanged, now != nil)
+	}
+
+	// The copy that was away now stands where the others did, with the same counts and size.
+	c.edit(reportsPath, object{"note": 7})
+	c.edit(reportsPath, object{"note": 8})
+	for range 20 {
+		_, unchanged := look(mark)
+		equal(t, unchanged, false)
+	}
+}
+
+func TestClusterRowsAreComparedWhileACopyLags(t *testing.T) {
+	c := newClustered(t)
+	c.do("PUT /one?q=1")
+	c.do("PUT /two?q=2")
+	c.do("PUT /parted?partitioned=true")
+	names := c.databases()
+	for _, name := range names {
+		check(t, c.deploy(name, mapOnly(byUserMap), nil))
+	}
+	c.catchUp()
+	c.lag(1, func() {
+		for _, name := range names {
+			c.withOrders(name, 40, 5)
+		}
+	})
+	for _, name := range names {
+		t.Log(name)
+		c.refusal(c.deploy(name, mapOnly(typoMap), nil)).has("gives 0 rows where the live one has")
+		check(t, c.deploy(name, mapOnly(byUserMap+" // the same rows"), new(1.0)))
+	}
+}

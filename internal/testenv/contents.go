@@ -1,0 +1,119 @@
+package testenv
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	fillBatch     = 2000
+	partitionSize = 1000
+	wordsInNote   = 45
+	vocabulary    = 5000
+)
+
+// order is a document of about 500 bytes, whose text compresses about as well as real data.
+type order struct {
+	ID    string `json:"_id"`
+	Type  string `json:"type"`
+	Total int    `json:"total"`
+	Note  string `json:"note"`
+}
+
+func newOrder(number int, random *rand.Rand) order {
+	var note strings.Builder
+	for range wordsInNote {
+		fmt.Fprintf(&note, "word%04d ", random.IntN(vocabulary))
+	}
+	return order{
+		ID:    fmt.Sprintf("c%03d:%08d", number/partitionSize, number),
+		Type:  "order",
+		Total: random.IntN(1000),
+		Note:  note.String(),
+	}
+}
+
+// Fill adds orders to a database. The same count gives the same documents.
+func (c *CouchDB) Fill(ctx context.Context, database string, count int) error {
+	random := rand.New(rand.NewPCG(1, uint64(count)))
+	for first := 0; first < count; first += fillBatch {
+		var batch struct {
+			Docs []order `json:"docs"`
+		}
+		for number := first; number < min(first+fillBatch, count); number++ {
+			batch.Docs = append(batch.Docs, newOrder(number, random))
+		}
+		body, err := json.Marshal(batch)
+		if err != nil {
+			return err
+		}
+		if err := c.Do(ctx, "POST /"+database+"/_bulk_docs", body, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Wipe deletes every database, user and replication.
+func (c *CouchDB) Wipe(ctx context.Context) error {
+	paths, err := c.contents(ctx)
+	for _, path := range paths {
+		err = errors.Join(err, c.Do(ctx, "DELETE "+path, nil, nil))
+	}
+	// A database's files are named for the second of its creation, and a late indexer can bring
+	// a deleted one back. A new database of the same name and second would then "exist" already.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	return err
+}
+
+// contents returns the path that deletes each replication, user and database.
+func (c *CouchDB) contents(ctx context.Context) ([]string, error) {
+	var names []string
+	if err := c.Do(ctx, "GET /_all_dbs", nil, &names); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, name := range names {
+		switch {
+		case name == "_users", name == "_replicator":
+			documents, err := c.documentPaths(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, documents...)
+		case !isSystemDatabase(name):
+			paths = append(paths, "/"+url.QueryEscape(name))
+		}
+	}
+	return paths, nil
+}
+
+// documentPaths returns the path that deletes each document, other than design documents.
+func (c *CouchDB) documentPaths(ctx context.Context, database string) ([]string, error) {
+	var page struct {
+		Rows []struct {
+			ID    string
+			Value struct{ Rev string }
+		}
+	}
+	if err := c.Do(ctx, "GET /"+database+"/_all_docs", nil, &page); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, row := range page.Rows {
+		if !strings.HasPrefix(row.ID, "_design/") {
+			paths = append(paths, "/"+database+"/"+url.QueryEscape(row.ID)+"?rev="+row.Value.Rev)
+		}
+	}
+	return paths, nil
+}
+
+func isSystemDatabase(name string) bool {
+	return strings.HasPrefix(name, "_")
+}

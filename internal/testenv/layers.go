@@ -1,0 +1,91 @@
+package testenv
+
+import (
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"sync/atomic"
+	"time"
+)
+
+// Layer changes what passes through a Proxy. Calling next reaches the real server.
+type Layer func(w http.ResponseWriter, r *http.Request, next http.Handler)
+
+// before returns the handler that passes a request through the layer to next.
+func (l Layer) before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		l(w, r, next)
+	})
+}
+
+// On applies a layer to the requests that match a pattern, such as `^PUT /orders$`.
+// The query is left out.
+func On(pattern string, layer Layer) Layer {
+	matches := regexp.MustCompile(pattern).MatchString
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if matches(r.Method + " " + r.URL.EscapedPath()) {
+			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// Times applies a layer to the first few requests only.
+func Times(count int64, layer Layer) Layer {
+	var seen atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if seen.Add(1) <= count {
+			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// Reply answers in the server's place.
+func Reply(status int, body string) Layer {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		respond(w, status, body)
+	}
+}
+
+func respond(w http.ResponseWriter, status int, body string) {
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body) // the client may have gone
+}
+
+// Reset drops the connection.
+func Reset(http.ResponseWriter, *http.Request, http.Handler) {
+	panic(http.ErrAbortHandler)
+}
+
+// AfterServing lets the server act, and then has a layer answer in its place.
+func AfterServing(layer Layer) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(httptest.NewRecorder(), r)
+		layer(w, r, next)
+	}
+}
+
+// Rewrite edits the server's reply.
+func Rewrite(edit func(status int, body []byte) (int, []byte)) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		reply := httptest.NewRecorder()
+		next.ServeHTTP(reply, r)
+		status, body := edit(reply.Code, reply.Body.Bytes())
+		maps.Copy(w.Header(), reply.Header())
+		w.Header().Del("Content-Length")
+		respond(w, status, string(body))
+	}
+}
+
+// Latency delays every request.
+func Latency(delay time.Duration) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		time.Sleep(delay)
+		next.ServeHTTP(w, r)
+	}
+}
