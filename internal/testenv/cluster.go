@@ -42,6 +42,8 @@ type Cluster struct {
 	epmd     process
 	epmdPort string
 	balancer *httptest.Server
+	// isLagging is set from a Lag until the next CatchUp.
+	isLagging bool
 }
 
 // StartCluster starts the nodes with stock settings, and joins them.
@@ -132,6 +134,13 @@ func (c *Cluster) Stop() {
 // Lag runs write while a node is down, and brings the node back. Its copies then
 // stay behind until CatchUp, unless a read by id repairs them.
 func (c *Cluster) Lag(ctx context.Context, lagging *Node, write func()) error {
+	// A write is answered once two nodes have it. The third must not miss earlier ones by chance.
+	if !c.isLagging {
+		if err := c.CatchUp(ctx); err != nil {
+			return err
+		}
+	}
+	c.isLagging = true
 	if err := c.setSync(ctx, "suspend"); err != nil {
 		return err
 	}
@@ -142,6 +151,7 @@ func (c *Cluster) Lag(ctx context.Context, lagging *Node, write func()) error {
 
 // CatchUp brings back the nodes that are down, and waits until they have all that they missed.
 func (c *Cluster) CatchUp(ctx context.Context) error {
+	c.isLagging = false
 	for _, node := range c.Nodes {
 		if err := node.Restart(ctx); err != nil {
 			return err
