@@ -32,12 +32,29 @@ func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
 		}
 	})
 	c.ok("plan").has("8 to add, 8 to change")
+	c.catchUp()
 
 	// The lagging node now lacks a repair, which must not show as drift.
 	c.lag(2, func() { c.ok("apply") })
 	c.settled()
 	c.catchUp()
 	c.settled()
+}
+
+// Of two copies that disagree, the server answers with the live revision, and then repairs that copy.
+func TestClusterPlansFindADeletionWhileOneCopyLagsAndOneIsDown(t *testing.T) {
+	c := newClustered(t)
+	c.config(furnished(4)).ok("apply")
+	c.lag(1, func() {
+		for _, name := range c.databases() {
+			c.remove("/" + name + "/_design/counts")
+		}
+	})
+	c.lag(2, func() {
+		// This saves marks beside what may be the old answer. They must not hide the deletions.
+		c.ok("apply", "-refresh-only")
+		c.ok("plan").has("4 to add, 0 to change")
+	})
 }
 
 func TestClusterMarksHoldWhereCopiesNumberTheirWritesApart(t *testing.T) {
