@@ -5,6 +5,9 @@ package acceptance
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestClusterReplicationCatchesUpPastALaggingCopy(t *testing.T) {
@@ -37,4 +40,22 @@ func TestClusterReplicationCatchesUpPastALaggingCopy(t *testing.T) {
 	c.converge()
 	c.catchUp()
 	equal(t, len(c.ids("/strict/_all_docs")), 700)
+}
+
+func TestClusterReplicationThatEndsDuringAPollKeepsItsCredentials(t *testing.T) {
+	c := newClustered(t)
+	c.do("PUT /orders")
+	c.do("PUT /copy")
+	c.addNumbered("orders", 20)
+	// The job's end is written to one copy, and stays there while the nodes do not sync.
+	c.lag(2, func() {})
+	c.proxy.Use(testenv.On(`^GET /_scheduler`, testenv.Latency(3*time.Second)))
+	config := c.replication("polled", "orders", "copy", c.server.Password)
+	c.config(strings.ReplaceAll(config, c.server.URL, c.cluster.Nodes[0].URL)).ok("apply")
+
+	c.proxy.Use()
+	c.catchUp()
+	equal(t, c.do("GET /_replicator/polled?conflicts=true&r=3")["_conflicts"], nil)
+	c.settled()
+	equal(t, c.documentsIn("copy"), 20)
 }

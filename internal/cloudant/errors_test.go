@@ -153,7 +153,9 @@ func TestRedactSparesShortSecrets(t *testing.T) {
 }
 
 func TestJobErrorHoldsNoSecret(t *testing.T) {
-	c, _ := mocked(t, respond(200, `{"info":{"error":"could not open http://u:p@ss@h/db with key-1"}}`))
+	c, _ := mocked(t, respond(200, `{"docs":[
+		{"doc_id":"other","info":{"error":"not this one"}},
+		{"doc_id":"r","info":{"error":"could not open http://u:p@ss@h/db with key-1"}}]}`))
 	job, err := c.Job(t.Context(), "r", map[string]string{"SOURCE_API_KEY": "key-1"})
 	check(t, err)
 	equal(t, job.Info.Error, "could not open http://h/db with [redacted]")

@@ -62,6 +62,8 @@ func TestEndpointsEscapeNames(t *testing.T) {
 	check(t, err)
 	_, err = c.Job(ctx, name, nil)
 	check(t, err)
+	_, err = c.HasJob(ctx, name)
+	check(t, err)
 	_, err = c.DesignDocuments(ctx, name, `"&`)
 	check(t, err)
 
@@ -74,6 +76,7 @@ func TestEndpointsEscapeNames(t *testing.T) {
 		"DELETE /N/_index/_design/N/json/N",
 		"GET /N/_partition/N/_design/N/_view/N?limit=0&reduce=false",
 		"GET /N/_partition/N",
+		"GET /_scheduler/docs/_replicator?key=%22N%22&limit=100&skip=0",
 		"GET /_scheduler/docs/_replicator/N",
 		"GET /N/_all_docs?include_docs=true&keys=%5B%22_design%2F%5C%22%26%22%5D",
 	})

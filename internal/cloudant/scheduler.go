@@ -44,23 +44,32 @@ var lostLogin = regexp.MustCompile(`session_request_failed.*(sel_conn_closed|con
 func (j Job) LostLogin() bool { return lostLogin.MatchString(j.Info.Error) }
 
 // Job reads a replication's state, with the secrets blanked in its error.
-// Just after a write, the scheduler may not know it yet, and State is empty.
+// Just after a write, or on a copy that lags, the scheduler may not know it, and State is empty.
+//
+// It reads the scheduler's listing, never its page for one document. On CouchDB 3.3, that page repairs
+// copies that differ with a revision that lacks the credentials, and a job's end makes them differ.
 func (c *Client) Job(ctx context.Context, name string, secrets map[string]string) (Job, error) {
-	r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase, name)
-	r.mayBeAbsent = true
-	job, err := call[Job](ctx, c, r)
+	listed, err := c.scheduled(ctx, url.Values{"key": {string(encode(name))}})
 	if err != nil {
-		return Job{}, IgnoreNotFound(err)
+		return Job{}, err
 	}
+	job := listed[name].Job
 	job.Info.Error = redact(withoutLogins(job.Info.Error), slices.Collect(maps.Values(secrets)))
 	job.Info.Error = strings.Join(strings.Fields(job.Info.Error), " ")
 	return job, nil
 }
 
+// HasJob reports whether the scheduler still knows a replication that was deleted, which its listing
+// leaves out at once. Call AlignReplication first, for the reason that Job gives.
+func (c *Client) HasJob(ctx context.Context, name string) (bool, error) {
+	r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase, name)
+	r.mayBeAbsent = true
+	job, err := call[Job](ctx, c, r)
+	return job.State != "", IgnoreNotFound(err)
+}
+
 // AlignReplication reads every copy of a replication's document, which brings up to date any that is behind.
-//
-// Call it before Job while the document may be changing. A job's end is written to one copy only,
-// and on CouchDB 3.3 the scheduler's own read passes it on to the others without its credentials.
+// A job's end is written to one copy only, and the scheduler's listing may read another.
 func (c *Client) AlignReplication(ctx context.Context, name string) error {
 	const usualCopies = 3 // the server reads as many as it has
 	r := onDocument(http.MethodGet, ReplicatorDatabase, name)
@@ -96,29 +105,44 @@ func (c *Client) ActiveProgress(ctx context.Context, job Job) (progress Progress
 	return Progress{}, false
 }
 
-type scheduledTargetsPage struct {
-	Docs []struct {
-		Name   string   `json:"doc_id"`
-		Target Endpoint `json:"target"`
-	} `json:"docs"`
+type scheduledJob struct {
+	Job
+	Name   string   `json:"doc_id"`
+	Target Endpoint `json:"target"`
 }
 
-// scheduledTargets returns the target URL of each replication that the scheduler knows, by name.
-func (c *Client) scheduledTargets(ctx context.Context) (map[string]string, error) {
+type scheduledPage struct {
+	Docs []scheduledJob `json:"docs"`
+}
+
+// scheduled returns the replications that the scheduler lists, by name. A server that ignores the filter lists all.
+func (c *Client) scheduled(ctx context.Context, filter url.Values) (map[string]scheduledJob, error) {
 	const pageSize = 100
-	targets := map[string]string{}
+	jobs := map[string]scheduledJob{}
 	for skip := 0; ; skip += pageSize {
 		r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase)
+		r.mayBeAbsent = true
 		r.query = url.Values{
 			"limit": {strconv.Itoa(pageSize)},
 			"skip":  {strconv.Itoa(skip)},
 		}
-		page, err := call[scheduledTargetsPage](ctx, c, r)
+		maps.Copy(r.query, filter)
+		page, err := call[scheduledPage](ctx, c, r)
 		for _, job := range page.Docs {
-			targets[job.Name] = job.Target.URL
+			jobs[job.Name] = job
 		}
 		if len(page.Docs) < pageSize {
-			return targets, IgnoreNotFound(err)
+			return jobs, IgnoreNotFound(err)
 		}
 	}
+}
+
+// scheduledTargets returns the target URL of each replication that the scheduler knows, by name.
+func (c *Client) scheduledTargets(ctx context.Context) (map[string]string, error) {
+	jobs, err := c.scheduled(ctx, nil)
+	targets := map[string]string{}
+	for name, job := range jobs {
+		targets[name] = job.Target.URL
+	}
+	return targets, err
 }

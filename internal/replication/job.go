@@ -104,7 +104,11 @@ func Inspect(ctx context.Context, client *cloudant.Client, name string, stored c
 	if job, found := cloudant.CompletedJob(stored); found {
 		return job, nil
 	}
-	job, err := client.Job(ctx, name, cloudant.ReadReplication(stored.Value).Secrets())
+	secrets := cloudant.ReadReplication(stored.Value).Secrets()
+	job, err := client.Job(ctx, name, secrets)
+	if err == nil && job.State == "" { // a copy that lags may have answered
+		job, err = poll(ctx, client, name, secrets)
+	}
 	if job.State == "running" && job.Info.DocsWritten == nil {
 		job.Info.Progress, _ = client.ActiveProgress(ctx, job)
 	}
@@ -121,12 +125,11 @@ func Stop(ctx context.Context, client *cloudant.Client, name string) error {
 		if err := client.DeleteDocument(ctx, cloudant.ReplicatorDatabase, name); err != nil {
 			return err
 		}
-		job, err := poll(ctx, client, name, nil)
-		if err != nil {
+		if err := client.AlignReplication(ctx, name); err != nil {
 			return err
 		}
-		if job.State == "" {
-			return nil
+		if hasJob, err := client.HasJob(ctx, name); err != nil || !hasJob {
+			return err
 		}
 		if err := cloudant.Sleep(ctx, firstPause); err != nil {
 			return err
