@@ -3,7 +3,10 @@
 package acceptance
 
 import (
+	"context"
+	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,4 +61,67 @@ func TestClusterReplicationThatEndsDuringAPollKeepsItsCredentials(t *testing.T) 
 	equal(t, c.do("GET /_replicator/polled?conflicts=true&r=3")["_conflicts"], nil)
 	c.settled()
 	equal(t, c.documentsIn("copy"), 20)
+}
+
+// inOwnAccount gives the provider and its jobs one URL. That is a node's, since a session lasts only on one.
+func (c clustered) inOwnAccount(jobs ...string) *estate {
+	url := c.cluster.Nodes[0].URL
+	config := fmt.Sprintf("provider \"cloudant\" { url = %q }\n%s", url, strings.Join(jobs, "\n"))
+	return c.config(strings.ReplaceAll(config, c.server.URL, url))
+}
+
+func TestClusterReplicationWaitsForEveryCopyOfItsSource(t *testing.T) {
+	c := newClustered(t)
+	for _, database := range []string{"orders", "once", "live"} {
+		c.do("PUT /" + database)
+	}
+	c.addNumbered("orders", 50)
+	c.lag(2, func() { c.addNumbered("orders", 650) })
+	once := c.replication("once", "orders", "once", c.server.Password)
+	live := c.replication("live", "orders", "live", c.server.Password, continuous, untilCaught)
+
+	c.inOwnAccount(once, live).fails("apply").has(
+		`Cannot create replication "once"`,
+		`Cannot create replication "live"`,
+		`only a part of its source "orders"`,
+		"It has 50 of 700 documents",
+	)
+	equal(t, c.status("GET /_replicator/once"), 404)
+	equal(t, c.status("GET /_replicator/live"), 404)
+
+	c.catchUp()
+	c.converge()
+	c.catchUp()
+	equal(t, len(c.ids("/once/_all_docs")), 700)
+	equal(t, len(c.ids("/live/_all_docs")), 700)
+}
+
+func TestClusterReplicationStartsFromABusySourceAndWithANodeDown(t *testing.T) {
+	c := newClustered(t)
+	for _, database := range []string{"orders", "busy", "short"} {
+		c.do("PUT /" + database)
+	}
+	c.insert("orders", 50)
+	c.catchUp()
+
+	writing, stop := context.WithCancel(t.Context())
+	defer stop()
+	var application sync.WaitGroup
+	application.Go(func() {
+		for writing.Err() == nil {
+			_, _ = c.tryWrite("orders", []object{{"type": "order"}}) // only the receipts count
+		}
+	})
+	c.inOwnAccount(c.replication("busy", "orders", "busy", c.server.Password)).ok("apply")
+	stop()
+	application.Wait()
+	c.catchUp()
+	if copied := len(c.ids("/busy/_all_docs")); copied <= 50 {
+		t.Errorf("%d documents were copied, so none of the application's", copied)
+	}
+
+	c.cluster.Nodes[2].Kill()
+	c.inOwnAccount(c.replication("short", "orders", "short", c.server.Password)).ok("apply")
+	c.catchUp()
+	equal(t, len(c.ids("/short/_all_docs")), len(c.written.of("orders")))
 }

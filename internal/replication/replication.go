@@ -49,6 +49,11 @@ func (r Replication) onePass() Replication {
 // Apply edits the stored document, which may be absent, and waits for the job.
 // If the new job fails, the old document is put back.
 func (r Replication) Apply(ctx context.Context, client *cloudant.Client, stored cloudant.Document) (cloudant.Job, error) {
+	if r.UntilCompleted || r.UntilCaughtUp {
+		if err := r.awaitSource(ctx, client); err != nil {
+			return cloudant.Job{}, err
+		}
+	}
 	w, err := newWriter(ctx, client, r, stored)
 	if err != nil {
 		return cloudant.Job{}, err
