@@ -23,8 +23,10 @@ func TestLaggingCopyIsNeverArchivedShort(t *testing.T) {
 		c.update(missedUpdates, old[:100])
 	})
 
+	// The count is that of whichever copy of each shard answers. It only must not be zero.
 	c.at("2020-03-01").fails("apply").
-		has(missedInserts+" (200 documents)", "is still a member", "a copy lags behind the others").
+		lacks(missedInserts+" (0 documents)").
+		has(missedInserts+" (", "is still a member", "a copy lags behind the others").
 		has("The copies hold:", "n1@127.0.0.1:", "revisions, not the same as the first").
 		lacks("design documents")
 	equal(t, c.archivesOf(missedInserts), []string{})
