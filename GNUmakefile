@@ -61,10 +61,12 @@ test-servers:
 
 # TEST_RACE builds the provider with the race detector. A report of a race fails the test.
 test-race:
-	TEST_RACE=1 $(GO_TEST) -run "^($$(echo $(RACE_TESTS) | tr ' ' '|'))$$" ./internal/acceptance -seeds 1
+	TEST_RACE=1 $(GO_TEST) -tags throttle -run "^($$(echo $(RACE_TESTS) | tr ' ' '|'))$$" ./internal/acceptance
 
+# make test runs only the first seed of the fault runs.
 test-cluster:
 	$(GO_TEST) -tags cluster -run TestCluster $(SERVER_PACKAGES)
+	$(GO_TEST) -tags cluster -run 'Faults$$|AgainstAModel' ./internal/acceptance -first-seed 2
 
 test-long:
 	$(GO_TEST) -tags long -run TestLong $(SERVER_PACKAGES)

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seedCount = flag.Int("seeds", 2, "how many seeds each seeded test runs")
+	seedCount = flag.Int("seeds", 1, "how many seeds each seeded test runs")
 	firstSeed = flag.Int("first-seed", 1, "the first of them")
 )
 

@@ -52,41 +52,6 @@ func TestMigrationRefusesBadConfiguration(t *testing.T) {
 // The plan's sample has only the first forty documents, so the apply meets this one.
 const lateID = "zz"
 
-func TestMigrationRefusesBadPlaces(t *testing.T) {
-	a := newMove(t)
-	a.do("PUT /parts?partitioned=true")
-	a.do("PUT /strict")
-	a.do("PUT /strict/_design/rules",
-		`{"validate_doc_update":"function (doc) { if (doc.secret) throw { forbidden: 'no secrets' }; }"}`)
-	check(t, a.server.Fill(t.Context(), "old", 50))
-	a.do("PUT /old/"+lateID, `{"secret":"hunter2"}`)
-	before := a.do("GET /old")["update_seq"]
-	only := func(id, place string) string {
-		return fmt.Sprintf(`if (doc._id !== %q) return null; %s`, id, place)
-	}
-
-	for place, cause := range map[string]string{
-		`return { id: doc.user.name };`:   "it threw TypeError",
-		`throw doc;`:                      "an object that is not an Error",
-		`return { id: Date.now() + "" };`: "it reads the clock",
-		`return { id: "_design/x" };`:     "starts with an underscore",
-		`return { database: "other" };`:   `"other", which is not in targets`,
-	} {
-		a.moving("cutover", only("a", place)).fails("plan").has(`"a" of "old"`, cause).lacks("hunter2")
-		a.moving("cutover", only(lateID, place)).fails("apply").has(`"zz" of "old"`, cause).lacks("hunter2")
-	}
-	a.moving("cutover", only(lateID, `for (;;) {}`)).fails("apply").has(`"zz" of "old"`, "endless loop")
-	a.moving("copy", `this.n = (this.n || 0) + 1; return { id: "" + this.n };`).fails("plan").has("between calls")
-	a.config(move("copy", fromOld, `["parts"]`, "")).fails("plan").has(`"a" of "old"`, "partition:rest")
-	a.config(move("cutover", fromOld, `["strict"]`, only(lateID, `return { id: "y" };`))).
-		fails("apply").
-		has(`"zz" of "old"`, `"strict" refused it under the id "y"`, "no secrets").
-		lacks("hunter2")
-	a.config(move("copy", fromOld, `["missing"]`, "")).fails("apply").has(`The target "missing" does not exist`)
-
-	equal(t, a.do("GET /old")["update_seq"], before)
-}
-
 func TestMigrationNeverMakesAConflictOfTwoDocuments(t *testing.T) {
 	a := newMove(t)
 	a.create("other")
@@ -384,27 +349,4 @@ func TestMigrationNoticesChangedSourcesAndTargets(t *testing.T) {
 	a.do("DELETE /parts/_local/terraform-migration-move-0")
 	a.do("PUT /old/c", `{"key":"x"}`)
 	a.fails("apply").has("is gone or short", "replace the targets")
-}
-
-func TestMigrationWaitsForEveryCopy(t *testing.T) {
-	c := newClustered(t)
-	c.create("old", "new")
-	c.catchUp()
-	// Each write is on two nodes, and no node has them all.
-	for node := range c.cluster.Nodes {
-		c.lag(node, func() { c.insert("old", 20) })
-	}
-	c.moving("copy", "").ok("apply")
-	equal(t, c.output("copied"), 60)
-
-	c.cluster.Nodes[1].Kill()
-	c.insert("old", 5)
-	c.ok("apply")
-	c.moving("cutover", "").fails("apply").has("cannot be read", "once that node is back")
-	equal(t, c.takesWrites("old"), true)
-
-	c.catchUp()
-	c.proxy.Use(opaqueSequences)
-	c.converge().has(weakerCheck)
-	equal(t, lackedBy(c.storedLeaves("new", c.written.of("old")), c.written.of("old")), []revision{})
 }

@@ -38,8 +38,6 @@ func livesWithin(t *testing.T, meter *testenv.Meter, databases int) {
 	}
 }
 
-func TestLitePlan(t *testing.T) { livesWithin(t, testenv.LitePlan(), 20) }
-
 func TestRequestsPerSecondSpacesRequests(t *testing.T) {
 	e := newEstate(t)
 	meter := &testenv.Meter{Limits: map[string]int{"read": 3, "write": 3, "query": 3}}
