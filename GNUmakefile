@@ -17,6 +17,9 @@ SERVER_PACKAGES := $$($(TEST_IMPORTS) | grep ' .*/internal/testenv' | cut -d ' '
 # These tags hide the tests that make test leaves out. .golangci.yml lists them too.
 TEST_TAGS := cluster,couchbackup,long,release,throttle,upgrade
 
+# These tests draw their faults from a seed.
+SEEDED_TESTS := 'Faults$$|AgainstAModel'
+
 # In these tests the provider does many things at once, or shares something between resources.
 RACE_TESTS := \
 	TestAdoptingALivedInAccount \
@@ -66,7 +69,7 @@ test-race:
 # make test runs only the first seed of the fault runs.
 test-cluster:
 	$(GO_TEST) -tags cluster -run TestCluster $(SERVER_PACKAGES)
-	$(GO_TEST) -tags cluster -run 'Faults$$|AgainstAModel' ./internal/acceptance -first-seed 2
+	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -first-seed 2
 
 test-long:
 	$(GO_TEST) -tags long -run TestLong $(SERVER_PACKAGES)
@@ -90,7 +93,7 @@ test-throttle:
 	$(GO_TEST) -tags throttle -v -run 'LitePlan|StandardBlock' ./internal/acceptance
 
 test-faults:
-	$(GO_TEST) -tags cluster -run 'Faults$$|AgainstAModel' ./internal/acceptance -seeds $(SEEDS)
+	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -seeds $(SEEDS)
 
 test-release: dist
 	$(GO_TEST) -tags release -run TestRelease ./internal/acceptance

@@ -98,6 +98,11 @@ func (f Feed) walkAll(ctx context.Context, visit func(cloudant.ChangesPage) bool
 	return f.walk(ctx, f.Start(), visit)
 }
 
+// rowsFrom returns how many rows a feed has from the start of a page to its own end.
+func rowsFrom(page cloudant.ChangesPage) int64 {
+	return int64(len(page.Results)) + page.Pending
+}
+
 // missingFrom returns those of the named copies that did not answer.
 func missingFrom(answered []cloudant.Position, named []cloudant.Copy) []cloudant.Copy {
 	return slices.DeleteFunc(slices.Clone(named), func(wanted cloudant.Copy) bool {

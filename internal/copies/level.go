@@ -18,6 +18,7 @@ func AwaitLevel(ctx context.Context, client *cloudant.Client, database cloudant.
 	if err != nil || set.Weak != "" || len(set.Feeds) < 2 {
 		return err
 	}
+	// The feeds' own counts will not do: Find has none while a node is down.
 	counts, err := countEach(ctx, set.Feeds)
 	if err != nil {
 		return err
@@ -31,8 +32,8 @@ func AwaitLevel(ctx context.Context, client *cloudant.Client, database cloudant.
 			stalls = 0
 		}
 		if stalls == int(patience/pollInterval) {
-			return fmt.Errorf("a copy lags behind the others, as after a node was away. "+
-				"It has %d of %d documents. Apply again once it has caught up", slices.Min(counts), slices.Max(counts))
+			return fmt.Errorf("%w. It has %d of %d documents. Apply again once it has caught up",
+				errLags, slices.Min(counts), slices.Max(counts))
 		}
 		if err := cloudant.Sleep(ctx, pollInterval); err != nil {
 			return err
@@ -51,6 +52,6 @@ func AwaitLevel(ctx context.Context, client *cloudant.Client, database cloudant.
 func countEach(ctx context.Context, feeds []Feed) ([]int64, error) {
 	return cloudant.Map(ctx, feeds, func(feed Feed) (int64, error) {
 		page, err := feed.Page(ctx, cloudant.ChangesQuery{Since: feed.Start(), Limit: 1})
-		return int64(len(page.Results)) + page.Pending, err
+		return rowsFrom(page), err
 	})
 }

@@ -22,6 +22,8 @@ const (
 // ErrChanged says that a copy was written to after it was read.
 var ErrChanged = errors.New("it was written to after it was read")
 
+var errLags = errors.New("a copy lags behind the others, as after a node was away")
+
 // Reading is what one feed held, and where it ended.
 type Reading struct {
 	Feed    Feed
@@ -138,6 +140,5 @@ func (r Readings) describeLag() error {
 			lines.WriteString(", not the same as the first")
 		}
 	}
-	return fmt.Errorf("a copy lags behind the others, as after a node was away. "+
-		"Apply again once it has caught up. The copies hold:%s", lines.String())
+	return fmt.Errorf("%w. Apply again once it has caught up. The copies hold:%s", errLags, lines.String())
 }

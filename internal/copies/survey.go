@@ -36,7 +36,7 @@ func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, er
 				return weakSet(anyCopy, undecodable), nil //nolint:nilerr // that is what the weak set is for
 			}
 			last.add(feeds[i].named, positions)
-			feeds[i].documents = int64(len(page.Results)) + page.Pending
+			feeds[i].documents = rowsFrom(page)
 		}
 		if len(last.passedOver) == 0 {
 			slices.SortStableFunc(feeds, func(a, b Feed) int { return cmp.Compare(b.documents, a.documents) })
