@@ -353,3 +353,26 @@ const (
 	customView = `views = { totals = { map = "` + totalsMap + `", reduce = "function (k, v) { return sum(v); }" } }`
 	force      = `force_destroy = true`
 )
+
+const allowWeakerCheck = `allow_weaker_check = true`
+
+// withProvider adds arguments to the provider block of a configuration that has the clock.
+func withProvider(config string, arguments ...string) string {
+	return strings.Replace(config, "{ now = var.now }", "{\nnow = var.now\n"+strings.Join(arguments, "\n")+"\n}", 1)
+}
+
+func allowingWeakerCheck(config string) string { return withProvider(config, allowWeakerCheck) }
+
+// providerBlockWith writes a provider block without the clock.
+func providerBlockWith(arguments ...string) string {
+	return "provider \"cloudant\" {\n" + strings.Join(arguments, "\n") + "\n}\n"
+}
+
+// failed returns the text of an error that there must be.
+func failed(t *testing.T, err error) printed {
+	t.Helper()
+	if err == nil {
+		t.Fatal("it should have failed")
+	}
+	return printed{t: t, text: err.Error()}
+}

@@ -22,6 +22,9 @@ const clusterSettings = `[couchdb]
 uuid = %s
 [cluster]
 n = 3
+[reshard]
+; A split would otherwise wait ten minutes for a copy that is in use.
+source_close_timeout_sec = 1
 `
 
 // clusterArguments takes the node's name and the cluster's id, which serves as its cookie.
@@ -152,6 +155,16 @@ func (c *Cluster) Lag(ctx context.Context, lagging *Node, write func()) error {
 // CatchUp brings back the nodes that are down, and waits until they have all that they missed.
 func (c *Cluster) CatchUp(ctx context.Context) error {
 	c.isLagging = false
+	for _, node := range c.Nodes {
+		if err := node.thaw(); err != nil {
+			return err
+		}
+		if node.isRunning() && !node.serving.Load() {
+			if err := node.rejoin(ctx); err != nil {
+				return err
+			}
+		}
+	}
 	for _, node := range c.Nodes {
 		if err := node.Restart(ctx); err != nil {
 			return err

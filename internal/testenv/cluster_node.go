@@ -21,7 +21,8 @@ type Node struct {
 
 	cluster *Cluster
 	// serving is set while the balancer sends it requests.
-	serving atomic.Bool
+	serving  atomic.Bool
+	isFrozen bool
 }
 
 // Kill ends the node as a crash would.

@@ -3,9 +3,11 @@ package testenv
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -89,5 +91,14 @@ func (s *S3) Environment(url string) []string {
 		"AWS_REGION=" + region,
 		"AWS_ACCESS_KEY_ID=" + s.AccessKeyID,
 		"AWS_SECRET_ACCESS_KEY=" + s.SecretAccessKey,
+	}
+}
+
+// ExpiresIn is a layer that says of every object, as a bucket with an expiration rule does, when it will be deleted.
+func ExpiresIn(days int) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		date := time.Now().AddDate(0, 0, days).Add(time.Hour).UTC().Format(http.TimeFormat)
+		w.Header().Set("X-Amz-Expiration", fmt.Sprintf(`expiry-date=%q, rule-id="tidy"`, date))
+		next.ServeHTTP(w, r)
 	}
 }
