@@ -34,7 +34,7 @@ linters:
       #   archive, audit, drift, members, migration, replication, rollout
       #   copies, fence, ownership
       #   cloudant, objectstore
-      #   designdoc, erlang, javascript, jsonvalue, mango, nameset, policy, series
+      #   designdoc, erlang, hcltext, javascript, jsonvalue, mango, nameset, policy, series
       rules:
         below-provider:
           files: ["**/internal/**", "!**/internal/{provider,acceptance}/**"]
@@ -71,6 +71,7 @@ linters:
           allow: &pure
             - terraform-provider-cloudant/internal/designdoc
             - terraform-provider-cloudant/internal/erlang
+            - terraform-provider-cloudant/internal/hcltext
             - terraform-provider-cloudant/internal/javascript
             - terraform-provider-cloudant/internal/jsonvalue
             - terraform-provider-cloudant/internal/mango
@@ -81,7 +82,7 @@ linters:
             - pkg: terraform-provider-cloudant/internal/
               desc: a client imports only the pure packages
         pure:
-          files: ["**/internal/{designdoc,erlang,javascript,jsonvalue,mango,nameset,policy,series}/**"]
+          files: ["**/internal/{designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,series}/**"]
           list-mode: lax
           allow: *pure
           deny:
@@ -89,7 +90,7 @@ linters:
               desc: a pure package imports only pure packages
         no-io:
           files:
-            - "**/internal/{designdoc,erlang,javascript,jsonvalue,mango,nameset,policy,series}/**"
+            - "**/internal/{designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,series}/**"
             - "!**/internal/javascript/worker/**"
             - "!$test"
           list-mode: lax

@@ -2,7 +2,11 @@
 // changes its arguments.
 package nameset
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Of indexes names.
 func Of(names []string) map[string]bool {
@@ -24,4 +28,13 @@ func Without(names, removed []string) []string {
 // Among returns the names that are also in others.
 func Among(names, others []string) []string {
 	return Without(names, Without(names, others))
+}
+
+// Matches reports whether a name fits any of the patterns, in which * stands for any text.
+func Matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
+		isMatch, _ := regexp.MatchString("^"+expression+"$", name) // all else is quoted
+		return isMatch
+	})
 }

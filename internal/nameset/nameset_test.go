@@ -33,3 +33,19 @@ func TestAResultSharesNoMemoryWithItsArgument(t *testing.T) {
 		t.Errorf("the argument became %q", names)
 	}
 }
+
+func TestMatches(t *testing.T) {
+	for pattern, want := range map[string]bool{
+		"a/b+c(1)": true,
+		"*":        true,
+		"a*":       true,
+		"a*c(*)":   true,
+		"a/b":      false,
+		"b*":       false,
+		"a/b+c1":   false,
+	} {
+		if got := Matches([]string{"other", pattern}, "a/b+c(1)"); got != want {
+			t.Errorf("%s: got %t", pattern, got)
+		}
+	}
+}
