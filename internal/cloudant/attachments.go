@@ -3,8 +3,6 @@ package cloudant
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -70,6 +68,7 @@ func (c *Client) PutLargeRevision(ctx context.Context, database Database, revisi
 	if revision.Rev != "" {
 		r.query.Set("new_edits", "false")
 	}
+	r.private = true
 	r.upload = revision.upload()
 	r.timeout = transferTimeout(r.upload.size)
 	if err := c.documentLimits.writes.Wait(ctx); err != nil {
@@ -122,15 +121,7 @@ func (c *Client) writeWatching(ctx context.Context, r request, revision LargeRev
 
 // hasRevision reports whether a revision is in a document's history.
 func (c *Client) hasRevision(ctx context.Context, database, id, rev string) (bool, error) {
-	r := onDatabase(http.MethodPost, database, "_revs_diff", "_revs_diff")
-	r.body = encode(map[string][]string{id: {rev}})
-	r.readOnly = true
-	lacking, err := callChecked(ctx, c, r, func(lacking map[string]json.RawMessage) error {
-		if len(lacking) > 0 && lacking[id] == nil {
-			return errors.New("it does not describe the document")
-		}
-		return nil
-	})
+	lacking, err := c.Lacking(ctx, database, map[string][]string{id: {rev}})
 	return err == nil && len(lacking) == 0, err
 }
 

@@ -123,6 +123,17 @@ type Verdict struct {
 	Reason string `json:"reason"`
 }
 
+// UnmarshalJSON takes any JSON for the reason, as a validator may give.
+func (v *Verdict) UnmarshalJSON(text []byte) error {
+	var sent struct {
+		ID string `json:"id"`
+		errorReply
+	}
+	err := json.Unmarshal(text, &sent)
+	*v = Verdict{ID: sent.ID, Error: sent.Error, Reason: sent.reason()}
+	return err
+}
+
 type tombstonesRequest struct {
 	Docs []tombstone `json:"docs"`
 }
@@ -179,6 +190,7 @@ func (c *Client) PutRevisions(
 		for _, verdict := range verdicts {
 			alreadyThere := verdict.Error == "conflict" && !keepRevisions
 			if verdict.Error != "" && !alreadyThere {
+				verdict.Reason = c.withoutContents(ctx, database, verdict.Error, verdict.Reason)
 				return &RefusalError{Verdict: verdict}
 			}
 		}

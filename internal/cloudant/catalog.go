@@ -15,6 +15,8 @@ type catalog struct {
 	listing lazy[[]string]
 	// unlisted is set if the credentials may not read the account in batches.
 	unlisted atomic.Bool
+	// hasSeenCopies is set once a database has had more than one copy.
+	hasSeenCopies atomic.Bool
 
 	mu sync.Mutex
 	// first is the database that was asked for first.
@@ -41,6 +43,9 @@ func (k *catalog) remember(infos ...Database) {
 		k.creations = map[string]Creation{}
 	}
 	for _, info := range infos {
+		if info.IsClustered() {
+			k.hasSeenCopies.Store(true)
+		}
 		k.infos[info.Name] = info
 		k.partitioned[info.Name] = info.Props.Partitioned
 		k.creations[info.Name] = info.Creation()

@@ -23,6 +23,15 @@ type FeedRow struct {
 	Doc json.RawMessage `json:"doc"`
 }
 
+// Revs returns the revisions of the leaves.
+func (r FeedRow) Revs() []string {
+	revs := make([]string, len(r.Leaves))
+	for i, tip := range r.Leaves {
+		revs[i] = tip.Rev
+	}
+	return revs
+}
+
 // ChangesPage is one page of the changes feed.
 type ChangesPage struct {
 	Results []FeedRow `json:"results"`
@@ -40,6 +49,8 @@ type ChangesQuery struct {
 	// Divisible is for a caller that can ask for less. It gets ErrReplyTooLarge if the page times out,
 	// or if it has bodies and is refused again and again.
 	Divisible bool
+	// Job, if set, keeps the rows that a replication copies.
+	Job *Replication
 }
 
 func (q ChangesQuery) values() url.Values {
@@ -62,6 +73,9 @@ func (c *Client) Changes(ctx context.Context, database string, q ChangesQuery) (
 	// A page's cost is not known ahead, so under the user's limit the bodies are left to Revisions.
 	q.IncludeDocs = q.IncludeDocs && !c.documentLimits.areSet()
 	r.query = q.values()
+	if q.Job != nil {
+		q.Job.filter(&r)
+	}
 	r.maxReply = q.MaxBytes
 	r.divisible = q.Divisible
 
@@ -77,4 +91,35 @@ func (c *Client) Changes(ctx context.Context, database string, q ChangesQuery) (
 		return nil
 	})
 	return page, err
+}
+
+type filterBody struct {
+	Selector jsonvalue.Value `json:"selector,omitzero"`
+	DocIDs   []string        `json:"doc_ids,omitempty"`
+}
+
+// filter narrows a request for changes as the replicator does.
+func (job Replication) filter(r *request) {
+	if job.WinningRevsOnly {
+		r.query.Set("style", "main_only")
+	}
+	switch {
+	case job.Filter != nil:
+		for name, value := range job.QueryParams {
+			if !r.query.Has(name) {
+				r.query.Set(name, value)
+			}
+		}
+		r.query.Set("filter", *job.Filter)
+		return
+	case job.Selector.Exists():
+		r.query.Set("filter", "_selector")
+	case len(job.DocIDs) > 0:
+		r.query.Set("filter", "_doc_ids")
+	default:
+		return
+	}
+	r.method = http.MethodPost
+	r.readOnly = true
+	r.body = encode(filterBody{Selector: job.Selector, DocIDs: job.DocIDs})
 }

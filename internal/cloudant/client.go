@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/IBM/go-sdk-core/v5/core"
 )
@@ -23,6 +24,10 @@ type Client struct {
 	auth      *credentials
 	retry     retryPolicy
 	throttle  *throttle
+	// headers go with every request.
+	headers map[string]string
+	// environment is kept for the clients of replications' endpoints.
+	environment properties
 
 	documentLimits documentLimits
 
@@ -31,6 +36,11 @@ type Client struct {
 	clock       clock
 	server      lazy[Server]
 	databaseCap lazy[int64]
+	nodes       lazy[membership]
+	// nodesAreClosed is set once the server has refused a question to one node.
+	nodesAreClosed atomic.Bool
+	// everListed holds the databases that any of several listings had.
+	everListed lazy[[]string]
 
 	restored restoredDesigns
 }
@@ -78,6 +88,7 @@ func newClient(settings Settings, environment properties) (*Client, error) {
 		retry:     retry,
 		throttle:  newThrottle(settings.RequestsPerSecond),
 
+		environment:    environment,
 		documentLimits: newDocumentLimits(settings.DocumentsPerSecond),
 	}
 	c.auth, err = c.newCredentials(authType, resolved)

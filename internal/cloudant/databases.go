@@ -156,6 +156,7 @@ func (c *Client) readDatabases(ctx context.Context, names []string) ([]Database,
 
 // CreateDatabase creates a database that the caller has seen not to exist.
 // If the reply is lost, finding the database there counts as success.
+// If any node has it, no request is sent, and the error is one for IsExists.
 func (c *Client) CreateDatabase(ctx context.Context, name string, layout Layout) error {
 	return c.CreateDatabaseAfter(ctx, name, layout, nil)
 }
@@ -164,6 +165,10 @@ func (c *Client) CreateDatabase(ctx context.Context, name string, layout Layout)
 func (c *Client) CreateDatabaseAfter(
 	ctx context.Context, name string, layout Layout, before func(context.Context) error,
 ) error {
+	if err := c.refuseRival(ctx, name); err != nil {
+		return err
+	}
+
 	r := onDatabase(http.MethodPut, name, "database")
 	r.before = before
 	r.query = url.Values{}

@@ -47,7 +47,9 @@ func (c *Client) DesignDocuments(
 		endpoint = "_all_docs"
 		query.Set("keys", string(encode(ids)))
 	}
-	documents, err := c.documents(ctx, database, endpoint, query)
+	documents, err := readSettled(ctx, c, func() ([]Document, error) {
+		return c.documents(ctx, database, endpoint, query)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (c *Client) readDocument(ctx context.Context, r request) (Document, error) 
 func (c *Client) Document(ctx context.Context, database, id string) (Document, error) {
 	r := onDocument(http.MethodGet, database, id)
 	r.query = url.Values{"attachments": {"true"}}
-	return c.readDocument(ctx, r)
+	return readSettled(ctx, c, func() (Document, error) { return c.readDocument(ctx, r) })
 }
 
 // FindDocument reads a document that may well not exist, and then returns the zero Document.

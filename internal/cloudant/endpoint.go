@@ -2,9 +2,14 @@ package cloudant
 
 import (
 	"cmp"
+	"maps"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/IBM/go-sdk-core/v5/core"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
@@ -87,12 +92,10 @@ func (e Endpoint) SharesServerWith(other Endpoint) bool {
 
 // DatabaseAt returns the endpoint's database if it is on the server at a URL, and otherwise "".
 func (e Endpoint) DatabaseAt(serverURL string) string {
-	server, segment := splitDatabase(e.URL)
-	name, err := url.PathUnescape(strings.TrimRight(segment, "/"))
-	if err != nil || server != serverURL+"/" {
+	if server, _ := splitDatabase(e.URL); server != serverURL+"/" {
 		return ""
 	}
-	return name
+	return e.Database()
 }
 
 // splitDatabase cuts a URL before its last segment, and keeps every character.
@@ -146,4 +149,54 @@ func (e Endpoint) addSecrets(secrets map[string]string, prefix string) {
 	for name, value := range e.Headers {
 		secrets[prefix+"_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))] = value
 	}
+}
+
+// Database returns the name of the endpoint's database.
+func (e Endpoint) Database() string {
+	_, segment := splitDatabase(e.URL)
+	name, _ := url.PathUnescape(strings.TrimRight(segment, "/")) // the server would refuse one that is not valid
+	return name
+}
+
+// IsOnLoopback reports whether the endpoint is on the machine that runs the replication.
+func (e Endpoint) IsOnLoopback() bool {
+	address, err := url.Parse(e.URL)
+	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
+}
+
+// At returns a client that reaches an endpoint's server as the replicator does, with the endpoint's credentials.
+func (c *Client) At(e Endpoint) (*Client, error) {
+	server, _ := splitDatabase(e.URL)
+	login := e.Login()
+	settings := Settings{
+		URL:       server,
+		APIKey:    login.IAM.APIKey,
+		Username:  login.Basic.Username,
+		Password:  login.Basic.Password,
+		UserAgent: c.userAgent,
+	}
+	if login == (EndpointAuth{}) {
+		settings.AuthType = authNone
+	}
+
+	// None of the provider's own credentials may go to another server.
+	shared := properties{}
+	for _, name := range []string{
+		core.PROPNAME_AUTH_URL,
+		core.PROPNAME_SVC_ENABLE_RETRIES,
+		core.PROPNAME_SVC_MAX_RETRIES,
+		core.PROPNAME_SVC_RETRY_INTERVAL,
+	} {
+		if value, isSet := c.environment[name]; isSet {
+			shared[name] = value
+		}
+	}
+	other, err := newClient(settings, shared)
+	if err != nil {
+		return nil, err
+	}
+	other.http = c.http
+	other.headers = e.Headers
+	other.auth.secrets = slices.AppendSeq(other.auth.secrets, maps.Values(e.Headers))
+	return other, nil
 }

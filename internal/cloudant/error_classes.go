@@ -29,7 +29,8 @@ func IsConflict(err error) bool {
 
 // IsExists reports whether a database could not be created because it exists.
 func IsExists(err error) bool {
-	return errorIs(err, func(e *Error) bool { return e.Code == "file_exists" })
+	_, isOnAnotherNode := errors.AsType[*NodeBehindError](err)
+	return isOnAnotherNode || errorIs(err, func(e *Error) bool { return e.Code == "file_exists" })
 }
 
 // IsForbidden reports whether the credentials may not do something.
@@ -124,7 +125,8 @@ func (e *Error) passing() bool {
 	if e.Status == 0 {
 		return !isLastingFault(e.cause)
 	}
-	if e.saysDesignChanged() {
+	// A request that waited for a frozen node gets this 412 once the others have given it up.
+	if e.saysDesignChanged() || e.Code == "nodedown" {
 		return true
 	}
 	// A server without search gives this 503 for good.
@@ -169,6 +171,11 @@ func (e *Error) saysNotFound() bool {
 		slices.Contains(notFoundReasons, e.Reason)
 }
 
+// saysNoDatabase reports whether the reply is that the database itself does not exist.
+func (e *Error) saysNoDatabase() bool {
+	return e.saysNotFound() && strings.HasPrefix(e.Reason, "Database does not exist")
+}
+
 // saysDesignChanged reports whether the server ended a query because its index gave way to another.
 func (e *Error) saysDesignChanged() bool {
 	return e.Status == http.StatusNotFound && e.Reason == "Design document was updated or deleted."
@@ -176,4 +183,9 @@ func (e *Error) saysDesignChanged() bool {
 
 func (e *Error) isWrongPassword() bool {
 	return e.Status == http.StatusUnauthorized && strings.Contains(e.Reason, "password is incorrect")
+}
+
+// isClosedEndpoint reports whether the server lacks an endpoint, or keeps it from these credentials.
+func isClosedEndpoint(err error) bool {
+	return IsForbidden(err) || errorIs(err, func(e *Error) bool { return e.Code != "" && !e.passing() })
 }

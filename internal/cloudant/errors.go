@@ -44,6 +44,15 @@ type errorReply struct {
 	Rate   float64         `json:"rate"`
 }
 
+// reason returns a text as it is, and anything else as JSON.
+func (r errorReply) reason() string {
+	var text string
+	if json.Unmarshal(r.Reason, &text) != nil {
+		return string(r.Reason) // a validator may give any
+	}
+	return text
+}
+
 // newError describes a failed request, and notes the secrets that its text must not show.
 func (c *Client) newError(r request, sent *http.Request, cause error) *Error {
 	_, token, _ := strings.Cut(sent.Header.Get("Authorization"), " ")
@@ -73,9 +82,7 @@ func (e *Error) readReply(answer reply) {
 	e.Code = body.Error
 	e.class = body.Class
 	e.rate = body.Rate
-	if err := json.Unmarshal(body.Reason, &e.Reason); err != nil {
-		e.Reason = string(body.Reason) // a validator may give any JSON
-	}
+	e.Reason = body.reason()
 }
 
 // describeForeignReply says what a gateway or a proxy answered in the database's place.

@@ -2,8 +2,12 @@ package cloudant
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
@@ -84,4 +88,36 @@ func (c *Client) Taken(ctx context.Context, database string, ids []string) (map[
 		}
 	}
 	return taken, err
+}
+
+// Lacking returns the ids of the documents whose history lacks one of the given revisions.
+func (c *Client) Lacking(ctx context.Context, database string, revsByID map[string][]string) ([]string, error) {
+	r := onDatabase(http.MethodPost, database, "_revs_diff", "_revs_diff")
+	r.body = encode(revsByID)
+	r.readOnly = true
+	r.private = true
+	lacking, err := callChecked(ctx, c, r, func(lacking map[string]json.RawMessage) error {
+		for id := range lacking {
+			if _, wasAsked := revsByID[id]; !wasAsked {
+				return errors.New("it does not describe the documents")
+			}
+		}
+		return nil
+	})
+	return slices.Sorted(maps.Keys(lacking)), err
+}
+
+// Repair reads some revisions of a document from every copy, which makes the server bring each up to date.
+// A read of all leaves, or a _bulk_get, may pass over a copy that lacks the document.
+func (c *Client) Repair(ctx context.Context, database Database, id string, revs []string) error {
+	const revsPerURL = 50
+	for part := range slices.Chunk(revs, revsPerURL) {
+		r := onDocument(http.MethodGet, database.Name, id)
+		r.query = quorum("r", database.Cluster.Copies)
+		r.query.Set("open_revs", string(encode(part)))
+		if err := c.do(ctx, r, func([]byte) error { return nil }); IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
 }

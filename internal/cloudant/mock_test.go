@@ -54,6 +54,7 @@ func delayed(delay time.Duration, next responder) responder {
 var (
 	succeeded = respond(200, `{"ok":true,"rev":"1-a"}`)
 	welcome   = respond(200, `{"couchdb":"Welcome"}`)
+	oneNode   = respond(200, `{"cluster_nodes":["nonode@nohost"]}`)
 	missing   = respond(404, `{"error":"not_found","reason":"missing"}`)
 	conflict  = respond(409, `{"error":"conflict","reason":"Document update conflict."}`)
 	tooMany   = respond(429, `{"error":"too_many_requests","reason":"Over the limit."}`)

@@ -39,6 +39,8 @@ type request struct {
 	readOnly bool
 	// mayBeAbsent takes the first "not found" at its word.
 	mayBeAbsent bool
+	// needsMajority takes a 202, which one copy can give, for a failure that may pass.
+	needsMajority bool
 	// landed says whether a write took effect although its reply was lost.
 	landed func(context.Context) (bool, error)
 	// before runs just ahead of each attempt, after any wait. Its error ends the request.

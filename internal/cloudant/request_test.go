@@ -53,7 +53,7 @@ func TestEveryByteOfANameStaysInItsSegment(t *testing.T) {
 func TestEndpointsEscapeNames(t *testing.T) {
 	const name = "a/b?"
 	ctx := t.Context()
-	c, server := mocked(t, respond(200, `{"ok":true,"rows":[],"last_seq":"1"}`))
+	c, server := mocked(t, oneNode, respond(200, `{"ok":true,"rows":[],"last_seq":"1"}`))
 
 	check(t, c.CreateDatabase(ctx, name, Layout{Partitioned: true, Shards: 2}))
 	check(t, c.DeleteMangoIndex(ctx, name, name, "json", name))
@@ -72,6 +72,7 @@ func TestEndpointsEscapeNames(t *testing.T) {
 		lines = append(lines, strings.ReplaceAll(line, "a%2Fb%3F", "N"))
 	}
 	equal(t, lines, []string{
+		"GET /_membership",
 		"PUT /N?partitioned=true&q=2",
 		"DELETE /N/_index/_design/N/json/N",
 		"GET /N/_partition/N/_design/N/_view/N?limit=0&reduce=false",

@@ -27,6 +27,8 @@ const (
 	// A cluster can answer "not found" for a moment after a write.
 	absenceChecks            = 2
 	absenceChecksAfterCreate = 5
+	// maxDetours is how often a request is repeated in the hope of reaching a node that knows its database.
+	maxDetours = 4
 )
 
 // retryPolicy says how often a failed request is repeated, and after how long.
@@ -66,6 +68,7 @@ type history struct {
 	failures int // faults that may pass
 	refusals int // replies of 429
 	absences int // replies of "not found"
+	detours  int // those of them that another node contradicted
 	// renewed is set once the credentials were renewed, until the next fault.
 	renewed bool
 }
@@ -121,7 +124,11 @@ func (c *Client) do(ctx context.Context, r request, decode func([]byte) error) e
 			}
 		}
 		if !again {
-			return c.confirmNotFound(ctx, r, failure)
+			err := c.conclude(ctx, r, failure)
+			if _, isBehind := errors.AsType[*NodeBehindError](err); !isBehind || past.detours == maxDetours {
+				return err
+			}
+			past.detours++
 		}
 		if failure.Status == http.StatusTooManyRequests && r.documents > c.batchFor(r) {
 			return errBatchTooLarge
@@ -158,7 +165,7 @@ func (c *Client) prepareRetry(
 		past.refusals++
 		return wait, true
 
-	case failure.saysNotFound() && past.absences < c.absenceChecks(r):
+	case failure.saysNotFound() && past.absences < c.absenceChecks(r, failure):
 		wait = c.retry.wait(past.absences, 0)
 		past.absences++
 		return wait, true
@@ -175,9 +182,9 @@ func (c *Client) prepareRetry(
 }
 
 // absenceChecks returns how often to ask again before believing "not found".
-func (c *Client) absenceChecks(r request) int {
+func (c *Client) absenceChecks(r request, failure *Error) int {
 	switch {
-	case r.mayBeAbsent:
+	case r.mayBeAbsent && !lacksDatabase(r, failure):
 		return 0
 	case c.catalog.isNew(r.database):
 		return absenceChecksAfterCreate
@@ -186,15 +193,33 @@ func (c *Client) absenceChecks(r request) int {
 	}
 }
 
-// confirmNotFound returns a request's last failure, marked for IsNotFound if it is a
-// "not found" from a server's root. Under a wrong path prefix, CouchDB says the same
-// of every database.
-func (c *Client) confirmNotFound(ctx context.Context, r request, failure *Error) error {
-	if !failure.saysNotFound() || r.path == "/" {
-		return failure
+// lacksDatabase reports whether a request failed for want of its database.
+func lacksDatabase(r request, failure *Error) bool {
+	return r.database != "" && failure.saysNoDatabase()
+}
+
+// conclude returns the error of a request whose last attempt has failed.
+func (c *Client) conclude(ctx context.Context, r request, failure *Error) error {
+	if failure.saysNotFound() && r.path != "/" {
+		return c.confirmNotFound(ctx, r, failure)
 	}
+	isValidated := r.private && r.writes() && r.kind != localPrefix
+	if isValidated && failure.Code != "" {
+		failure.Reason = c.withoutContents(ctx, r.database, failure.Code, failure.Reason)
+	}
+	return failure
+}
+
+// confirmNotFound marks a failure for IsNotFound if it comes from a server's root, and no other node
+// knows better. Under a wrong path prefix, CouchDB says "not found" of every database.
+func (c *Client) confirmNotFound(ctx context.Context, r request, failure *Error) error {
 	if !c.catalog.hasSeenDatabases() {
 		if err := c.confirmRoot(ctx); err != nil {
+			return err
+		}
+	}
+	if lacksDatabase(r, failure) {
+		if _, err := c.ConfirmGone(ctx, r.database); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,7 @@ func TestAProbeIsNotRepeated(t *testing.T) {
 
 func TestANewDatabaseGetsLongerToAppear(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, server := mocked(t, welcome, succeeded, missing)
+		c, server := mocked(t, welcome, oneNode, succeeded, missing)
 		_, err := c.Server(t.Context())
 		check(t, err)
 		check(t, c.CreateDatabase(t.Context(), "new", Layout{}))
@@ -138,11 +138,11 @@ func TestTheCheckRunsBeforeEachAttempt(t *testing.T) {
 
 func TestTheCheckOfAFirstRequestCanSendRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, server := mocked(t, succeeded)
+		c, server := mocked(t, oneNode, succeeded)
 		check(t, c.CreateDatabaseAfter(t.Context(), "db", Layout{}, func(context.Context) error {
 			return get(t, c)
 		}))
-		equal(t, server.lines(), []string{"GET /db/_security", "PUT /db"})
+		equal(t, server.lines(), []string{"GET /_membership", "GET /db/_security", "PUT /db"})
 	})
 }
 

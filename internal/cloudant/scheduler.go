@@ -71,7 +71,6 @@ func (c *Client) HasJob(ctx context.Context, name string) (bool, error) {
 // AlignReplication reads every copy of a replication's document, which brings up to date any that is behind.
 // A job's end is written to one copy only, and the scheduler's listing may read another.
 func (c *Client) AlignReplication(ctx context.Context, name string) error {
-	const usualCopies = 3 // the server reads as many as it has
 	r := onDocument(http.MethodGet, ReplicatorDatabase, name)
 	r.query = quorum("r", usualCopies)
 	r.mayBeAbsent = true
@@ -115,23 +114,28 @@ type scheduledPage struct {
 	Docs []scheduledJob `json:"docs"`
 }
 
+const schedulerPageSize = 100
+
+func schedulerPage(skip int) url.Values {
+	return url.Values{
+		"limit": {strconv.Itoa(schedulerPageSize)},
+		"skip":  {strconv.Itoa(skip)},
+	}
+}
+
 // scheduled returns the replications that the scheduler lists, by name. A server that ignores the filter lists all.
 func (c *Client) scheduled(ctx context.Context, filter url.Values) (map[string]scheduledJob, error) {
-	const pageSize = 100
 	jobs := map[string]scheduledJob{}
-	for skip := 0; ; skip += pageSize {
+	for skip := 0; ; skip += schedulerPageSize {
 		r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase)
 		r.mayBeAbsent = true
-		r.query = url.Values{
-			"limit": {strconv.Itoa(pageSize)},
-			"skip":  {strconv.Itoa(skip)},
-		}
+		r.query = schedulerPage(skip)
 		maps.Copy(r.query, filter)
 		page, err := call[scheduledPage](ctx, c, r)
 		for _, job := range page.Docs {
 			jobs[job.Name] = job
 		}
-		if len(page.Docs) < pageSize {
+		if len(page.Docs) < schedulerPageSize {
 			return jobs, IgnoreNotFound(err)
 		}
 	}

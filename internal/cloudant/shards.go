@@ -100,6 +100,9 @@ func (d Database) Ranges() []Range {
 // IsClustered reports whether each shard has more than one copy.
 func (d Database) IsClustered() bool { return d.Cluster.Copies > 1 }
 
+// usualCopies is the quorum that reads every copy without knowing the database. The server reads as many as it has.
+const usualCopies = 3
+
 // quorum returns the query that makes a read ("r") or a write ("w") wait for so many copies, if they are up.
 func quorum(parameter string, copies int) url.Values {
 	query := url.Values{}

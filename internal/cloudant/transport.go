@@ -33,6 +33,8 @@ const (
 // ErrReplyTooLarge says that a reply passed the limit that the caller set.
 var ErrReplyTooLarge = errors.New("the reply is too large")
 
+var errNoMajority = errors.New("fewer than half of the copies stored it; run this again once the nodes are back")
+
 // reply is what came back. It is zero if nothing did.
 type reply struct {
 	status int
@@ -128,6 +130,9 @@ func (c *Client) attempt(ctx context.Context, r request, decode func([]byte) err
 // newHTTPRequest builds a request, without credentials.
 func (c *Client) newHTTPRequest(ctx context.Context, r request) (*http.Request, error) {
 	header := http.Header{}
+	for name, value := range c.headers {
+		header.Set(name, value)
+	}
 	header.Set("Accept", "application/json")
 	header.Set("User-Agent", c.userAgent)
 	// With an id of our own, even a request that got no reply can be traced.
@@ -181,6 +186,9 @@ func (c *Client) exchange(httpRequest *http.Request, r request) (reply, error) {
 	logExchange(httpRequest, r, answer, time.Since(start), err)
 	if err != nil {
 		return answer, c.newError(r, httpRequest, err)
+	}
+	if r.needsMajority && answer.status == http.StatusAccepted {
+		return answer, c.newError(r, httpRequest, errNoMajority)
 	}
 	if answer.status < http.StatusMultipleChoices {
 		return answer, nil
