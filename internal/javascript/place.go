@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -12,8 +14,8 @@ import (
 )
 
 const (
-	// maxThrownLength cuts a message short, since it may quote a document.
 	maxThrownLength = 200
+	leftOut         = " that is left out, since it may quote the document"
 
 	placeResults = "return { id, database }, or null to leave the document behind"
 	placeIsPure  = "so it could place one document differently each time; use only the document and its source"
@@ -71,6 +73,7 @@ func preparePlace(vm *goja.Runtime, job worker.Job) (call, error) {
 		return 0
 	})
 
+	describeThrown := thrownIn(job.Script)
 	parse, err := evaluate(vm, "JSON.parse")
 	if err != nil {
 		return nil, err
@@ -92,7 +95,7 @@ func preparePlace(vm *goja.Runtime, job worker.Job) (call, error) {
 		if err != nil {
 			return "", explain(err, describeThrown)
 		}
-		placement, err := placementOf(result)
+		placement, err := placementOf(result, job.Script)
 		if err != nil {
 			return "", err
 		}
@@ -113,7 +116,7 @@ func evaluate(vm *goja.Runtime, script string) (goja.Callable, error) {
 	return function, nil
 }
 
-func placementOf(result goja.Value) (Placement, error) {
+func placementOf(result goja.Value, script string) (Placement, error) {
 	if goja.IsNull(result) {
 		return Placement{StaysBehind: true}, nil
 	}
@@ -130,7 +133,11 @@ func placementOf(result goja.Value) (Placement, error) {
 		value := object.Get(key)
 		switch {
 		case key != "id" && key != "database":
-			return Placement{}, fmt.Errorf("it returned the key %q, and cannot change a body; %s", key, placeResults)
+			named := "a key other than id and database"
+			if strings.Contains(script, key) {
+				named = fmt.Sprintf("the key %q", key)
+			}
+			return Placement{}, fmt.Errorf("it returned %s, and cannot change a body; %s", named, placeResults)
 		case !goja.IsString(value):
 			// This catches undefined too, which most often is a field that the document lacks.
 			return Placement{}, fmt.Errorf("the %s that it returned is not a string; "+
@@ -150,11 +157,36 @@ func isPlain(object *goja.Object) bool {
 	return prototype == nil || prototype.Prototype() == nil
 }
 
-// describeThrown gives only a message. Any other value may be a part of the document.
-func describeThrown(thrown goja.Value) string {
-	object, isObject := thrown.(*goja.Object)
-	if isObject && object.ClassName() != "Error" {
-		return "an object that is not an Error"
+// errorClasses are the names of errors that cannot come from a document.
+var errorClasses = []string{"Error", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"}
+
+// thrownIn returns a describer of what a script throws. It gives the error's class, and its
+// message only if that stands word for word in the script, since any other may quote a document.
+func thrownIn(script string) func(goja.Value) string {
+	return func(thrown goja.Value) string {
+		object, isObject := thrown.(*goja.Object)
+		if !isObject {
+			return quoteFrom(script, thrown.String(), "a value"+leftOut)
+		}
+		if object.ClassName() != "Error" {
+			return "an object that is not an Error"
+		}
+
+		class := fmt.Sprint(object.Get("name"))
+		if !slices.Contains(errorClasses, class) {
+			class = quoteFrom(script, class, "Error")
+		}
+		if message := quoteFrom(script, fmt.Sprint(object.Get("message")), ""); message != "" {
+			return class + ": " + message
+		}
+		return class + " with a message" + leftOut
 	}
-	return fmt.Sprintf("%.*s", maxThrownLength, thrown.String())
+}
+
+// quoteFrom returns a text if a script has it, and otherwise something else.
+func quoteFrom(script, text, otherwise string) string {
+	if text == "" || !strings.Contains(script, text) {
+		return otherwise
+	}
+	return fmt.Sprintf("%.*s", maxThrownLength, text)
 }
