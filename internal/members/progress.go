@@ -15,8 +15,6 @@ const (
 	progressMarkName = "terraform-series"
 	// timePerCreate is what each member may add to a create, at the slowest plan's pace.
 	timePerCreate = 250 * time.Millisecond
-	// undatedAllowance is how long a create by version 0.1, whose marks have no dates, may have taken.
-	undatedAllowance = time.Hour
 )
 
 // progressMark lets a later run, on any machine, recognise the members of an unfinished
@@ -30,15 +28,11 @@ type progressMark struct {
 }
 
 // explains reports whether a database is one of the mark's members, and not a later one of that name.
-func (m progressMark) explains(name string, creation, anchor cloudant.Creation) bool {
+func (m progressMark) explains(name string, creation cloudant.Creation) bool {
 	if seen, ok := m.Seen[name]; ok {
 		return !seen.Differs(creation)
 	}
-	attempt := m.Attempt
-	if m.Seen == nil {
-		attempt = &ownership.Attempt{AskedAt: anchor.Time(), Allowance: undatedAllowance}
-	}
-	return slices.Contains(m.Members, name) && attempt.Explains(creation)
+	return slices.Contains(m.Members, name) && m.Attempt.Explains(creation)
 }
 
 // Unfinished is what earlier creates of a series have left.
@@ -67,10 +61,9 @@ func FindUnfinished(ctx context.Context, client *cloudant.Client, entry ownershi
 		if mark == nil {
 			continue
 		}
-		anchor := existing[i]
-		found.Anchors = append(found.Anchors, anchor)
+		found.Anchors = append(found.Anchors, existing[i])
 		for name, creation := range creations {
-			if mark.explains(name, creation, creations[anchor]) {
+			if mark.explains(name, creation) {
 				found.Members = append(found.Members, name)
 			}
 		}

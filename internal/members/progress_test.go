@@ -13,10 +13,8 @@ func TestAProgressMarkExplainsOnlyWhatItsCreateMade(t *testing.T) {
 		// The attempt is of second 1000, with ten more allowed.
 		underWay = `{"members":["old","new"],"seen":{"new":{"id":"1000"}},
 			"attempt":{"asked_at":"1970-01-01T00:16:40Z","allowance":10000000000}}`
-		ended   = `{"members":["old","new"],"seen":{"new":{"id":"1000"}}}`
-		undated = `{"members":["old","new"]}`
+		ended = `{"members":["old","new"],"seen":{"new":{"id":"1000"}}}`
 	)
-	anchor := cloudant.Creation{ID: "1000"}
 	for _, test := range []struct {
 		name     string
 		mark     string
@@ -33,18 +31,12 @@ func TestAProgressMarkExplainsOnlyWhatItsCreateMade(t *testing.T) {
 
 		{name: "seen by the end", mark: ended, database: "new", second: "1000", want: true},
 		{name: "free at the end", mark: ended, database: "old", second: "1000"},
-
-		{name: "0.1, the anchor", mark: undated, database: "new", second: "1000", want: true},
-		{name: "0.1, within the hour", mark: undated, database: "old", second: "4600", want: true},
-		{name: "0.1, after the hour", mark: undated, database: "old", second: "4700"},
-		{name: "0.1, before the anchor", mark: undated, database: "old", second: "900"},
-		{name: "0.1, not listed", mark: undated, database: "other", second: "1000"},
 	} {
 		mark, err := jsonvalue.Decode[progressMark](parse(t, test.mark))
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := mark.explains(test.database, cloudant.Creation{ID: test.second}, anchor)
+		got := mark.explains(test.database, cloudant.Creation{ID: test.second})
 		if got != test.want {
 			t.Errorf("%s: got %t", test.name, got)
 		}

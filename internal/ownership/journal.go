@@ -41,12 +41,8 @@ func (j *Journal) Entry(subject ...string) Entry {
 func (e Entry) Unfinished() *Attempt {
 	e.journal.mu.Lock()
 	defer e.journal.mu.Unlock()
-	file, err := os.Stat(e.path)
-	if err != nil || e.journal.finished[e.path] {
+	if e.journal.finished[e.path] {
 		return nil
-	}
-	if file.Size() == 0 { // version 0.1 wrote nothing but the file
-		return &Attempt{AskedAt: file.ModTime()}
 	}
 	var attempt Attempt
 	text, err := os.ReadFile(e.path)

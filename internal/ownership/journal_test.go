@@ -1,7 +1,6 @@
 package ownership
 
 import (
-	"os"
 	"reflect"
 	"testing"
 	"testing/synctest"
@@ -72,25 +71,6 @@ func TestStoredNotesAreReadUnlessDamaged(t *testing.T) {
 		leaveNote(t, "orders", text)
 		if got := nextRunFinds("orders"); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %+v, want %+v", text, got, want)
-		}
-	}
-}
-
-// Version 0.1 wrote nothing but the file.
-func TestAnEmptyNoteIsDatedByItsFile(t *testing.T) {
-	useCache(t, t.TempDir())
-	written := time.Unix(1_700_000_000, 0)
-	if err := os.Chtimes(leaveNote(t, "orders", ""), written, written); err != nil {
-		t.Fatal(err)
-	}
-	attempt := nextRunFinds("orders")
-	for second, want := range map[string]bool{
-		"1699999900": false,
-		"1700000001": true,
-		"1700000100": false,
-	} {
-		if got := attempt.Explains(cloudant.Creation{ID: second}); got != want {
-			t.Errorf("second %s: got %t", second, got)
 		}
 	}
 }
