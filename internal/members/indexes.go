@@ -48,7 +48,7 @@ func (s syncer) changeIndexes(ctx context.Context, documents map[string]cloudant
 			change.Desired.Serves = nil // the last apply has confirmed them
 		}
 		err := change.From(ctx, s.client, stored)
-		if cloudant.IsConflict(err) {
+		if rollout.IsOverlap(err) {
 			err = change.Apply(ctx, s.client)
 		}
 		if err != nil {

@@ -114,7 +114,7 @@ func (s syncer) putDesignDocuments(ctx context.Context, documents map[string]clo
 			MinRowRatio: s.minRowRatios[name],
 		}
 		_, err := deployment.From(ctx, s.client, rollout.StoredIn(documents, name), s.staged && !s.isNew)
-		if cloudant.IsConflict(err) {
+		if rollout.IsOverlap(err) {
 			_, err = deployment.Apply(ctx, s.client)
 		}
 		if err != nil {

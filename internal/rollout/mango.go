@@ -37,15 +37,14 @@ func (i Index) address() mango.Address {
 	return mango.Address{DesignDocument: i.DesignDocument, Name: i.Name}
 }
 
-// write stores a design document over a revision.
-func (i Index) write(ctx context.Context, client *cloudant.Client, rev string, document designdoc.Document) error {
-	_, err := client.PutDocument(ctx, cloudant.Write{
+// write stores a design document over a revision, and returns the new revision.
+func (i Index) write(ctx context.Context, client *cloudant.Client, rev string, document designdoc.Document) (string, error) {
+	return client.PutDocument(ctx, cloudant.Write{
 		Database: i.Database,
 		ID:       designdoc.Prefix + i.DesignDocument,
 		Rev:      rev,
 		Body:     document.Body,
 	})
-	return err
 }
 
 // indexWrite is how an index gets into its design document.

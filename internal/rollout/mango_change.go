@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -20,7 +21,7 @@ type IndexChange struct {
 
 // Apply makes the change. A repeat resumes the same build.
 func (c IndexChange) Apply(ctx context.Context, client *cloudant.Client) error {
-	return cloudant.RetryConflicts(ctx, func() error {
+	return retryOverlaps(ctx, func() error {
 		stored, err := c.Find(ctx, client)
 		if err != nil {
 			return err
@@ -128,7 +129,7 @@ func (w indexWriter) putView(ctx context.Context) error {
 	if staging {
 		return w.switchTo(ctx, w.client, Stored{Live: w.stored.Live, Staged: staged}, next, note)
 	}
-	if err := w.write(ctx, w.client, w.stored.Live.Rev(), next); err != nil {
+	if _, err := w.write(ctx, w.client, w.stored.Live.Rev(), next); err != nil {
 		return err
 	}
 	return w.deleteStaged(ctx, w.client, staged)
@@ -164,7 +165,7 @@ func (w indexWriter) putSearch(ctx context.Context) error {
 	old, exists := w.In(w.stored.Live)
 	if w.repartitions {
 		emptied := w.stored.Document().WithoutMangoIndex(old.Type, w.Name).WithPartitioned(w.request.Partitioned)
-		if err := w.write(ctx, w.client, w.stored.Live.Rev(), emptied); err != nil {
+		if _, err := w.write(ctx, w.client, w.stored.Live.Rev(), emptied); err != nil {
 			return err
 		}
 	}
@@ -201,14 +202,20 @@ func (w indexWriter) draft(ctx context.Context) (cloudant.Document, error) {
 	}
 
 	id := designdoc.Prefix + at.DesignDocument
-	err = w.confirm(ctx, w.client, at, w.partitioned && hasRoom)
-	if isRefusal(err) {
-		if deleteErr := w.client.DeleteDocument(ctx, w.Database, id); deleteErr != nil {
-			return cloudant.Document{}, deleteErr
-		}
+	drafted, err := w.client.Document(ctx, w.Database, id)
+	if cloudant.IsNotFound(err) || noteOf(drafted).Index != "" {
+		return cloudant.Document{}, disturbed(w.Database, w.DesignDocument)
 	}
 	if err != nil {
 		return cloudant.Document{}, err
 	}
-	return w.client.Document(ctx, w.Database, id)
+
+	if err = w.confirm(ctx, w.client, at, w.partitioned && hasRoom); err == nil {
+		return drafted, nil
+	}
+	_, err = checkStaged(ctx, w.client, w.Database, w.DesignDocument, drafted.Rev(), err)
+	if isRefusal(err) {
+		err = cmp.Or(w.client.DeleteDocument(ctx, w.Database, id), err)
+	}
+	return cloudant.Document{}, err
 }

@@ -48,7 +48,8 @@ func (i Index) remove(ctx context.Context, client *cloudant.Client, indexType st
 		if next.IsEmptyMango() {
 			return i.removeLast(ctx, client, indexType)
 		}
-		return i.write(ctx, client, stored.Live.Rev(), next)
+		_, err = i.write(ctx, client, stored.Live.Rev(), next)
+		return err
 	})
 }
 

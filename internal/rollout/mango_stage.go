@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"time"
 
@@ -103,16 +104,21 @@ func (i Index) switchTo(
 	at := i.staged()
 	views := next.StagedViews()
 	noted := designdoc.Document{Body: views.Body.With(noteField, jsonvalue.From(note))}
+	rev := stored.Staged.Rev()
 	// Only the same bytes are sure to give the same signature.
 	if stored.Staged.Content().String() != noted.Body.String() {
-		if err := at.write(ctx, client, stored.Staged.Rev(), noted); err != nil {
+		var err error
+		if rev, err = at.write(ctx, client, rev, noted); err != nil {
 			return err
 		}
 	}
 
 	started := time.Now()
-	switch err := Wait(ctx, client, i.Database, at.DesignDocument, views); {
+	buildErr := Wait(ctx, client, i.Database, at.DesignDocument, views)
+	switch _, err := checkStaged(ctx, client, i.Database, i.DesignDocument, rev, buildErr); {
 	case err == nil:
+	case errors.Is(err, errDisturbed):
+		return err
 	case ctx.Err() == nil:
 		return fmt.Errorf("the new indexes of %s do not answer, and the live ones are unchanged: %w",
 			designdoc.Describe(i.Database, i.DesignDocument), err)
@@ -122,7 +128,7 @@ func (i Index) switchTo(
 			`raise timeouts to wait longer, or set rollout = "immediate"`,
 			designdoc.Describe(i.Database, i.DesignDocument), time.Since(started).Round(time.Second), err)
 	}
-	if err := i.write(ctx, client, stored.Live.Rev(), next); err != nil {
+	if _, err := i.write(ctx, client, stored.Live.Rev(), next); err != nil {
 		return err
 	}
 	return i.takeOver(ctx, client, views)

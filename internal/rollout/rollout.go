@@ -66,7 +66,7 @@ func (d Deployment) Apply(ctx context.Context, client *cloudant.Client) (string,
 		}
 	}
 	var rev string
-	err := cloudant.RetryConflicts(ctx, func() error {
+	err := retryOverlaps(ctx, func() error {
 		stored, err := Find(ctx, client, d.Database, d.Name)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 const liveIsUnchanged = "The live design document is unchanged."
@@ -33,6 +34,19 @@ func IsRefusal(err error) bool {
 
 // Prove builds and judges the views whose maps change, as From would, and leaves them staged for From to switch to.
 func (d Deployment) Prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
+	if err := d.prove(ctx, client, stored); !IsOverlap(err) {
+		return err
+	}
+	return retryOverlaps(ctx, func() error {
+		stored, err := Find(ctx, client, d.Database, d.Name)
+		if err != nil {
+			return err
+		}
+		return d.prove(ctx, client, stored)
+	})
+}
+
+func (d Deployment) prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
 	live := stored.Document()
 	if len(ReplacedMaps(live, d.Desired)) == 0 {
 		return nil
@@ -69,9 +83,10 @@ func (d Deployment) stage(
 	}
 
 	name := designdoc.StagedName(d.Name)
+	rev := stored.Staged.Rev()
 	// Only the same bytes are sure to give the same signature.
 	if stored.Staged.Content().String() != indexes.Body.String() {
-		if _, err := d.put(ctx, client, name, stored.Staged.Rev(), indexes); err != nil {
+		if rev, err = d.put(ctx, client, name, rev, indexes); err != nil {
 			return designdoc.Document{}, err
 		}
 	}
@@ -80,8 +95,14 @@ func (d Deployment) stage(
 	if err == nil {
 		err = d.compareRows(ctx, client, stored.Document(), indexes)
 	}
-	if err == nil {
+	now, err := checkStaged(ctx, client, d.Database, d.Name, rev, err)
+	switch {
+	case err == nil:
 		return indexes, nil
+	case errors.Is(err, errDisturbed) && now.Exists() && !jsonvalue.Equal(now.Content(), indexes.Body):
+		return designdoc.Document{}, fmt.Errorf("this run did not switch %s: %w", designdoc.Describe(d.Database, d.Name), errOtherRollout)
+	case errors.Is(err, errDisturbed):
+		return designdoc.Document{}, err
 	}
 
 	err = d.explain(ctx, err, indexes, time.Since(started))
