@@ -135,7 +135,8 @@ func (w *Watcher) censusOf(info cloudant.Database) *census {
 func (w *Watcher) poll(ctx context.Context, database string) error {
 	names := []string{database}
 	for _, info := range w.client.SeenDatabases() {
-		if len(names) < cloudant.MaxRecounts && info.Name != database && w.censusOf(info).isOpen() {
+		isWanted := info.Name != database && (w.only == nil || w.only[info.Name])
+		if isWanted && len(names) < cloudant.MaxRecounts && w.censusOf(info).isOpen() {
 			names = append(names, info.Name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // Mark is how a database stood when something in it was known to be as the state has it.
@@ -24,6 +25,8 @@ type Mark struct {
 // Watcher serves one plan. What it has read of a database, it does not read again.
 type Watcher struct {
 	client *cloudant.Client
+	// only, if set, holds the databases that it will be asked about. It spends no request on any other.
+	only map[string]bool
 
 	// polling is held while the copies are asked, so that one request serves all who wait.
 	polling  sync.Mutex
@@ -60,4 +63,26 @@ func (w *Watcher) Check(ctx context.Context, database string, earlier *Mark) (no
 	default:
 		return now, false, nil
 	}
+}
+
+// Marks returns the marks of databases, but for those that give no sure one or do not exist.
+func Marks(ctx context.Context, client *cloudant.Client, databases []string) (map[string]Mark, error) {
+	w := NewWatcher(client)
+	w.only = nameset.Of(databases)
+	marks := map[string]Mark{}
+	for _, name := range databases {
+		mark, _, err := w.Check(ctx, name, nil)
+		if cloudant.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		if mark != nil {
+			marks[name] = *mark
+		}
+	}
+	return marks, nil
+}
+
+// Equal reports whether two marks are of the same database, with no write between them.
+func (m Mark) Equal(other Mark) bool {
+	return m.Stamp != "" && m.Stamp == other.Stamp && !m.Creation.Differs(other.Creation)
 }

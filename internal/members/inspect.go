@@ -49,13 +49,16 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	stamps := s.stamper()
+	stamps, err := s.stamper(ctx, infos)
+	if err != nil {
+		return Report{}, err
+	}
 	findings, err := cloudant.Map(ctx, names, func(name string) (finding, error) {
 		info, exists := infos[name]
 		if !exists {
 			return finding{}, nil
 		}
-		drift, err := s.driftOf(ctx, info, stamps.holds(s.Verified[name], info))
+		drift, err := s.driftOf(ctx, info, stamps.holds(s.Verified[name], name))
 		// A member that is deleted just now is missing. Its "not found" is not the series'.
 		return finding{exists: err == nil, drift: drift}, cloudant.IgnoreNotFound(err)
 	})
@@ -77,7 +80,7 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 		if drift := findings[i].drift; len(drift) > 0 {
 			report.Drift[name] = strings.Join(drift, "; ")
 		} else {
-			report.Verified[name] = stamps.stamp(infos[name])
+			report.Verified[name] = stamps.stamp(name)
 		}
 	}
 	return report, nil

@@ -1,11 +1,15 @@
 package members
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/drift"
 )
 
 // stamper stamps the members of one series. While a member's stamp
@@ -13,23 +17,31 @@ import (
 type stamper struct {
 	fingerprint string
 	spared      map[string]bool
+	// marks holds how each member stands, by a majority of its copies. It lacks one that gives no sure mark.
+	marks map[string]drift.Mark
 }
 
-func (s Series) stamper() stamper {
+func (s Series) stamper(ctx context.Context, members map[string]cloudant.Database) (stamper, error) {
+	marks, err := drift.Marks(ctx, s.Client, slices.Sorted(maps.Keys(members)))
+	return s.stamperOf(marks), err
+}
+
+func (s Series) stamperOf(marks map[string]drift.Mark) stamper {
 	return stamper{
 		fingerprint: s.Content.Fingerprint()[:16],
 		spared:      s.Spared,
+		marks:       marks,
 	}
 }
 
-// stamp changes with every write to a member, and with the content that it should have.
-//
-// It leaves out the body of update_seq, which names the copies that answered and so never repeats
-// on a cluster. The counts and the size are there because copies need not number their writes alike.
-func (s stamper) stamp(info cloudant.Database) string {
-	state := fmt.Sprintln(info.CreationID, info.WriteCount(), info.Documents, info.DeletedDocuments, info.Sizes.External)
-	stamp := fmt.Sprintf("%.8x", sha256.Sum256([]byte(state)))
-	if s.spared[info.Name] {
+// stamp changes with every write to a member, and with the content that it should have. It may be empty.
+func (s stamper) stamp(member string) string {
+	mark, isSure := s.marks[member]
+	if !isSure {
+		return ""
+	}
+	stamp := fmt.Sprintf("%.8x", sha256.Sum256([]byte(mark.Creation.ID+" "+mark.Stamp)))
+	if s.spared[member] {
 		return stamp
 	}
 	return stamp + s.fingerprint
@@ -37,6 +49,7 @@ func (s stamper) stamp(info cloudant.Database) string {
 
 // holds reports whether an earlier stamp still stands. A spared member's
 // stamp is a prefix of the full one, so it stays verified when it comes to be spared.
-func (s stamper) holds(earlier string, info cloudant.Database) bool {
-	return strings.HasPrefix(earlier, s.stamp(info))
+func (s stamper) holds(earlier, member string) bool {
+	now := s.stamp(member)
+	return now != "" && strings.HasPrefix(earlier, now)
 }

@@ -4,49 +4,36 @@ import (
 	"testing"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/drift"
 )
 
-func sampleMember() cloudant.Database {
-	return cloudant.Database{
-		Name:       "events_2024",
-		CreationID: "100",
-		UpdateSeq:  "7-fromOneCopy",
-		Documents:  5,
-	}
+const member = "events_2020_01"
+
+func marked(creationID, stamp string) map[string]drift.Mark {
+	return map[string]drift.Mark{member: {Creation: cloudant.Creation{ID: creationID}, Stamp: stamp}}
 }
 
 func TestAStampHoldsUntilTheMemberIsWrittenTo(t *testing.T) {
-	stamps := Series{Content: sampleContent(t)}.stamper()
-	earlier := stamps.stamp(sampleMember())
+	series := Series{Content: sampleContent(t)}
+	earlier := series.stamperOf(marked("100", "first")).stamp(member)
 	for name, test := range map[string]struct {
-		change func(*cloudant.Database)
-		holds  bool
+		marks map[string]drift.Mark
+		holds bool
 	}{
-		"another copy answers": {
-			change: func(d *cloudant.Database) { d.UpdateSeq = "7-fromAnotherCopy" },
-			holds:  true,
-		},
-		"a compaction": {
-			change: func(d *cloudant.Database) { d.Sizes.File++ },
-			holds:  true,
-		},
-		"a write":      {change: func(d *cloudant.Database) { d.UpdateSeq = "8-fromOneCopy" }},
-		"a document":   {change: func(d *cloudant.Database) { d.Documents++ }},
-		"a tombstone":  {change: func(d *cloudant.Database) { d.DeletedDocuments++ }},
-		"another size": {change: func(d *cloudant.Database) { d.Sizes.External++ }},
-		"made again":   {change: func(d *cloudant.Database) { d.CreationID = "101" }},
+		"nothing":      {marks: marked("100", "first"), holds: true},
+		"a write":      {marks: marked("100", "second")},
+		"made again":   {marks: marked("101", "first")},
+		"no sure mark": {},
 	} {
-		member := sampleMember()
-		test.change(&member)
-		if got := stamps.holds(earlier, member); got != test.holds {
+		if got := series.stamperOf(test.marks).holds(earlier, member); got != test.holds {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }
 
 func TestAStampFollowsTheContentUnlessTheMemberIsSpared(t *testing.T) {
-	member := sampleMember()
-	spared := map[string]bool{member.Name: true}
+	marks := marked("100", "first")
+	spared := map[string]bool{member: true}
 	content := sampleContent(t)
 	changed := sampleContent(t)
 	changed.Indexes["sorted"] = indexOn("b")
@@ -75,11 +62,11 @@ func TestAStampFollowsTheContentUnlessTheMemberIsSpared(t *testing.T) {
 			now:    Series{Content: content},
 		},
 	} {
-		earlier := test.before.stamper().stamp(member)
-		if got := test.now.stamper().holds(earlier, member); got != test.holds {
+		earlier := test.before.stamperOf(marks).stamp(member)
+		if got := test.now.stamperOf(marks).holds(earlier, member); got != test.holds {
 			t.Errorf("%s: got %t", name, got)
 		}
-		if test.now.stamper().holds("", member) {
+		if test.now.stamperOf(marks).holds("", member) {
 			t.Errorf("%s: a member without a stamp counts as verified", name)
 		}
 	}

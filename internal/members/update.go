@@ -68,9 +68,12 @@ func (u Update) Sync(ctx context.Context, names, made []string) (map[string]stri
 		return nil, err
 	}
 
-	stamps := u.stamper()
+	stamps, err := u.stamper(ctx, infos)
+	if err != nil {
+		return nil, err
+	}
 	unverified := slices.DeleteFunc(all, func(info cloudant.Database) bool {
-		return stamps.holds(u.Verified[info.Name], info)
+		return stamps.holds(u.Verified[info.Name], info.Name)
 	})
 	if err := u.syncDocuments(ctx, unverified, made); err != nil {
 		return nil, err
