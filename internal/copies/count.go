@@ -3,7 +3,6 @@ package copies
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -72,21 +71,36 @@ func countInEveryCopy(ctx context.Context, client *cloudant.Client, database clo
 	if err != nil {
 		return Count{}, err
 	}
-	counts, err := cloudant.Map(ctx, set.Feeds, func(feed Feed) (int64, error) { return feed.countData(ctx) })
-	if err != nil {
-		return Count{}, err
-	}
-	count := Count{Documents: slices.Max(counts), Weak: set.Weak}
-	if count.Documents == 0 {
+	documents, _, err := ReadCount(ctx, set.Feeds)
+	if err == nil && documents == 0 {
 		_, err = set.Majority()
 	}
-	return count, err
+	return Count{Documents: documents, Weak: set.Weak}, err
+}
+
+// ReadCount returns the most data documents that any of the feeds has. At zero, each was read to its end.
+func ReadCount(ctx context.Context, feeds []Feed) (int64, Readings, error) {
+	type counted struct {
+		documents int64
+		reading   Reading
+	}
+	all, err := cloudant.Map(ctx, feeds, func(feed Feed) (counted, error) {
+		documents, end, err := feed.countData(ctx)
+		return counted{documents: documents, reading: Reading{Feed: feed, LastSeq: end}}, err
+	})
+
+	var most int64
+	var readings Readings
+	for _, one := range all {
+		most = max(most, one.documents)
+		readings = append(readings, one.reading)
+	}
+	return most, readings, err
 }
 
 // countData stops at the first page that has data, and takes all that follows it for data too.
-func (f Feed) countData(ctx context.Context) (int64, error) {
-	var count int64
-	_, err := f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
+func (f Feed) countData(ctx context.Context) (count int64, end string, err error) {
+	end, err = f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
 		for _, row := range page.Results {
 			if !row.Deleted && !strings.HasPrefix(row.ID, designdoc.Prefix) {
 				count++
@@ -97,5 +111,5 @@ func (f Feed) countData(ctx context.Context) (int64, error) {
 		}
 		return count == 0
 	})
-	return count, err
+	return count, end, err
 }

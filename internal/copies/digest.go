@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
@@ -47,6 +48,11 @@ func (d *Digest) Equal(other *Digest) bool { return *d == *other }
 func (d *Digest) mayDifferAt(other *Digest, id string) bool {
 	bucket := bucketOf(id)
 	return d.sums[bucket] != other.sums[bucket]
+}
+
+// rowsBeyond keeps those of the digest's rows in which it may differ from another.
+func (d *Digest) rowsBeyond(other *Digest, rows []cloudant.FeedRow) []cloudant.FeedRow {
+	return slices.DeleteFunc(rows, func(row cloudant.FeedRow) bool { return !d.mayDifferAt(other, row.ID) })
 }
 
 func bucketOf(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) % digestBuckets }

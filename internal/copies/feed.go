@@ -37,6 +37,19 @@ type Feed struct {
 	delay time.Duration
 	// documents is how many the feed listed when it was found, deleted ones included.
 	documents int64
+	// job, if set, keeps the rows that a replication copies.
+	job *cloudant.Replication
+}
+
+// Of returns the feed as a replication reads it.
+func (f Feed) Of(job cloudant.Replication) Feed {
+	f.job = &job
+	return f
+}
+
+// AnyCopy returns the feed that reads whichever copies a sequence names, or else whichever answer.
+func AnyCopy(client *cloudant.Client, database string) Feed {
+	return Feed{client: client, database: database}
 }
 
 // Start returns the sequence from which the feed lists every document.
@@ -54,6 +67,7 @@ func (f Feed) Pause(ctx context.Context) error {
 
 // Page reads a page, and fails with ErrCopyLost if another copy answered than the feed's own.
 func (f Feed) Page(ctx context.Context, query cloudant.ChangesQuery) (cloudant.ChangesPage, error) {
+	query.Job = f.job
 	page, err := f.client.Changes(ctx, f.database, query)
 	if err != nil || len(f.named) == 0 {
 		return page, err

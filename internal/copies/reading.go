@@ -2,8 +2,12 @@ package copies
 
 import (
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
+	"math"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,11 +26,10 @@ const (
 // ErrChanged says that a copy was written to after it was read.
 var ErrChanged = errors.New("it was written to after it was read")
 
-var errLags = errors.New("a copy lags behind the others, as after a node was away")
-
 // Reading is what one feed held, and where it ended.
 type Reading struct {
-	Feed    Feed
+	Feed Feed
+	// Digest is nil if only the documents were counted.
 	Digest  *Digest
 	LastSeq string
 }
@@ -51,17 +54,52 @@ func (f Feed) read(ctx context.Context) (Reading, error) {
 // ReadBeyond shows visit the rows of every document in which the feed differs from a digest, among a few others.
 // It returns the sequence up to which the feed was compared.
 func (f Feed) ReadBeyond(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow)) (string, error) {
+	if len(f.named) == 0 {
+		return f.readBeyondOnce(ctx, known, visit)
+	}
 	own, err := f.read(ctx)
 	if err != nil || own.Digest.Equal(known) {
 		return own.LastSeq, err
 	}
 	_, err = f.walk(ctx, f.Start(), func(page cloudant.ChangesPage) bool {
-		visit(slices.DeleteFunc(page.Results, func(row cloudant.FeedRow) bool {
-			return !own.Digest.mayDifferAt(known, row.ID)
-		}))
+		visit(own.Digest.rowsBeyond(known, page.Results))
 		return true
 	})
 	return own.LastSeq, err
+}
+
+// readBeyondOnce keeps the rows on temporary disk, since another copy might answer a second read.
+func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow)) (string, error) {
+	file, err := os.CreateTemp("", "terraform-provider-cloudant-rows-")
+	if err != nil {
+		return "", fmt.Errorf("the weaker check needs temporary disk; set TMPDIR to a folder that has some: %w", err)
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+
+	own := &Digest{}
+	pages := 0
+	encoder := gob.NewEncoder(file)
+	var writeErr error
+	end, err := f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
+		own.AddRows(page.Results)
+		pages++
+		writeErr = encoder.Encode(page.Results)
+		return writeErr == nil
+	})
+	if err := errors.Join(err, writeErr); err != nil || own.Equal(known) {
+		return end, err
+	}
+
+	decoder := gob.NewDecoder(io.NewSectionReader(file, 0, math.MaxInt64))
+	for range pages {
+		var rows []cloudant.FeedRow
+		if err := decoder.Decode(&rows); err != nil {
+			return "", err
+		}
+		visit(own.rowsBeyond(known, rows))
+	}
+	return end, nil
 }
 
 // AllHold reports whether every copy held exactly the revisions of a digest.
@@ -70,21 +108,19 @@ func (r Readings) AllHold(digest *Digest) bool {
 }
 
 // CheckUnchanged asks the very copies that were read, and fails with ErrChanged if one has anything new.
+// It asks all at once, so that no answer is older than one round trip.
 func (r Readings) CheckUnchanged(ctx context.Context) error {
-	for _, reading := range r {
-		changed := false
-		_, err := reading.Feed.walk(ctx, reading.LastSeq, func(page cloudant.ChangesPage) bool {
-			changed = len(page.Results) > 0
-			return !changed
+	changes, err := cloudant.Map(ctx, r, func(reading Reading) (isChanged bool, err error) {
+		_, err = reading.Feed.walk(ctx, reading.LastSeq, func(page cloudant.ChangesPage) bool {
+			isChanged = len(page.Results) > 0
+			return !isChanged
 		})
-		if err != nil {
-			return err
-		}
-		if changed {
-			return ErrChanged
-		}
+		return isChanged, err
+	})
+	if err == nil && slices.Contains(changes, true) {
+		return ErrChanged
 	}
-	return nil
+	return err
 }
 
 // AwaitAgreement returns once the copies hold the same. It waits only while they are catching up.
@@ -140,5 +176,6 @@ func (r Readings) describeLag() error {
 			lines.WriteString(", not the same as the first")
 		}
 	}
-	return fmt.Errorf("%w. Apply again once it has caught up. The copies hold:%s", errLags, lines.String())
+	return fmt.Errorf("a copy lags behind the others, as after a node was away. "+
+		"Apply again once it has caught up. The copies hold:%s", lines.String())
 }

@@ -52,14 +52,14 @@ func TestMajorityFailsIfHalfOfAnyShardsCopiesAreDown(t *testing.T) {
 
 func TestRequireAllNamesEachNodeThatIsDownOnce(t *testing.T) {
 	shards := shardsOn("a b c", "a b c")
-	if err := setWithout(shards).RequireAll(); err != nil {
+	if err := setWithout(shards).RequireAll(false); err != nil {
 		t.Errorf("with every node up: %v", err)
 	}
 	for want, set := range map[string]Set{
 		"the copy on b cannot":       setWithout(shards, "b"),
 		"the copy on a and c cannot": setWithout(shards, "c", "a"),
 	} {
-		if err := set.RequireAll(); err == nil || !strings.Contains(err.Error(), want) {
+		if err := set.RequireAll(false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -3,6 +3,7 @@ package copies
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -40,7 +41,7 @@ func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, er
 		}
 		if len(last.passedOver) == 0 {
 			slices.SortStableFunc(feeds, func(a, b Feed) int { return cmp.Compare(b.documents, a.documents) })
-			return Set{Feeds: feeds}, nil
+			return newSet(feeds, shards), nil
 		}
 		disobeyed = disobeyed || last.showsDisobedience(shards)
 	}
@@ -48,22 +49,6 @@ func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, er
 		return weakSet(anyCopy, "the server does not answer from the copy that it is asked for"), nil
 	}
 	return last.withoutDown(anyCopy, shards), nil
-}
-
-// feedsOver returns as few feeds as read every copy of the shards.
-func feedsOver(anyCopy Feed, shards []cloudant.Shard) []Feed {
-	count := 0
-	for _, shard := range shards {
-		count = max(count, len(shard.Nodes))
-	}
-	feeds := slices.Repeat([]Feed{anyCopy}, count)
-	for i := range feeds {
-		for _, shard := range shards {
-			node := shard.Nodes[i%len(shard.Nodes)]
-			feeds[i].named = append(feeds[i].named, cloudant.Copy{Node: node, Range: shard.Range})
-		}
-	}
-	return feeds
 }
 
 // round is what came of asking for every copy once.
@@ -91,38 +76,22 @@ func (r round) add(named []cloudant.Copy, answered []cloudant.Position) {
 }
 
 // showsDisobedience reports whether the answers cannot be explained by nodes that are down:
-// a copy that is up was passed over, or every copy of a shard was.
+// a copy that is up was passed over, or every copy of some range was.
 func (r round) showsDisobedience(shards []cloudant.Shard) bool {
 	for passed := range r.passedOver {
 		if r.heard[passed] {
 			return true
 		}
 	}
-	return slices.ContainsFunc(shards, func(shard cloudant.Shard) bool { return len(r.nodesUp(shard)) == 0 })
+	return len(feedsOver(Feed{}, r.reachable(shards))) == 0
 }
 
-func (r round) nodesUp(shard cloudant.Shard) []string {
-	return slices.DeleteFunc(slices.Clone(shard.Nodes), func(node string) bool {
-		return r.passedOver[cloudant.Copy{Node: node, Range: shard.Range}]
-	})
+// reachable returns the shards with only those of their copies that answered.
+func (r round) reachable(shards []cloudant.Shard) []cloudant.Shard {
+	return without(shards, slices.Collect(maps.Keys(r.passedOver)))
 }
 
 // withoutDown returns the set of the copies that answered.
 func (r round) withoutDown(anyCopy Feed, shards []cloudant.Shard) Set {
-	var set Set
-	var reachable []cloudant.Shard
-	for _, shard := range shards {
-		up := r.nodesUp(shard)
-		reachable = append(reachable, cloudant.Shard{Range: shard.Range, Nodes: up})
-		if 2*len(up) <= len(shard.Nodes) {
-			set.lacksMajority = true
-		}
-	}
-	var down []cloudant.Copy
-	for passed := range r.passedOver {
-		down = append(down, passed)
-	}
-	set.down = nodesOf(down)
-	set.Feeds = feedsOver(anyCopy, reachable)
-	return set
+	return newSet(feedsOver(anyCopy, r.reachable(shards)), shards)
 }

@@ -1,11 +1,14 @@
 package copies
 
 import (
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/erlang"
 )
 
 // shardsOn returns a shard for each list of nodes, such as "a b c".
@@ -98,6 +101,72 @@ func TestARoundTellsNodesThatAreDownFromDisobedience(t *testing.T) {
 	} {
 		if got := roundOver(shards, test.standIns).showsDisobedience(shards); got != test.want {
 			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+// halfSplit has three copies of each half of the ids, of which node a has split the first.
+func halfSplit() []cloudant.Shard {
+	return []cloudant.Shard{
+		{Range: cloudant.Range{From: 0, To: 0}, Nodes: []string{"a"}},
+		{Range: cloudant.Range{From: 0, To: 1}, Nodes: []string{"b", "c"}},
+		{Range: cloudant.Range{From: 1, To: 1}, Nodes: []string{"a"}},
+		{Range: cloudant.Range{From: 2, To: 3}, Nodes: []string{"a", "b", "c"}},
+	}
+}
+
+func TestFeedsOverAHalfSplitShardAreWholeRings(t *testing.T) {
+	if got, want := describe(feedsOver(Feed{}, halfSplit())), []string{"a a a", "b b", "c c"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAHalfSplitShardHasAMajorityWithOneNodeDown(t *testing.T) {
+	for down, want := range map[string][]string{"a": {"b b", "c c"}, "b": {"a a a", "c c"}} {
+		set := setWithout(halfSplit(), down)
+		feeds, err := set.Majority()
+		if got := describe(feeds); err != nil || !slices.Equal(got, want) || set.RequireAll(true) == nil {
+			t.Errorf("without %s: got %q, %v", down, got, err)
+		}
+	}
+	if _, err := setWithout(halfSplit(), "a", "b").Majority(); err == nil {
+		t.Error("one copy passes for a majority")
+	}
+}
+
+func TestFeedsOverAnySplitsCoverEachIDOnceAndReadEveryCopy(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		held := cloudant.Bookmarks{}
+		var split func(node string, from, size uint32)
+		split = func(node string, from, size uint32) {
+			if size > 1 && random.IntN(2) == 0 {
+				split(node, from, size/2)
+				split(node, from+size/2, size/2)
+				return
+			}
+			held[cloudant.Copy{Node: node, Range: cloudant.Range{From: from, To: from + size - 1}}] = erlang.Term{}
+		}
+		for _, node := range []string{"a", "b", "c"} {
+			split(node, 0, 16)
+		}
+
+		unread := maps.Clone(held)
+		for _, feed := range feedsOver(Feed{}, held.Shards()) {
+			next := uint32(0)
+			for _, named := range feed.named {
+				if named.Range.From != next {
+					t.Fatalf("%v is no ring", feed.named)
+				}
+				next = named.Range.To + 1
+				delete(unread, named)
+			}
+			if next != 16 {
+				t.Fatalf("%v ends early", feed.named)
+			}
+		}
+		if len(unread) > 0 {
+			t.Fatalf("%v are not read", unread)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 )
@@ -54,7 +53,7 @@ var errOtherFile = fmt.Errorf("%w: the database, or a copy of it, was made again
 func (t Tail) readAnyCopy(ctx context.Context, visit func([]cloudant.FeedRow) error) ([]string, error) {
 	var ends []string
 	for _, since := range t.Since {
-		end, err := t.anyCopy().readOn(ctx, since, visit)
+		end, err := t.anyCopy().ReadOn(ctx, since, visit)
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +67,7 @@ func (t Tail) readEachCopy(
 ) ([]string, error) {
 	answering := bookmarks.Shards()
 	for {
-		if slices.ContainsFunc(answering, t.lacksMajority) {
+		if 2*fewestCopies(answering) <= t.Database.Cluster.Copies {
 			return nil, fmt.Errorf("%w: too few of the copies that were read then answer now", ErrCannotGoOn)
 		}
 		err := t.advance(ctx, bookmarks, answering, visit)
@@ -95,7 +94,7 @@ func (t Tail) advance(
 	ctx context.Context, bookmarks cloudant.Bookmarks, shards []cloudant.Shard, visit func([]cloudant.FeedRow) error,
 ) error {
 	for _, feed := range feedsOver(t.anyCopy(), shards) {
-		end, err := feed.readOn(ctx, bookmarks.Sequence(feed.named), visit)
+		end, err := feed.ReadOn(ctx, bookmarks.Sequence(feed.named), visit)
 		if err != nil {
 			return err
 		}
@@ -109,14 +108,10 @@ func (t Tail) advance(
 	return nil
 }
 
-func (t Tail) anyCopy() Feed { return Feed{client: t.Client, database: t.Database.Name} }
+func (t Tail) anyCopy() Feed { return AnyCopy(t.Client, t.Database.Name) }
 
-func (t Tail) lacksMajority(shard cloudant.Shard) bool {
-	return 2*len(shard.Nodes) <= t.Database.Cluster.Copies
-}
-
-// readOn shows visit the rows after a sequence, and returns the sequence at the feed's end.
-func (f Feed) readOn(ctx context.Context, since string, visit func([]cloudant.FeedRow) error) (string, error) {
+// ReadOn shows visit the rows after a sequence, and returns the sequence at the feed's end.
+func (f Feed) ReadOn(ctx context.Context, since string, visit func([]cloudant.FeedRow) error) (string, error) {
 	var visitErr error
 	end, err := f.walk(ctx, since, func(page cloudant.ChangesPage) bool {
 		visitErr = visit(page.Results)
@@ -126,15 +121,4 @@ func (f Feed) readOn(ctx context.Context, since string, visit func([]cloudant.Fe
 		return "", fmt.Errorf("%w: the server refuses the sequence", ErrCannotGoOn)
 	}
 	return end, errors.Join(err, visitErr)
-}
-
-func without(shards []cloudant.Shard, lost []cloudant.Copy) []cloudant.Shard {
-	var left []cloudant.Shard
-	for _, shard := range shards {
-		shard.Nodes = slices.DeleteFunc(slices.Clone(shard.Nodes), func(node string) bool {
-			return slices.Contains(lost, cloudant.Copy{Node: node, Range: shard.Range})
-		})
-		left = append(left, shard)
-	}
-	return left
 }

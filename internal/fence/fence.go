@@ -1,7 +1,8 @@
 // Package fence makes a database refuse writes, and proves that it does.
 //
 // A fence is a validator, so it holds for administrators and replications too.
-// Only an administrator's design documents pass it.
+// Only an administrator's design documents pass it, and writes that had been validated
+// before it went up. Those can land long after, so whoever fences must look for them.
 package fence
 
 import (
@@ -38,6 +39,8 @@ type Fence struct {
 	kind     Kind
 	client   *cloudant.Client
 	database cloudant.Database
+	// shards are the ranges of all the database's copies.
+	shards []cloudant.Range
 	// storageFull is set while the instance itself refuses every write, the fence included.
 	storageFull bool
 	isPrepared  bool
@@ -46,8 +49,13 @@ type Fence struct {
 }
 
 // In returns a fence that is not raised yet.
-func (k Kind) In(client *cloudant.Client, database cloudant.Database) *Fence {
-	return &Fence{kind: k, client: client, database: database}
+func (k Kind) In(client *cloudant.Client, database cloudant.Database, shards []cloudant.Range) *Fence {
+	return &Fence{
+		kind:     k,
+		client:   client,
+		database: database,
+		shards:   shards,
+	}
 }
 
 // Prepare writes the validator, which refuses nothing yet, so that Raise has less to do.
@@ -73,6 +81,24 @@ func (f *Fence) Raise(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+// Ensure proves that a fence from an earlier run still holds, and raises it again if it does not.
+func (f *Fence) Ensure(ctx context.Context) error {
+	isUp, err := f.kind.Blocks(ctx, f.client, f.database.Name)
+	if err != nil {
+		return err
+	}
+	if isUp {
+		if err := f.probe(ctx); !errors.Is(err, errNotHolding) && !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+
+	if err := f.Raise(ctx); err != nil {
+		return err
+	}
+	return f.Confirm(ctx)
 }
 
 // raiseOnFlag writes the validator first, so that the copies load it while the flag is set.
@@ -132,7 +158,7 @@ func (f *Fence) awaitRefusal(ctx context.Context) error {
 
 // probe tries a write in every shard. It writes tombstones, so one that gets through adds no document.
 func (f *Fence) probe(ctx context.Context) error {
-	ids := probeIDs(f.database)
+	ids := probeIDs(f.database, f.shards)
 	verdicts, err := f.client.PutTombstones(ctx, f.database, ids)
 	if err != nil {
 		return err
@@ -151,7 +177,7 @@ func (f *Fence) probe(ctx context.Context) error {
 	return nil
 }
 
-// Confirm proves again that writes are refused, and that those under way have had time to land.
+// Confirm proves again that writes are refused, once most of those under way have had time to land.
 func (f *Fence) Confirm(ctx context.Context) error {
 	if f.storageFull { // it may have room by now
 		if err := f.Raise(ctx); err != nil || f.storageFull {

@@ -3,6 +3,7 @@ package fence
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"terraform-provider-cloudant/internal/designdoc"
 )
@@ -28,6 +29,8 @@ type Kind struct {
 	refusal string
 	// isBrief lets a full instance, which refuses every write, stand in for the fence.
 	isBrief bool
+	// until, if set, is when the fence stops refusing writes, by the server's clock.
+	until time.Time
 }
 
 // Archive stands while a database is archived and deleted.
@@ -37,6 +40,16 @@ var Archive = Kind{
 	refusal: "This database is being archived and accepts no more writes. " +
 		"If no Terraform run is doing that, delete its document " + ID + " to allow them again.",
 	isBrief: true,
+}
+
+// Destroy stands while an empty database is deleted. It takes the place of Archive, which finds and lifts it.
+// No plan can afford to look for it in every database, so one that a killed run leaves ends by itself.
+func Destroy(until time.Time) Kind {
+	kind := Archive
+	kind.until = until
+	kind.refusal = "This database is being deleted and accepts no more writes. " +
+		"If no Terraform run is doing that, delete its document " + ID + " to allow them again."
+	return kind
 }
 
 // Migration stands in a migration's sources from its cutover on.

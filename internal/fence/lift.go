@@ -3,9 +3,9 @@ package fence
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 // Lift lets a database take writes again, whichever release of the provider fenced it.
@@ -42,7 +42,7 @@ func (k Kind) IsUp(ctx context.Context, client *cloudant.Client, database string
 	if !stored.Exists() {
 		return false, nil
 	}
-	if !jsonvalue.Equal(stored.Content(), k.whereFlagged().Body) {
+	if !strings.Contains(stored.Get("validate_doc_update").Text, k.flagIsSet()) {
 		return true, nil // it needs no flag
 	}
 	security, err := client.SecurityObject(ctx, database)

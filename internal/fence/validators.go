@@ -2,6 +2,7 @@ package fence
 
 import (
 	"fmt"
+	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
@@ -11,7 +12,11 @@ import (
 // whereFlagged refuses writes only where the security object has the flag. Replication
 // carries a design document to other databases, but not the security object.
 func (k Kind) whereFlagged() designdoc.Document {
-	return k.refusingIf("security && security[" + jsonvalue.NewString(k.flag).String() + "]")
+	return k.refusingIf(k.flagIsSet())
+}
+
+func (k Kind) flagIsSet() string {
+	return "security && security[" + jsonvalue.NewString(k.flag).String() + "]"
 }
 
 // whereNamed refuses writes in any database of that name.
@@ -25,19 +30,24 @@ func (k Kind) witness() designdoc.Document {
 }
 
 func (k Kind) refusingIf(condition string) designdoc.Document {
+	if !k.until.IsZero() {
+		condition += fmt.Sprintf(" && Date.now() < %d", k.until.UnixMilli())
+	}
 	return designdoc.Validator(fmt.Sprintf(
 		"function (doc, old, user, security) { if (%s) { throw { forbidden: %s }; } }",
 		condition, jsonvalue.NewString(k.refusal)))
 }
 
 // probeIDs returns an id in each shard. A partitioned database hashes only what comes before the colon.
-func probeIDs(database cloudant.Database) []string {
+func probeIDs(database cloudant.Database, shards []cloudant.Range) []string {
 	var ids []string
-	for _, span := range database.Ranges() {
+	for _, span := range shards {
+		id := span.Key("probe", probeSuffix)
 		if database.Props.Partitioned {
-			ids = append(ids, span.Key("probe", "")+probeSuffix)
-		} else {
-			ids = append(ids, span.Key("probe", probeSuffix))
+			id = span.Key("probe", "") + probeSuffix
+		}
+		if !slices.Contains(ids, id) { // ranges may overlap
+			ids = append(ids, id)
 		}
 	}
 	return ids

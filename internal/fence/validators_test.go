@@ -102,7 +102,7 @@ func TestTheNamedFenceActsOnlyUnderItsNameWhateverThatHolds(t *testing.T) {
 }
 
 func TestTheWitnessRefusesOnlyProbes(t *testing.T) {
-	probe := probeIDs(cloudant.Database{})[0]
+	probe := probeIDs(cloudant.Database{}, cloudant.Database{}.Ranges())[0]
 	for id, want := range map[string]bool{
 		probe:       true,
 		probe + "2": false,
@@ -120,7 +120,7 @@ func expectProbes(t *testing.T, database cloudant.Database, ranges []cloudant.Ra
 	t.Helper()
 	for _, partitioned := range []bool{false, true} {
 		database.Props.Partitioned = partitioned
-		ids := probeIDs(database)
+		ids := probeIDs(database, database.Ranges())
 		if len(ids) != len(ranges) {
 			t.Fatalf("got %d probes for %d shards", len(ids), len(ranges))
 		}

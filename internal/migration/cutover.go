@@ -72,7 +72,7 @@ func (r *run) startFromScratch(ctx context.Context) error {
 		s.cursors = newCursors(s.info, s.set.Feeds)
 		_, hasEntries := r.ledger.index.counts[keyOf(s.info)]
 		s.cursors[0].wantsBodies.Store(!hasEntries)
-		return s.set.RequireAll()
+		return s.set.RequireAll(true)
 	})
 }
 

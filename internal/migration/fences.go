@@ -20,7 +20,7 @@ func (r *run) prepareFences(ctx context.Context) (map[*source]*fence.Fence, erro
 	}
 	prepared := map[*source]*fence.Fence{}
 	for _, s := range r.sources {
-		prepared[s] = r.fence().In(r.Client, s.info)
+		prepared[s] = r.fence().In(r.Client, s.info, s.set.Ranges)
 	}
 	return prepared, r.eachSource(ctx, func(s *source) error { return prepared[s].Prepare(ctx) })
 }

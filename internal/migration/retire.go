@@ -25,10 +25,10 @@ func (m Migration) CheckRetirable(ctx context.Context, cutover Record, sources m
 		return err
 	}
 	err := r.eachSource(ctx, func(s *source) error {
-		if err := s.set.RequireAll(); err != nil {
+		if err := s.set.RequireAll(true); err != nil {
 			return err
 		}
-		raised := m.fence().In(m.Client, s.info)
+		raised := m.fence().In(m.Client, s.info, s.set.Ranges)
 		if err := raised.Raise(ctx); err != nil {
 			return err
 		}

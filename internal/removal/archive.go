@@ -79,7 +79,7 @@ func (a *archiving) fenceArchiveAndDelete(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	a.fence = fence.Archive.In(a.Client, a.database)
+	a.fence = fence.Archive.In(a.Client, a.database, a.database.Ranges())
 	if err := a.fence.Raise(ctx); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (a *archiving) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := set.RequireAll(); err != nil {
+	if err := set.RequireAll(true); err != nil {
 		return err
 	}
 	a.outcome.WeakCheck = set.Weak

@@ -27,6 +27,8 @@ type Replication struct {
 	UntilCaughtUp bool
 	// RetryRefused offers the target again what it has refused, even without a wait for the outcome.
 	RetryRefused bool
+	// AllowWeakerCheck accepts a job whose target cannot be compared with every copy of its source.
+	AllowWeakerCheck bool
 }
 
 // Matches reports whether a stored document describes the same job, with the same credentials.
@@ -49,11 +51,6 @@ func (r Replication) onePass() Replication {
 // Apply edits the stored document, which may be absent, and waits for the job.
 // If the new job fails, the old document is put back.
 func (r Replication) Apply(ctx context.Context, client *cloudant.Client, stored cloudant.Document) (cloudant.Job, error) {
-	if r.UntilCompleted || r.UntilCaughtUp {
-		if err := r.awaitSource(ctx, client); err != nil {
-			return cloudant.Job{}, err
-		}
-	}
 	w, err := newWriter(ctx, client, r, stored)
 	if err != nil {
 		return cloudant.Job{}, err
@@ -98,8 +95,17 @@ func (r Replication) catchUp(ctx context.Context, w *writer, body jsonvalue.Valu
 	return job, err
 }
 
-// run sees a job through, and writes its document unless the server has it already.
-func (r Replication) run(ctx context.Context, w *writer, body jsonvalue.Value) (job cloudant.Job, err error) {
+// run sees a job through. If it waits for the end, it also proves that the target has all that the source had.
+func (r Replication) run(ctx context.Context, w *writer, body jsonvalue.Value) (cloudant.Job, error) {
+	job, err := r.offerAll(ctx, w, body)
+	if err != nil || !r.UntilCompleted || job.Info.DocWriteFailures > 0 {
+		return job, err
+	}
+	return r.makeWhole(ctx, w, job)
+}
+
+// offerAll waits for a job, and writes its document unless the server has it already.
+func (r Replication) offerAll(ctx context.Context, w *writer, body jsonvalue.Value) (job cloudant.Job, err error) {
 	if jsonvalue.Equal(body, w.current) {
 		job, err = r.wait(ctx, w.client, body)
 	} else {
