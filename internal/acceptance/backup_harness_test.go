@@ -129,7 +129,8 @@ func (v vault) object(at objectstore.Location) string {
 
 func (v vault) putObject(at objectstore.Location, content string) {
 	v.t.Helper()
-	check(v.t, v.archiver.Store.Put(v.t.Context(), at, strings.NewReader(content), 0))
+	_, err := v.archiver.Store.Put(v.t.Context(), at, strings.NewReader(content), 0)
+	check(v.t, err)
 }
 
 func (v vault) removeObjects(all ...objectstore.Location) {

@@ -14,7 +14,7 @@ import (
 
 func (v vault) prune(newest archive.Archive) archive.Pruning {
 	v.t.Helper()
-	pruning, err := v.archiver.Prune(v.t.Context(), newest, 35)
+	pruning, err := v.archiver.Prune(v.t.Context(), newest, archive.Keeping{Days: 35})
 	check(v.t, err)
 	return pruning
 }
@@ -81,7 +81,7 @@ func TestAnInterruptedPruningLeavesWholeChainsAndIsFinished(t *testing.T) {
 		v.age(40, v.chain()...)
 		newest := v.full()
 		v.store.Use(refuseDeletesAfter(allowed))
-		_, err := v.archiver.Prune(t.Context(), newest, 35)
+		_, err := v.archiver.Prune(t.Context(), newest, archive.Keeping{Days: 35})
 		printed{t: t, text: fmt.Sprint(err)}.has("cannot remove")
 
 		listing, err := archive.List(t.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})

@@ -236,7 +236,8 @@ func TestARestoreResumesWithinAChain(t *testing.T) {
 	printed{t, fmt.Sprint(err)}.has("it is an incremental backup")
 
 	store, at := a.storeAt(full.At.String())
-	check(t, store.Put(t.Context(), at, strings.NewReader(`[{"_id":"other"}]`), 0))
+	_, err = store.Put(t.Context(), at, strings.NewReader(`[{"_id":"other"}]`), 0)
+	check(t, err)
 	_, err = a.restoreInto(t.Context(), last.At.String(), "never")
 	printed{t, fmt.Sprint(err)}.has("an earlier link of its chain", "checksum")
 	equal(t, a.status("GET /never"), 404)

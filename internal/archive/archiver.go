@@ -21,6 +21,10 @@ type Archiver struct {
 	Store    objectstore.Store
 	Root     objectstore.Location
 	Progress func(message string)
+	// AllowWeakerCheck lets a backup count although its copies could not be read one by one.
+	AllowWeakerCheck bool
+	// AllowExpiration lets a database be deleted although the bucket will in time delete its archive.
+	AllowExpiration bool
 }
 
 // Draft is a data file that was uploaded and read back whole. It is no archive until it has its manifest.
@@ -33,8 +37,10 @@ type Draft struct {
 }
 
 // Draft uploads the first of a database's feeds, and reads the others beside it for comparison.
-func (a Archiver) Draft(ctx context.Context, database string, feeds []copies.Feed) (Draft, error) {
-	return a.write(ctx, job{database: database, source: feeds[0], compared: feeds[1:]})
+func (a Archiver) Draft(ctx context.Context, database string, set copies.Set) (Draft, error) {
+	draft, err := a.write(ctx, job{database: database, source: set.Feeds[0], compared: set.Feeds[1:]})
+	draft.WeakerCheck = set.Doubt()
+	return draft, err
 }
 
 // write uploads a data file and reads it back. After a failure, no file is left.

@@ -1,8 +1,10 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
@@ -12,6 +14,9 @@ import (
 // DefaultFullEveryDays is how long a chain grows, unless the user says otherwise.
 const DefaultFullEveryDays = 7
 
+// wholeTries lets a backup start again with the other copies when one stops answering.
+const wholeTries = 3
+
 // BackupOptions say what kind of backup to take. The zero value takes a full one.
 type BackupOptions struct {
 	// Incremental goes on from the newest backup, wherever that is sound.
@@ -20,6 +25,8 @@ type BackupOptions struct {
 	FullEveryDays int64
 	// Previous is a backup that the caller knows to have been made, if any. It shows the loss of a chain's end.
 	Previous objectstore.Location
+	// Retention goes into the manifest, for whoever prunes the folder.
+	Retention Retention
 }
 
 // BackupResult is a backup, and what was found on the way.
@@ -31,12 +38,32 @@ type BackupResult struct {
 
 // Backup archives a database that stays in use, so the result is not a snapshot.
 // It has every write that a majority of the copies had taken when it began.
+//
+// A backup that may be short, or that will not last, stays in the store, since it is better than none.
+// It is an error all the same, so that nothing is pruned on the strength of it.
 func (a Archiver) Backup(ctx context.Context, database string, options BackupOptions) (BackupResult, error) {
 	info, err := a.Client.Database(ctx, database)
 	if err != nil {
 		return BackupResult{}, err
 	}
+	result, err := a.backUp(ctx, info, options)
+	if err != nil {
+		return BackupResult{}, err
+	}
+
+	err = a.checkKept(result.Archive)
+	if result.WeakerCheck != "" && !a.AllowWeakerCheck {
+		err = copies.NewWeakerCheckError(result.WeakerCheck)
+	}
+	if err != nil {
+		return result, fmt.Errorf("%s was written, and no older backup was removed, but %w", result.At, err)
+	}
+	return result, nil
+}
+
+func (a Archiver) backUp(ctx context.Context, info cloudant.Database, options BackupOptions) (BackupResult, error) {
 	var result BackupResult
+	var err error
 	if options.Incremental {
 		result.Archive, err = a.extendChain(ctx, info, options)
 		switch {
@@ -47,11 +74,16 @@ func (a Archiver) Backup(ctx context.Context, database string, options BackupOpt
 		}
 		a.Progress("Taking a full backup, since " + err.Error())
 	}
-	result.Archive, err = a.backUpWhole(ctx, info, options.Incremental)
-	return result, err
+
+	for tries := 1; ; tries++ {
+		result.Archive, err = a.backUpWhole(ctx, info, options)
+		if !errors.Is(err, copies.ErrCopyLost) || tries == wholeTries {
+			return result, err
+		}
+	}
 }
 
-func (a Archiver) backUpWhole(ctx context.Context, info cloudant.Database, startsChain bool) (Archive, error) {
+func (a Archiver) backUpWhole(ctx context.Context, info cloudant.Database, options BackupOptions) (Archive, error) {
 	server, err := a.serverID(ctx)
 	if err != nil {
 		return Archive{}, err
@@ -64,26 +96,32 @@ func (a Archiver) backUpWhole(ctx context.Context, info cloudant.Database, start
 	if err != nil {
 		return Archive{}, err
 	}
-	if startsChain { // with a bookmark in every copy, the chain goes on whichever node is down
+	if options.Incremental { // with a bookmark in every copy, the chain goes on whichever node is down
 		feeds = set.Feeds
 	}
 	if set.Weak != "" {
 		a.Progress("Reading the database several times over, since " + set.Weak)
 	}
+
 	draft, err := a.write(ctx, job{database: info.Name, source: feeds[0], merged: feeds[1:]})
 	if err != nil {
 		return Archive{}, err
 	}
 	draft.AnyCopy = set.Weak != ""
+	draft.WeakerCheck = set.Weak
 	draft.Server = server
-	return a.finishBackup(ctx, draft, info)
+	return a.finishBackup(ctx, draft, info, options)
 }
 
 // finishBackup writes the manifest, with what the next backup needs. info is from before the database was read.
-func (a Archiver) finishBackup(ctx context.Context, draft Draft, info cloudant.Database) (Archive, error) {
+func (a Archiver) finishBackup(
+	ctx context.Context, draft Draft, info cloudant.Database, options BackupOptions,
+) (Archive, error) {
 	object, _ := a.Store.Stat(ctx, draft.At) // without a tag, the next backup reads the file to check it
 	draft.ETag = object.ETag
+	draft.expires = cmp.Or(draft.expires, object.Expires)
 	draft.Purges = info.PurgeCount()
+	draft.Retention = &options.Retention
 	draft.Seal = draft.seal()
 	return a.Finish(ctx, draft, Backup)
 }

@@ -31,6 +31,10 @@ func (a Archiver) extendChain(ctx context.Context, info cloudant.Database, optio
 	if err != nil {
 		return Archive{}, err
 	}
+	weakerCheck, err := a.inheritWeakerCheck(ctx, info, parent)
+	if err != nil {
+		return Archive{}, err
+	}
 	release, err := takeSlot(ctx)
 	if err != nil {
 		return Archive{}, err
@@ -53,12 +57,26 @@ func (a Archiver) extendChain(ctx context.Context, info cloudant.Database, optio
 		a.Discard(ctx, draft.Archive)
 		return Archive{}, err
 	}
+	draft.WeakerCheck = weakerCheck
 	draft.Sequences = sequences
 	draft.Database.LastSeq = sequences[0]
 	if draft, err = a.readBack(ctx, draft); err != nil {
 		return Archive{}, err
 	}
-	return a.finishBackup(ctx, draft, info)
+	return a.finishBackup(ctx, draft, info, options)
+}
+
+// inheritWeakerCheck returns why a chain that began with the weaker check goes on with it.
+// It fails with errNewChain once the full check is possible.
+func (a Archiver) inheritWeakerCheck(ctx context.Context, info cloudant.Database, parent Archive) (string, error) {
+	if !parent.AnyCopy {
+		return "", nil
+	}
+	set, err := copies.Find(ctx, a.Client, info)
+	if err == nil && set.Weak == "" {
+		err = fmt.Errorf("%w: the last one had only the weaker check", errNewChain)
+	}
+	return set.Weak, err
 }
 
 // readChanges notes what any copy has taken since the parent, and returns where the feeds ended.

@@ -9,15 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
 )
+
+// longestBackup is how long an archive is taken to have lasted at most, if its end is not on record.
+const longestBackup = 24 * time.Hour
 
 // Selection narrows a listing. A zero field lets everything through.
 type Selection struct {
 	// Account is a URL without credentials. Its scheme does not count.
 	Account  string
 	Database string
-	// Before keeps the archives that were begun earlier.
+	// Before keeps the archives that had ended by then. One that was under way may hold what came later.
 	Before time.Time
 }
 
@@ -41,8 +45,37 @@ func List(ctx context.Context, store objectstore.Store, folder objectstore.Locat
 		wasJustPruned := errors.Is(file.fault, objectstore.ErrNotFound)
 		return wasJustPruned || errors.Is(file.fault, errForeignManifest) || !only.admits(file)
 	})
+	if !only.Before.IsZero() {
+		if files, err = endedBefore(ctx, store, files, only.Before); err != nil {
+			return Listing{}, err
+		}
+	}
 	slices.SortStableFunc(files, func(a, b *stored) int { return a.madeAt().Compare(b.madeAt()) })
 	return Listing{files: files}, nil
+}
+
+// endedBefore returns those of the files that had ended by a time.
+func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, before time.Time) ([]*stored, error) {
+	hasEnded, err := cloudant.Map(ctx, files, func(file *stored) (bool, error) {
+		if !file.EndedAt.IsZero() {
+			return file.EndedAt.Before(before), nil
+		}
+		// Without a record, the manifest's own date tells, unless the file was copied long after.
+		if file.madeAt().Add(longestBackup).Before(before) {
+			return true, nil
+		}
+		manifest, err := store.Stat(ctx, manifestBeside(file.At))
+		// A store dates its objects to the second.
+		return manifest.Modified.Before(before.Truncate(time.Second)), err
+	})
+
+	var ended []*stored
+	for i, file := range files {
+		if hasEnded[i] {
+			ended = append(ended, file)
+		}
+	}
+	return ended, err
 }
 
 func (s Selection) admits(file *stored) bool {
@@ -104,7 +137,7 @@ func (l Listing) Latest() (*Archive, error) {
 		}
 		if file.madeAt().After(latest.CreatedAt) {
 			return nil, fmt.Errorf("%s is newer than those listed, and its manifest cannot be read; "+
-				"make that readable, or pass over it with before = %q", file.At, file.madeAt().Format(time.RFC3339))
+				"make that readable, or pass over it with before = %q", file.At, file.madeAt().Format(time.RFC3339Nano))
 		}
 	}
 	return &latest, nil

@@ -43,9 +43,11 @@ type Manifest struct {
 	Format    string    `json:"format"`
 	Version   int       `json:"version"`
 	CreatedAt time.Time `json:"created_at"`
-	Reason    Reason    `json:"reason"`
-	Account   string    `json:"account"`
-	Database  struct {
+	// EndedAt is when the last document had been read. Releases before 0.3.0 did not record it.
+	EndedAt  time.Time `json:"ended_at,omitzero"`
+	Reason   Reason    `json:"reason"`
+	Account  string    `json:"account"`
+	Database struct {
 		Name        string            `json:"name"`
 		Partitioned bool              `json:"partitioned"`
 		Shards      int64             `json:"shards"`
@@ -57,9 +59,21 @@ type Manifest struct {
 	Attachments bool   `json:"attachments"`
 	Bytes       int64  `json:"bytes"`
 	SHA256      string `json:"sha256"`
+	// WeakerCheck, if set, says why the copies could not be read one by one, so that the archive may be short.
+	WeakerCheck string `json:"weaker_check,omitempty"`
+	// Retention is set in a backup. Releases before 0.3.0 did not record it.
+	Retention *Retention `json:"retention,omitempty"`
 	// Parent is set in an incremental.
 	Parent *Parent `json:"parent,omitempty"`
 	Continuation
+}
+
+// Retention is how long the taker of a backup asked to keep it.
+type Retention struct {
+	// Taker tells one resource's backups from another's in the same folder. An action has none.
+	Taker string `json:"taker,omitempty"`
+	// KeepDays is 0 if a resource keeps its backups for good.
+	KeepDays int64 `json:"keep_days,omitempty"`
 }
 
 // Parent is the backup that an incremental goes on from.
@@ -88,6 +102,9 @@ type Continuation struct {
 // IsIncremental reports whether the archive holds only what changed since another.
 func (m Manifest) IsIncremental() bool { return m.Format == incrementalFormat }
 
+// HadWeakerCheck reports whether a copy that lagged may have left the archive short.
+func (m Manifest) HadWeakerCheck() bool { return m.WeakerCheck != "" || m.AnyCopy }
+
 // ParentAt returns where an incremental's parent is.
 func (a Archive) ParentAt() objectstore.Location { return a.At.Join("..", a.Parent.File) }
 
@@ -112,6 +129,8 @@ type Counts struct {
 type Archive struct {
 	At objectstore.Location
 	Manifest
+	// expires is what the store said of the data file as it was uploaded.
+	expires time.Time
 }
 
 var checksum = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -180,7 +199,7 @@ func writeManifest(ctx context.Context, store objectstore.Store, a Archive) erro
 	if err != nil {
 		return err
 	}
-	if err := store.Put(ctx, manifestBeside(a.At), bytes.NewReader(append(text, '\n')), 0); err != nil {
+	if _, err := store.Put(ctx, manifestBeside(a.At), bytes.NewReader(append(text, '\n')), 0); err != nil {
 		return err
 	}
 	stored, err := readManifest(ctx, store, a.At)

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,13 +29,26 @@ func (a Archiver) findParent(ctx context.Context, info cloudant.Database, option
 		return Archive{}, fmt.Errorf("%w: %s", errNewChain, reason)
 	}
 	// Each link has its own result, so that one kind of failure does not hide another.
-	damage, err := cloudant.Map(ctx, links, func(link Archive) (string, error) { return a.findDamage(ctx, link) })
-	for _, found := range damage {
-		if found != "" {
-			return Archive{}, fmt.Errorf("%w: %s", errBrokenChain, found)
-		}
+	days := max(options.Retention.KeepDays, minChainDays)
+	objections, err := cloudant.Map(ctx, links, func(link Archive) (error, error) { return a.checkLink(ctx, link, days) })
+	if objection := cmp.Or(objections...); objection != nil {
+		return Archive{}, objection
 	}
 	return links[len(links)-1], err
+}
+
+// checkLink returns why a chain cannot go on past a link, as errBrokenChain or errNewChain, or nil.
+func (a Archiver) checkLink(ctx context.Context, link Archive, days int64) (objection, err error) {
+	object, _ := a.Store.Stat(ctx, link.At) // without it, the file is read
+	damage, err := a.findDamage(ctx, link, object)
+	switch {
+	case damage != "":
+		return fmt.Errorf("%w: %s", errBrokenChain, damage), nil
+	case expiresWithin(object.Expires, days):
+		return fmt.Errorf("%w: a rule of the bucket will delete %s within %d days", errNewChain, link.At, days), nil
+	default:
+		return nil, err
+	}
 }
 
 // newestChain reads the manifests of the chain that ends in the newest file of a database's folder.
@@ -94,12 +108,11 @@ func (a Archiver) whyChainEnds(links chain, info cloudant.Database, fullEveryDay
 
 // findDamage says how a link differs from what was verified when it was made, or returns "".
 // It downloads the file only if the store's own tag does not vouch for it.
-func (a Archiver) findDamage(ctx context.Context, link Archive) (string, error) {
+func (a Archiver) findDamage(ctx context.Context, link Archive, object objectstore.Info) (string, error) {
 	if link.Seal != link.seal() {
 		return fmt.Sprintf("%s was changed", manifestBeside(link.At)), nil
 	}
-	object, err := a.Store.Stat(ctx, link.At)
-	if err == nil && object.Size == link.Bytes && object.ETag != "" && object.ETag == link.ETag {
+	if object.Size == link.Bytes && object.ETag != "" && object.ETag == link.ETag {
 		return "", nil
 	}
 	sum, err := checksumOf(ctx, a.Store, link.At)

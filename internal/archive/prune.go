@@ -17,9 +17,17 @@ type Pruning struct {
 	Undecided []error
 }
 
-// Prune removes the chains of this account's backups of a database whose every link is over some days old.
-// It keeps the chain of newest, which is the backup that was just made, and any that a kept archive needs.
-func (a Archiver) Prune(ctx context.Context, newest Archive, keepDays int64) (Pruning, error) {
+// Keeping is what the resource that prunes asks for.
+type Keeping struct {
+	Days int64
+	// Inherits is set for a resource that may have taken backups which record no Retention.
+	Inherits bool
+}
+
+// Prune removes the chains of this account's backups of a database in which every link has had its days.
+// It keeps the chain of newest, which is the backup that was just made, any that a kept archive needs,
+// and the last of each earlier database of that name.
+func (a Archiver) Prune(ctx context.Context, newest Archive, keeping Keeping) (Pruning, error) {
 	files, err := a.storedOf(ctx, newest.Database.Name)
 	if err != nil {
 		return Pruning{}, err
@@ -28,10 +36,14 @@ func (a Archiver) Prune(ctx context.Context, newest Archive, keepDays int64) (Pr
 		return Pruning{}, err
 	}
 
+	// The clock is this machine's or the server's, whichever removes less.
+	now := slices.MinFunc([]time.Time{time.Now(), a.Client.ServerTime()}, time.Time.Compare)
+	rule := newRetentionRule(files, newest, keeping, now)
+	chains := chainsOf(files)
 	var done Pruning
 	var due [][]*stored
-	for _, links := range chainsOlderThan(files, a.cutoff(keepDays)) {
-		if slices.ContainsFunc(links, func(link *stored) bool { return link.At == newest.At }) {
+	for number, links := range chains {
+		if slices.ContainsFunc(links, rule.keeps) || isLastOfItsDatabase(links, chains[number+1:], newest) {
 			continue
 		}
 		isOwn, err := a.areOwnBackups(ctx, links, newest)
@@ -57,14 +69,8 @@ func (a Archiver) Prune(ctx context.Context, newest Archive, keepDays int64) (Pr
 	return done, nil
 }
 
-// cutoff goes by this machine's clock or the server's, whichever removes less.
-func (a Archiver) cutoff(keepDays int64) time.Time {
-	now := slices.MinFunc([]time.Time{time.Now(), a.Client.ServerTime()}, time.Time.Compare)
-	return now.UTC().AddDate(0, 0, -int(keepDays))
-}
-
-// chainsOlderThan groups files by the chain that their names give, and returns the groups that have no later file.
-func chainsOlderThan(files []*stored, cutoff time.Time) [][]*stored {
+// chainsOf groups files by the chain that their names give, oldest first.
+func chainsOf(files []*stored) [][]*stored {
 	var chains [][]*stored
 	numbers := map[string]int{}
 	for _, file := range files {
@@ -78,8 +84,21 @@ func chainsOlderThan(files []*stored, cutoff time.Time) [][]*stored {
 		number := numbers[file.name.chain]
 		chains[number] = append(chains[number], file)
 	}
-	isRecent := func(link *stored) bool { return !link.madeAt().Before(cutoff) }
-	return slices.DeleteFunc(chains, func(links []*stored) bool { return slices.ContainsFunc(links, isRecent) })
+	return chains
+}
+
+// isLastOfItsDatabase reports whether a chain is of a database that has been deleted since,
+// and no later chain can stand in for it. It may be all that is left of that database.
+func isLastOfItsDatabase(links []*stored, later [][]*stored, newest Archive) bool {
+	first := links[0]
+	if first.fault != nil || first.Database.CreationID == newest.Database.CreationID {
+		return false
+	}
+	return !slices.ContainsFunc(later, func(others []*stored) bool {
+		full := others[0]
+		isWhole := full.hasData && full.fault == nil && !full.IsIncremental() && !full.HadWeakerCheck()
+		return isWhole && full.Reason == Backup && full.Database.CreationID == first.Database.CreationID
+	})
 }
 
 // areOwnBackups reports whether a chain has a manifest, and all that it has are of backups like newest.

@@ -72,8 +72,19 @@ func OpenSource(ctx context.Context, store objectstore.Store, at objectstore.Loc
 
 // openExport is OpenSource for a file without a manifest.
 func openExport(ctx context.Context, store objectstore.Store, at objectstore.Location) (Source, error) {
+	byID, err := newScratch[firstEntry]()
+	if err != nil {
+		return Source{}, err
+	}
+	defer byID.close()
+
 	needs := newNeeds()
-	found, err := scan(ctx, store, at, false, needs.add)
+	found, err := scan(ctx, store, at, false, func(found revision) error {
+		if err := (repeats{byID: byID}).add(found); err != nil {
+			return fmt.Errorf("%s: %w", at, err)
+		}
+		return needs.add(found)
+	})
 	if err != nil {
 		return Source{}, err
 	}

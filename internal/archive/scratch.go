@@ -20,7 +20,7 @@ type scratch[T any] struct {
 func newScratch[T any]() (*scratch[T], error) {
 	folder, err := os.MkdirTemp("", "terraform-provider-cloudant-ids-")
 	if err != nil {
-		return nil, fmt.Errorf("incremental backups need temporary disk; set TMPDIR to a folder that has some: %w", err)
+		return nil, fmt.Errorf("incremental backups and other tools' files need temporary disk; set TMPDIR to a folder that has some: %w", err)
 	}
 	store, err := leveldb.OpenFile(folder, &opt.Options{
 		NoSync:             true,

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,13 +51,9 @@ func (a Archiver) upload(ctx context.Context, work job) (Draft, error) {
 		Attachments: work.attachments,
 	}
 	at := folderOf(a.Root, draft.Account, info.Name).Join(newFileName(draft.CreatedAt))
-	sum, err := a.stream(ctx, export.run, at, 2*max(info.Sizes.External, info.Sizes.File))
-	if err != nil {
+	if err := a.stream(ctx, export.run, &draft.Archive, at, info); err != nil {
 		return Draft{}, err
 	}
-	draft.At = at
-	draft.Bytes = sum.bytes
-	draft.SHA256 = sum.String()
 	draft.Counts = export.counts
 	draft.Readings = append(copies.Readings{export.reading}, export.compared...)
 	draft.Sequences = append([]string{export.reading.LastSeq}, export.mergedEnds...)
@@ -82,14 +79,11 @@ func (a Archiver) uploadIDs(
 		}
 		return export.runIDs(ctx, out, ids)
 	}
-	sum, err := a.stream(ctx, write, at, 2*max(info.Sizes.External, info.Sizes.File))
-	if err != nil {
+	var draft Draft
+	if err := a.stream(ctx, write, &draft.Archive, at, info); err != nil {
 		return Draft{}, err
 	}
-	draft := Draft{}
-	draft.At = at
-	draft.Bytes = sum.bytes
-	draft.SHA256 = sum.String()
+
 	draft.Counts = export.counts
 	draft.Attachments = export.metAttachments.Load()
 	return draft, nil
@@ -106,18 +100,21 @@ func (a Archiver) reporter(database string, expected int64) func(rows int64) {
 	}
 }
 
-// stream pipes an export through gzip into the store, and returns the checksum of what it sent.
+// stream pipes a database's export through gzip into the store, and notes in file what it sent.
 func (a Archiver) stream(
-	ctx context.Context, export func(context.Context, io.Writer) error, at objectstore.Location, sizeHint int64,
-) (*fileSum, error) {
+	ctx context.Context, export func(context.Context, io.Writer) error,
+	file *Archive, at objectstore.Location, info cloudant.Database,
+) error {
 	exportCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	sum := newFileSum()
 	reader, writer := io.Pipe()
 	exported := make(chan error, 1)
+	var endedAt time.Time
 	go func() {
 		zipped, _ := gzip.NewWriterLevel(io.MultiWriter(writer, sum), compression) // only a bad level fails
 		err := export(exportCtx, zipped)
+		endedAt = time.Now().UTC()
 		if err == nil {
 			err = zipped.Close()
 		}
@@ -125,19 +122,25 @@ func (a Archiver) stream(
 		writer.CloseWithError(err)
 	}()
 
-	err := a.Store.Put(ctx, at, reader, sizeHint)
+	expires, err := a.Store.Put(ctx, at, reader, 2*max(info.Sizes.External, info.Sizes.File))
 	select {
 	case exportErr := <-exported:
-		if exportErr != nil {
-			return nil, exportErr
+		if err := cmp.Or(exportErr, err); err != nil {
+			return err
 		}
-		return sum, err
 	default: // the store gave up first
 		stop()
 		_ = reader.CloseWithError(context.Canceled) // it always returns nil
 		<-exported
-		return nil, errors.Join(err, ctx.Err(), errors.New("the upload did not finish"))
+		return errors.Join(err, ctx.Err(), errors.New("the upload did not finish"))
 	}
+
+	file.At = at
+	file.Bytes = sum.bytes
+	file.SHA256 = sum.String()
+	file.EndedAt = endedAt
+	file.expires = expires
+	return nil
 }
 
 // describe notes what the data file does not hold: the database's layout and its access list.

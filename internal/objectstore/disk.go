@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // disk is the store of file:// locations.
@@ -22,10 +23,13 @@ func fileOf(at Location) string {
 	return at.Path
 }
 
-// Put writes a temporary file and renames it. It syncs the file and its folder,
+func (disk) Put(_ context.Context, at Location, content io.Reader, _ int64) (time.Time, error) {
+	return time.Time{}, writeFile(fileOf(at), content)
+}
+
+// writeFile writes a temporary file and renames it. It syncs the file and its folder,
 // since the database may be deleted next.
-func (disk) Put(_ context.Context, at Location, content io.Reader, _ int64) error {
-	name := fileOf(at)
+func writeFile(name string, content io.Reader) error {
 	folder := filepath.Dir(name)
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
@@ -73,7 +77,7 @@ func (disk) Stat(_ context.Context, at Location) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	return Info{Size: file.Size()}, nil
+	return Info{Size: file.Size(), Modified: file.ModTime()}, nil
 }
 
 func (disk) List(_ context.Context, folder Location) ([]Location, error) {

@@ -25,7 +25,7 @@ func newDisk(t *testing.T) (Store, Location) {
 
 func put(t *testing.T, store Store, at Location, content string) {
 	t.Helper()
-	if err := store.Put(t.Context(), at, strings.NewReader(content), 0); err != nil {
+	if _, err := store.Put(t.Context(), at, strings.NewReader(content), 0); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -82,7 +82,7 @@ func TestAFailedPutLeavesNothingAndHarmsNothing(t *testing.T) {
 	broken := errors.New("the source broke")
 	for _, at := range []Location{kept, root.Join("new")} {
 		content := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(broken))
-		if err := store.Put(t.Context(), at, content, 0); !errors.Is(err, broken) {
+		if _, err := store.Put(t.Context(), at, content, 0); !errors.Is(err, broken) {
 			t.Errorf("writing %s gives %v", at, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -62,17 +63,17 @@ func keyOf(at Location) string {
 
 // Put uploads an object. It sends plain bodies with Content-MD5,
 // since some services refuse chunked signatures.
-func (s s3) Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) error {
+func (s s3) Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) (time.Time, error) {
 	size := int64(-1)
 	if sized, ok := content.(interface{ Size() int64 }); ok {
 		size = sized.Size()
 	}
-	_, err := s.client.PutObject(ctx, at.Bucket, keyOf(at), content, size, minio.PutObjectOptions{
+	stored, err := s.client.PutObject(ctx, at.Bucket, keyOf(at), content, size, minio.PutObjectOptions{
 		PartSize:             uint64(max(minPartSize, sizeHint/maxParts)), //nolint:gosec // max makes it positive
 		SendContentMd5:       true,
 		DisableContentSha256: true,
 	})
-	return describe("write", at, err)
+	return stored.Expiration, describe("write", at, err)
 }
 
 func (s s3) Open(ctx context.Context, at Location) (io.ReadCloser, error) {
@@ -93,7 +94,13 @@ func (s s3) Open(ctx context.Context, at Location) (io.ReadCloser, error) {
 
 func (s s3) Stat(ctx context.Context, at Location) (Info, error) {
 	object, err := s.client.StatObject(ctx, at.Bucket, keyOf(at), minio.StatObjectOptions{})
-	return Info{Size: object.Size, ETag: object.ETag}, describe("read", at, err)
+	info := Info{
+		Size:     object.Size,
+		ETag:     object.ETag,
+		Modified: object.LastModified,
+		Expires:  object.Expiration,
+	}
+	return info, describe("read", at, err)
 }
 
 func (s s3) List(ctx context.Context, folder Location) ([]Location, error) {

@@ -19,6 +19,8 @@ type Settings struct {
 	// APIKey is an IBM Cloud one, and AuthURL the IAM service that takes it.
 	APIKey  string
 	AuthURL string
+	// AllowExpiration lets a database be deleted although the bucket will in time delete its archive.
+	AllowExpiration bool
 }
 
 // endpoint returns the service's address. There is no default:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 )
 
 // ErrNotFound says that the store has no such object.
@@ -17,13 +18,17 @@ var ErrColdStorage = errors.New("the object is in cold storage, where the bucket
 type Info struct {
 	Size int64
 	// ETag changes with the content. It is empty for a local file.
-	ETag string
+	ETag     string
+	Modified time.Time
+	// Expires is when a rule of the bucket will delete the object, or zero.
+	Expires time.Time
 }
 
 // Store holds objects.
 type Store interface {
 	// Put stores all of content or nothing. sizeHint is an upper estimate.
-	Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) error
+	// It returns when a rule of the bucket will delete the object, or zero.
+	Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) (expires time.Time, err error)
 	// Open reads an object. A missing one gives ErrNotFound, and an archived one ErrColdStorage.
 	// A download that breaks is resumed.
 	Open(ctx context.Context, at Location) (io.ReadCloser, error)

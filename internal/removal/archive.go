@@ -113,7 +113,7 @@ func (a *archiving) pass(ctx context.Context) error {
 		return a.deleteIfUnchanged(ctx, readings)
 	}
 
-	draft, err := a.archiver.Draft(ctx, a.target.Name, set.Feeds)
+	draft, err := a.archiver.Draft(ctx, a.target.Name, set)
 	if err != nil {
 		return err
 	}

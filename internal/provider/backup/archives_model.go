@@ -30,6 +30,8 @@ type archiveModel struct {
 	Database         string  `tfsdk:"database"`
 	Partitioned      bool    `tfsdk:"partitioned"`
 	CreatedAt        string  `tfsdk:"created_at"`
+	EndedAt          *string `tfsdk:"ended_at"`
+	WeakerCheck      bool    `tfsdk:"weaker_check"`
 	Reason           string  `tfsdk:"reason"`
 	Incremental      bool    `tfsdk:"incremental"`
 	ParentURL        *string `tfsdk:"parent_url"`
@@ -90,12 +92,18 @@ func archiveFromAPI(stored archive.Archive) archiveModel {
 	if stored.IsIncremental() {
 		parent = new(stored.ParentAt().String())
 	}
+	var endedAt *string
+	if !stored.EndedAt.IsZero() {
+		endedAt = new(stored.EndedAt.Format(time.RFC3339))
+	}
 	return archiveModel{
 		URL:              stored.At.String(),
 		Account:          stored.Account,
 		Database:         stored.Database.Name,
 		Partitioned:      stored.Database.Partitioned,
 		CreatedAt:        stored.CreatedAt.Format(time.RFC3339),
+		EndedAt:          endedAt,
+		WeakerCheck:      stored.HadWeakerCheck(),
 		Reason:           string(stored.Reason),
 		Incremental:      stored.IsIncremental(),
 		ParentURL:        parent,

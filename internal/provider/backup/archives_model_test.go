@@ -31,6 +31,7 @@ func archiveOf(database string) archive.Archive {
 func listed(database string) string {
 	return `{"url": "s3://b/` + database + `.jsonl.gz", "account": "shop", "database": "` + database + `",
 		"partitioned": true, "created_at": "2026-06-15T08:30:00Z", "reason": "expiry", "incremental": false,
+		"weaker_check": false,
 		"document_count": 5, "deleted_document_count": 2, "bytes": 300, "sha256": "ab"}`
 }
 

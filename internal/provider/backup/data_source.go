@@ -56,7 +56,7 @@ func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 				Validators: attribute.ParsedBy(parseAccount),
 			},
 			"before": schema.StringAttribute{
-				MarkdownDescription: "Keeps the archives that were begun before this time, in RFC 3339. " +
+				MarkdownDescription: "Keeps the archives that had ended before this time, in RFC 3339. " +
 					"With it, later backups do not change the plan.",
 				Optional:   true,
 				Validators: attribute.ParsedBy(parseTime),
@@ -88,6 +88,8 @@ func archiveAttributes() lookup.Attributes {
 		"database":               lookup.String("The database's name."),
 		"partitioned":            lookup.Bool("Whether the database was partitioned."),
 		"created_at":             lookup.String("When it was begun, in RFC 3339."),
+		"ended_at":               lookup.String("When its last document had been read, in RFC 3339. It is null if not recorded."),
+		"weaker_check":           lookup.Bool("Whether it had only [the weaker check](../guides/deleting.md#the-weaker-check)."),
 		"reason":                 lookup.String("`expiry`, `destroy` or `backup`."),
 		"incremental":            lookup.Bool("Whether it holds only what changed since its parent."),
 		"parent_url":             lookup.String("The `url` of an incremental's parent."),
@@ -123,6 +125,7 @@ func (d *dataSource) load(ctx context.Context, m *dataSourceModel, diags *diag.D
 		diags.AddWarning("There is no latest archive", diagnose.Sentence(err.Error()))
 	}
 	if latest != nil {
+		diags.Append(weakerCheckWarning(*latest))
 		if err := listing.CheckChain(*latest); err != nil {
 			diags.AddWarning("The latest archive cannot be restored", diagnose.Sentence(err.Error()))
 		}

@@ -32,6 +32,15 @@ func damageWarning(made archive.BackupResult) diag.Diagnostic {
 		diagnose.Sentence(made.Damage.Error()), made.Database.Name)
 }
 
+// weakerCheckWarning returns nil for an archive that had the full check.
+func weakerCheckWarning(latest archive.Archive) diag.Diagnostic {
+	if !latest.HadWeakerCheck() {
+		return nil
+	}
+	return diagnose.Warning("The latest archive had only the weaker check",
+		"If a copy lagged while %s was taken, it lacks documents. Compare its document_count with the others'.", latest.At)
+}
+
 func keepsLessWarning(plan *model) diag.Diagnostic {
 	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed",
 		fmt.Sprintf("Once this is applied, the next backup removes the chains of this account's backups of %s "+

@@ -88,6 +88,7 @@ func (m *model) toOptions(state *model) archive.BackupOptions {
 	options := archive.BackupOptions{
 		Incremental:   m.Incremental.ValueBool(),
 		FullEveryDays: m.FullEveryDays.ValueInt64(),
+		Retention:     archive.Retention{KeepDays: m.KeepDays.ValueInt64()},
 	}
 	if state != nil {
 		options.Previous, _ = objectstore.ParseLocation(state.URL.ValueString()) // the provider wrote it

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -139,7 +140,7 @@ func (r *backupResource) backUp(ctx context.Context, plan, state *model, diags *
 	diags.Append(damageWarning(made))
 
 	if days, prunes := plan.keepDays(state); prunes {
-		pruning, err := archiver.Prune(ctx, made.Archive, days)
+		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days})
 		diags.Append(pruneFailureWarning(err))
 		diags.Append(undecidedWarning(pruning.Undecided))
 	}

@@ -53,7 +53,8 @@ func (r *backupResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"keep_days": schema.Int64Attribute{
 				MarkdownDescription: "After each backup, removes this account's backups of the database that are " +
-					"older than this, in whole chains. It counts only once it has been applied. Without it, all are kept.",
+					"older than this, in whole chains. Another resource's stay for as long as that one asked. " +
+					"It counts only once it has been applied. Without it, all are kept.",
 				Optional:   true,
 				Validators: days(),
 			},
