@@ -51,3 +51,9 @@ func NotedFences(account string) []string {
 	}
 	return databases
 }
+
+// IsFenceNoted reports whether NotedFences has a database.
+func IsFenceNoted(account, database string) bool {
+	_, err := os.Stat(fenceNotePath(account, database))
+	return err == nil
+}

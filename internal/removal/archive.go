@@ -1,23 +1,15 @@
 package removal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/fence"
-	"terraform-provider-cloudant/internal/ownership"
-)
-
-const (
-	// maxPasses bounds how often a database is archived. A copy that catches up,
-	// or an administrator's design document, which passes the fence, means another pass.
-	maxPasses   = 3
-	liftTimeout = time.Minute
 )
 
 // ArchiveAndDelete fences a database, archives it, and deletes it once the archive was read back
@@ -29,117 +21,79 @@ func (r Remover) ArchiveAndDelete(
 	if err != nil {
 		return Outcome{}, cloudant.IgnoreNotFound(err)
 	}
-	run := archiving{
-		Remover:  r,
-		target:   target,
-		database: info,
-		archiver: archiver,
-		reason:   reason,
-	}
 
-	ownership.NoteFence(ctx, r.Client.URL(), target.Name)
-	if err := run.fenceArchiveAndDelete(ctx); err != nil {
+	// Listing first also finds a bad store before any write is refused.
+	earlier, err := archiver.LastExpiry(ctx, target.Name)
+	if err != nil {
 		return Outcome{}, errors.Join(err, r.Unfence(ctx, target.Name))
 	}
-	ownership.ForgetFence(r.Client.URL(), target.Name)
-	return run.outcome, nil
-}
 
-// Unfence lifts any fence from a database that stays. It does so even after the context has ended.
-func (r Remover) Unfence(ctx context.Context, database string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), liftTimeout)
-	defer cancel()
-	if err := fence.Archive.Lift(ctx, r.Client, database); err != nil {
-		return fmt.Errorf("%q may still refuse writes, until the next apply or until you delete its %s: %w",
-			database, fence.ID, err)
+	keeper := &archiving{
+		archiver: archiver,
+		database: info,
+		reason:   reason,
+		earlier:  earlier,
 	}
-	ownership.ForgetFence(r.Client.URL(), database)
-	return nil
+	deletion := fencedRun{
+		Remover:   r,
+		target:    target,
+		database:  info,
+		kind:      fence.Archive,
+		safeguard: keeper,
+	}
+	outcome, err := deletion.run(ctx)
+	if err == nil {
+		outcome.Archive = keeper.archive.At.String()
+	}
+	return outcome, err
 }
 
-// archiving is one run of ArchiveAndDelete.
+// archiving is the safeguard of a database whose contents go into an archive.
 type archiving struct {
-	Remover
-	target   Target
-	database cloudant.Database
 	archiver archive.Archiver
+	database cloudant.Database
 	reason   archive.Reason
-
-	fence *fence.Fence
 	// earlier is the archive of a run that was killed before its DELETE, until it has been tried.
 	earlier *archive.Archive
-	// deleteSent is set once a DELETE has gone out. From then on the archive may be all that is left.
-	deleteSent bool
-	outcome    Outcome
+
+	// archive is the one that secure has settled on, and isNew says whether this run made it.
+	archive archive.Archive
+	isNew   bool
 }
 
-func (a *archiving) fenceArchiveAndDelete(ctx context.Context) (err error) {
-	// Listing first also finds a bad store before any write is refused.
-	a.earlier, err = a.archiver.LastExpiry(ctx, a.target.Name)
-	if err != nil {
-		return err
-	}
-	a.fence = fence.Archive.In(a.Client, a.database, a.database.Ranges())
-	if err := a.fence.Raise(ctx); err != nil {
-		return err
-	}
-	a.outcome.FencedByName = a.fence.ByName
-
-	for range maxPasses {
-		err = a.pass(ctx)
-		mayPassNextTime := errors.Is(err, copies.ErrChanged) || errors.Is(err, copies.ErrCopyLost)
-		if !mayPassNextTime || a.deleteSent {
-			return err
-		}
-	}
-	if errors.Is(err, copies.ErrChanged) {
-		return fmt.Errorf("it changed during each of %d tries to archive it: either a copy is still catching up, "+
-			"or something writes design documents to it, which pass the fence", maxPasses)
-	}
-	return err
-}
-
-// pass archives the database once, and deletes it if the archive is whole.
-func (a *archiving) pass(ctx context.Context) error {
-	set, err := copies.Find(ctx, a.Client, a.database)
-	if err != nil {
-		return err
-	}
-	if err := set.RequireAll(true); err != nil {
-		return err
-	}
-	a.outcome.WeakCheck = set.Weak
+func (a *archiving) secure(
+	ctx context.Context, set copies.Set, check func(copies.Readings) error,
+) (copies.Readings, error) {
 	if readings := a.tryEarlier(ctx, set); readings != nil {
-		return a.deleteIfUnchanged(ctx, readings)
+		return readings, nil
 	}
 
-	draft, err := a.archiver.Draft(ctx, a.target.Name, set)
+	draft, err := a.archiver.Draft(ctx, a.database.Name, set)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if !draft.Readings.AllHold(draft.Holds) {
+	if err := a.checkDraft(ctx, draft, check); err != nil {
 		a.archiver.Discard(ctx, draft.Archive)
-		if err := draft.Readings.AwaitAgreement(ctx); err != nil {
-			return err
-		}
-		return copies.ErrChanged
-	}
-	if err := a.checkUnchanged(ctx, draft.Readings); err != nil {
-		a.archiver.Discard(ctx, draft.Archive)
-		return err
+		return nil, err
 	}
 
-	made, err := a.archiver.Finish(ctx, draft, a.reason)
-	if err != nil {
+	if a.archive, err = a.archiver.Finish(ctx, draft, a.reason); err != nil {
+		return nil, err
+	}
+	a.isNew = true
+	a.archiver.Progress(fmt.Sprintf("Deleting %s, which is safe in %s", a.database.Name, a.archive.At))
+	return draft.Readings, nil
+}
+
+// checkDraft fails unless a draft has all that the copies hold, and will last.
+func (a *archiving) checkDraft(ctx context.Context, draft archive.Draft, check func(copies.Readings) error) error {
+	if err := a.archiver.CheckLasts(ctx, draft.Archive); err != nil {
 		return err
 	}
-	a.outcome.Archive = made.At.String()
-	a.archiver.Progress(fmt.Sprintf("Deleting %s, which is safe in %s", a.target.Name, made.At))
-	err = a.deleteIfUnchanged(ctx, draft.Readings)
-	if errors.Is(err, copies.ErrChanged) && !a.deleteSent {
-		a.archiver.Discard(ctx, made)
+	if draft.Readings.AllHold(draft.Holds) {
+		return check(draft.Readings)
 	}
-	return err
+	return cmp.Or(draft.Readings.AwaitAgreement(ctx), copies.ErrChanged)
 }
 
 // tryEarlier returns the readings of the copies if the earlier archive holds just what each of them does.
@@ -150,10 +104,11 @@ func (a *archiving) tryEarlier(ctx context.Context, set copies.Set) copies.Readi
 	if earlier == nil || earlier.Database.CreationID != a.database.CreationID {
 		return nil
 	}
-	security, err := a.Client.Security(ctx, a.target.Name)
-	if err != nil || !security.Equal(earlier.Database.Security) {
+	security, err := a.archiver.Client.Security(ctx, a.database.Name)
+	if err != nil || !security.Equal(earlier.Database.Security) || a.archiver.CheckLasts(ctx, *earlier) != nil {
 		return nil
 	}
+
 	held, err := earlier.ReadBack(ctx, a.archiver.Store)
 	if err != nil {
 		return nil
@@ -162,22 +117,12 @@ func (a *archiving) tryEarlier(ctx context.Context, set copies.Set) copies.Readi
 	if err != nil || !readings.AllHold(held) {
 		return nil
 	}
-	a.outcome.Archive = earlier.At.String()
+	a.archive = *earlier
 	return readings
 }
 
-func (a *archiving) deleteIfUnchanged(ctx context.Context, readings copies.Readings) error {
-	return a.delete(ctx, a.target, func(ctx context.Context) error {
-		err := a.checkUnchanged(ctx, readings)
-		a.deleteSent = a.deleteSent || err == nil
-		return err
-	})
-}
-
-// checkUnchanged proves that no copy can take a write, and then that none has taken one since it was read.
-func (a *archiving) checkUnchanged(ctx context.Context, readings copies.Readings) error {
-	if err := a.fence.Confirm(ctx); err != nil {
-		return err
+func (a *archiving) withdraw(ctx context.Context) {
+	if a.isNew {
+		a.archiver.Discard(ctx, a.archive)
 	}
-	return readings.CheckUnchanged(ctx)
 }
