@@ -3,8 +3,12 @@
 package acceptance
 
 import (
+	"math"
+	"net/http"
+	"sync/atomic"
 	"testing"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -68,9 +72,10 @@ func TestClusterChainsEndWhereTheyMust(t *testing.T) {
 
 func TestClusterBackupsWithSequencesThatDoNotDecode(t *testing.T) {
 	c := newClustered(t)
-	c.proxy.Use(testenv.On(`^GET /orders`, opaqueSequences))
+	c.proxy.Use(testenv.On(`^GET /orders`, testenv.OpaqueSequences))
 	c.do("PUT /orders?q=2")
 	v := vaultOf(c.archiving, c.url())
+	v.archiver.AllowWeakerCheck = true
 	h := newHistory(v, 8)
 	h.change()
 	c.catchUp()
@@ -85,4 +90,83 @@ func TestClusterBackupsWithSequencesThatDoNotDecode(t *testing.T) {
 	h.restoreAll()
 	c.catchUp()
 	h.expectExactRestores()
+}
+
+func TestClusterBackupsAreWholeWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
+	c := newClustered(t)
+	v := vaultOf(c.archiving, c.url())
+	c.do("PUT /orders")
+	c.insert("orders", 20)
+	c.catchUp()
+	check(t, c.cluster.Nodes[0].SplitShard(t.Context(), "orders"))
+	c.lag(0, func() { c.insert("orders", 140) })
+
+	for _, layers := range [][]testenv.Layer{nil, {testenv.HideShards}, {testenv.HideShards, c.cluster.Nodes[0].Only()}} {
+		c.proxy.Use(layers...)
+		for range 3 {
+			equal(t, v.full().HadWeakerCheck(), false)
+		}
+	}
+	c.onlyWholeArchives("orders")
+
+	c.proxy.Use()
+	v.next()
+	c.lag(1, func() { c.insert("orders", 30) })
+	equal(t, v.incremental().Counts.Documents >= 30, true)
+}
+
+func TestClusterBackupWithTheWeakerCheckFailsAndPrunesNothing(t *testing.T) {
+	c := newClustered(t)
+	v := vaultOf(c.archiving, c.url())
+	c.do("PUT /orders?q=1")
+	c.insert("orders", 20)
+	nightly := func(day int) string { return v.backup(day, `keep_days = 7`, `incremental = true`) }
+	c.config(nightly(1)).ok("apply")
+	v.age(30, v.newest())
+	c.lag(0, func() { c.insert("orders", 140) })
+
+	// Only one of the reads hears a copy that has everything.
+	lagging := cloudant.StartOf([]cloudant.Copy{{Node: c.cluster.Nodes[0].Name, Range: cloudant.Range{To: math.MaxUint32}}})
+	whole := cloudant.StartOf([]cloudant.Copy{{Node: c.cluster.Nodes[1].Name, Range: cloudant.Range{To: math.MaxUint32}}})
+	var reads atomic.Int64
+	c.proxy.Use(testenv.OpaqueSequences, testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if query := r.URL.Query(); query.Get("since") == "0" {
+			query.Set("since", map[bool]string{false: lagging, true: whole}[reads.Add(1) == 3])
+			r.URL.RawQuery = query.Encode()
+		}
+		next.ServeHTTP(w, r)
+	}))
+	c.config(nightly(2)).fails("apply").has("was written, and no older backup was removed", allowWeakerCheck)
+	equal(t, len(v.listed()), 2)
+	printed{t, v.newest().WeakerCheck}.has("do not show which copy answered")
+	c.newestArchiveIsWhole("orders")
+
+	c.fails("apply").has(allowWeakerCheck)
+	c.config(providerBlockWith(allowWeakerCheck), nightly(2)).ok("apply")
+	equal(t, len(v.listed()), 3)
+
+	c.proxy.Use()
+	c.config(nightly(3)).ok("apply")
+	equal(t, []bool{v.newest().IsIncremental(), v.newest().HadWeakerCheck()}, []bool{false, false})
+}
+
+func (c clustered) newestArchiveIsWhole(database string) {
+	c.t.Helper()
+	keys := c.archivesOf(database)
+	equal(c.t, lackedBy(c.archivedLeaves(keys[len(keys)-1]), c.written.of(database)), []revision{})
+}
+
+// The other nodes wait over a minute for one that is frozen.
+func TestClusterBackupOutlastsAFrozenNode(t *testing.T) {
+	c := newClustered(t)
+	v := vaultOf(c.archiving, c.url())
+	c.do("PUT /orders")
+	c.update("orders", c.insert("orders", 100))
+	c.catchUp()
+
+	c.proxy.Use(testenv.On(`/_changes$`, atRequest(4, first(func() { check(t, c.cluster.Nodes[0].Freeze()) }))))
+	v.next()
+
+	c.onlyWholeArchives("orders")
+	equal(t, len(c.archives()), 1)
 }

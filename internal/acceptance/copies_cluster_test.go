@@ -47,24 +47,27 @@ func fromAnyCopy(w http.ResponseWriter, r *http.Request, next http.Handler) {
 func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
 	c := newClustered(t)
 	refused := testenv.Reply(400, `{"error":"bad_request","reason":"Malformed sequence."}`)
-	forbidden := testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)
 	c.proxy.Use(
 		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(fromAnyCopy)),
 		testenv.On(`^GET /refuses/`, whenCopiesAreNamed(refused)),
-		testenv.On(`^GET /hides/_shards$`, forbidden),
+		testenv.On(`^GET /hides/`, testenv.HideShards),
 	)
-	c.config(block("database", "all",
+	all := block("database", "all",
 		`for_each = toset(["ignores", "refuses", "hides"])`,
 		`name = each.key`,
 		`shards = 16`,
-	)).ok("apply")
+	)
+	c.config(all).ok("apply")
+	c.fails("destroy").has(allowWeakerCheck)
+	equal(t, c.databases(), []string{"ignores", "refuses"})
+
+	c.config(providerBlockWith(allowWeakerCheck), all)
 	c.ok("plan", "-destroy", "-out=destroy.plan")
 	// As JSON, since the CLI folds warnings that have the same summary.
 	c.ok("apply", "-json", "destroy.plan").has(
 		weakerCheck,
 		"does not answer from the copy that it is asked for",
 		"refuses a sequence that names a copy",
-		"does not show which nodes hold the shards",
 	)
 	equal(t, c.databases(), []string{})
 }
@@ -77,7 +80,7 @@ func TestClusterIdleSeries(t *testing.T) {
 	c.ok("apply", "-refresh-only")
 	c.proxy.Requests()
 	c.settled()
-	c.madeAtMost(2)
+	c.madeAtMost(5) // up to three of them hear a majority of the copies
 
 	// Another URL is known for the same account, whichever copy answers.
 	c.setenv("CLOUDANT_URL=" + c.cluster.URL).settled().lacks("Warning")
@@ -105,7 +108,7 @@ func TestClusterMigrationWaitsForEveryCopy(t *testing.T) {
 	equal(t, c.takesWrites("old"), true)
 
 	c.catchUp()
-	c.proxy.Use(opaqueSequences)
+	c.proxy.Use(testenv.OpaqueSequences)
 	c.converge().has(weakerCheck)
 	equal(t, lackedBy(c.storedLeaves("new", c.written.of("old")), c.written.of("old")), []revision{})
 }

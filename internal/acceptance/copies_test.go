@@ -1,9 +1,7 @@
 package acceptance
 
 import (
-	"bytes"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -75,8 +73,10 @@ func TestNodeThatIsDownStopsAnExpiry(t *testing.T) {
 	equal(t, c.archives(), []string{})
 	c.insert(expiring, 1)
 
-	// A destroy needs a majority of the copies, and no more.
-	c.at("2020-01-01").config(c.series(), many("shop", 1)).ok("apply").has("1 destroyed")
+	// A plan needs a majority of the copies, and the destroy itself needs all.
+	c.at("2020-01-01").config(c.series(), many("shop", 1)).ok("plan").has("1 to destroy")
+	c.fails("apply").has("The copy on n3@127.0.0.1 cannot be read")
+	equal(t, c.takesWrites("shop_1"), true)
 	nodes[1].Kill()
 	c.config(c.series()).fails("plan").has("Cannot check that there is no data to lose", "Too few copies")
 
@@ -86,22 +86,14 @@ func TestNodeThatIsDownStopsAnExpiry(t *testing.T) {
 	c.lostNothing(expiring)
 }
 
-// opaqueSequences gives every sequence a form that does not decode, and takes it back.
-func opaqueSequences(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	const plain, opaque = "-g1AAAA", "-opaque"
-	r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, opaque, plain)
-	testenv.Rewrite(func(status int, body []byte) (int, []byte) {
-		return status, bytes.ReplaceAll(body, []byte(plain), []byte(opaque))
-	})(w, r, next)
-}
-
 func TestSequencesThatDoNotDecodeGetTheWeakerCheck(t *testing.T) {
 	c := newClustered(t)
-	c.proxy.Use(opaqueSequences)
+	c.proxy.Use(testenv.OpaqueSequences)
 	c.at("2020-01-01").config(c.series(`shards = 16`)).ok("apply")
 	// With sixteen shards, no read is likely to miss the lagging node, or to hear only that one.
 	c.lag(2, func() { c.insert(expiring, 200) })
-	c.at("2020-02-01").fails("apply").has("is still a member", "a copy lags behind the others")
+	c.at("2020-02-01").fails("apply").has("is still a member", "do not show which copy answered", allowWeakerCheck)
+	c.config(allowingWeakerCheck(c.series(`shards = 16`))).fails("apply").has("a copy lags behind the others")
 	equal(t, c.archives(), []string{})
 
 	c.catchUp()

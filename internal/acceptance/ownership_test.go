@@ -66,8 +66,10 @@ func TestOnePlanRefusesTwoOwnersOfAName(t *testing.T) {
 	e.fails("plan").has(twoOwners, "destroy = false")
 	// To drop one of them from the configuration would delete what the other keeps.
 	e.config(clock, series).fails("apply").has(twoOwners)
+	e.config(clock, member).fails("apply").has("Refusing to destroy a held member")
+	e.config(clock, events(), "removed {\n  from = cloudant_database.member\n  lifecycle { destroy = false }\n}").converge()
+	e.config(clock, events(), member).ok("import", "cloudant_database.member", expiring)
 	e.config(clock, member).fails("apply").has(twoOwners)
-	e.config(clock, series, "removed {\n  from = cloudant_database.member\n  lifecycle { destroy = false }\n}").converge()
 	equal(t, e.databases(), months("2020_01", "2020_02"))
 }
 

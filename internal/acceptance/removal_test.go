@@ -71,9 +71,13 @@ func TestRepeatedDeleteIsCheckedAgain(t *testing.T) {
 	equal(t, a.status("POST /"+expiring, "{}"), 201)
 
 	a.at("2020-01-01").config(a.series(), orders()).ok("apply")
-	a.proxy.Use(refusedOnce(`^DELETE /orders$`, 429, func() { a.withData("orders") }))
-	a.config(a.series()).fails("apply").has("Refusing to destroy data", "orders (1 document)")
-	a.do("GET /orders/p:kept")
+	a.proxy.Use(refusedOnce(`^DELETE /orders$`, 429, func() {
+		equal(t, a.takesWrites("orders"), false)
+		a.do("PUT /orders/_security", "{}")
+		a.eventually("the fence is off", func() bool { return a.status("PUT /orders/late", "{}") == 201 })
+	}))
+	a.config(a.series()).fails("apply").has("was lifted")
+	a.do("GET /orders/late")
 }
 
 func TestArchiveThatFailsItsLastCheckDoesNotStay(t *testing.T) {

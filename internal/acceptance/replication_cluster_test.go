@@ -5,11 +5,15 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"math"
+	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -70,30 +74,65 @@ func (c clustered) inOwnAccount(jobs ...string) *estate {
 	return c.config(strings.ReplaceAll(config, c.server.URL, url))
 }
 
-func TestClusterReplicationWaitsForEveryCopyOfItsSource(t *testing.T) {
+// fromLaggingCopy is a layer that has the replicator read the changes of one node's copies, as it may by chance.
+func fromLaggingCopy(node *testenv.Node) testenv.Layer {
+	ring := cloudant.StartOf([]cloudant.Copy{{Node: node.Name, Range: cloudant.Range{To: math.MaxUint32}}})
+	return testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if query := r.URL.Query(); query.Get("since") == "0" {
+			query.Set("since", ring)
+			r.URL.RawQuery = query.Encode()
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func TestClusterReplicationFromALaggingCopyIsWholeOrAnError(t *testing.T) {
 	c := newClustered(t)
-	for _, database := range []string{"orders", "once", "live"} {
-		c.do("PUT /" + database)
+	// The provider's own account is another, which runs the jobs.
+	e := estateOn(t, testenv.Server(t))
+	password := c.server.Password
+	job := func(name string, attributes ...string) string {
+		return block("replication", name, append(attributes,
+			fmt.Sprintf("name = %q", name),
+			`create_target = true`,
+			fmt.Sprintf(`source = { url = "%s/%s", username = %q, password_wo = %q }`, c.proxy.URL, name, c.server.Username, password),
+			fmt.Sprintf(`target = { url = "%s/%s", username = %q, password_wo = %q }`, e.server.URL, name, e.server.Username, e.server.Password),
+		)...)
 	}
-	c.addNumbered("orders", 50)
-	c.lag(2, func() { c.addNumbered("orders", 650) })
-	once := c.replication("once", "orders", "once", c.server.Password)
-	live := c.replication("live", "orders", "live", c.server.Password, continuous, untilCaught)
+	first := map[string][]revision{}
+	for _, name := range []string{"added", "edited", "chosen", "live", "since", "hidden"} {
+		c.do("PUT /" + name + "?q=1")
+		first[name] = c.insert(name, 100)
+	}
+	c.lag(2, func() {
+		c.update("edited", first["edited"])
+		c.write("chosen", slices.Repeat([]object{{"type": "note"}}, 10))
+		for _, name := range []string{"added", "chosen", "live", "since", "hidden"} {
+			c.insert(name, 100)
+		}
+	})
 
-	c.inOwnAccount(once, live).fails("apply").has(
-		`Cannot create replication "once"`,
-		`Cannot create replication "live"`,
-		`only a part of its source "orders"`,
-		"It has 50 of 700 documents",
-	)
-	equal(t, c.status("GET /_replicator/once"), 404)
-	equal(t, c.status("GET /_replicator/live"), 404)
+	// Each node salts the administrator's password itself, so a session holds only at one.
+	oneNode := c.cluster.Nodes[0].Only()
+	c.proxy.Use(fromLaggingCopy(c.cluster.Nodes[2]), testenv.HideShards, oneNode)
+	e.config(
+		job("added"),
+		job("edited"),
+		job("chosen", `selector = jsonencode({ type = "order" })`),
+		job("live", continuous, untilCaught),
+		job("since", `since_seq = "0"`),
+	).converge()
+	for _, name := range []string{"added", "chosen", "live", "since"} {
+		equal(t, []any{name, e.do("GET /" + name)["doc_count"]}, []any{name, 200})
+	}
+	for _, old := range first["edited"] {
+		equal(t, e.rev("/edited/" + old.ID)[:2], "2-")
+	}
 
-	c.catchUp()
-	c.converge()
-	c.catchUp()
-	equal(t, len(c.ids("/once/_all_docs")), 700)
-	equal(t, len(c.ids("/live/_all_docs")), 700)
+	c.proxy.Use(testenv.OpaqueSequences, oneNode)
+	e.config(job("hidden")).fails("apply").has("could not be compared with its source", allowWeakerCheck).lacks(password)
+	equal(t, e.status("GET /_replicator/hidden"), 404)
+	e.config(providerBlockWith(allowWeakerCheck), job("hidden")).ok("apply")
 }
 
 func TestClusterReplicationStartsFromABusySourceAndWithANodeDown(t *testing.T) {

@@ -51,6 +51,8 @@ func TestSeriesRollsAndExpires(t *testing.T) {
 	e.at("2023-04-01").converge()
 	equal(t, e.databases(), months("2020_01", "2023_04", "2023_05"))
 	e.withData("events_2023_04")
+	e.fails("destroy").has("Refusing to destroy a held member", "events_2020_01")
+	e.config(clock, events(settings[:5]...)).ok("apply").lacks("will expire")
 	e.fails("destroy").has("Refusing to destroy data", "events_2023_04 (1 document)")
 	e.config(clock, events(append(settings[:5], `name_format = "{prefix}-{yyyy}{mm}"`)...)).
 		fails("plan").

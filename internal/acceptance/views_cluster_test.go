@@ -42,6 +42,7 @@ func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
 }
 
 // Of two copies that disagree, the server answers with the live revision, and then repairs that copy.
+// The first plan must read again.
 func TestClusterPlansFindADeletionWhileOneCopyLagsAndOneIsDown(t *testing.T) {
 	c := newClustered(t)
 	c.config(furnished(4)).ok("apply")
@@ -51,8 +52,6 @@ func TestClusterPlansFindADeletionWhileOneCopyLagsAndOneIsDown(t *testing.T) {
 		}
 	})
 	c.lag(2, func() {
-		// This saves marks beside what may be the old answer. They must not hide the deletions.
-		c.ok("apply", "-refresh-only")
 		c.ok("plan").has("4 to add, 0 to change")
 	})
 }

@@ -27,6 +27,8 @@ type model struct {
 	Now                types.String  `tfsdk:"now"`
 	Expire             types.Bool    `tfsdk:"expire"`
 	AccountMovedFrom   types.String  `tfsdk:"account_moved_from"`
+	RecreateMissing    types.Set     `tfsdk:"recreate_missing"`
+	AllowWeakerCheck   types.Bool    `tfsdk:"allow_weaker_check"`
 	Offline            types.Bool    `tfsdk:"offline"`
 	ObjectStorage      types.Object  `tfsdk:"object_storage"`
 	Policy             types.Object  `tfsdk:"policy"`
@@ -40,6 +42,7 @@ type objectStorageModel struct {
 	Profile         types.String `tfsdk:"profile"`
 	APIKey          types.String `tfsdk:"api_key"`
 	AuthURL         types.String `tfsdk:"auth_url"`
+	AllowExpiration types.Bool   `tfsdk:"allow_expiration"`
 }
 
 type policyModel struct {
@@ -73,8 +76,10 @@ func (m *model) toSettings(ctx context.Context, diags *diag.Diagnostics) wiring.
 		Storage: m.toStorageSettings(ctx, diags),
 		Clock:   wiring.Clock{Pinned: pinned},
 		Gate: lifecycle.Settings{
-			MovedFrom: m.AccountMovedFrom.ValueString(),
-			Offline:   m.Offline.ValueBool(),
+			MovedFrom:        m.AccountMovedFrom.ValueString(),
+			Offline:          m.Offline.ValueBool(),
+			RecreateMissing:  values.Strings(m.RecreateMissing),
+			AllowWeakerCheck: m.AllowWeakerCheck.ValueBool(),
 		},
 		// An unknown value counts as false: nothing expires on a guess.
 		Expire: m.Expire.IsNull() || m.Expire.ValueBool(),
@@ -106,5 +111,6 @@ func (m *model) toStorageSettings(ctx context.Context, diags *diag.Diagnostics) 
 		Profile:         storage.Profile.ValueString(),
 		APIKey:          storage.APIKey.ValueString(),
 		AuthURL:         storage.AuthURL.ValueString(),
+		AllowExpiration: storage.AllowExpiration.ValueBool(),
 	}
 }

@@ -2,14 +2,18 @@ package provider
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/attribute"
@@ -82,6 +86,23 @@ func (p *cloudantProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 					"It lets that state manage, and delete, what has the same names in this account. " +
 					"Set it for one apply, after a move.",
 			},
+			"recreate_missing": schema.SetAttribute{
+				Optional:    true,
+				ElementType: types.StringType,
+				Validators: []validator.Set{
+					setvalidator.NoNullValues(),
+					setvalidator.ValueStringsAre(attribute.Check(checkNamePattern)),
+				},
+				MarkdownDescription: "Names of databases that may be created again, empty, if they are " +
+					"[gone from the server](guides/deleting.md#a-database-that-is-gone). `*` stands for any text. " +
+					"Without it, the loss of a database that held documents fails the plan.",
+			},
+			"allow_weaker_check": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Lets deletions, cutovers, backups and one-off replications go on where the server " +
+					"does not allow [the full check](guides/deleting.md#the-weaker-check). " +
+					"Writes can then be lost while a copy lags. Defaults to `false`.",
+			},
 			"offline": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Set to `true` while this account is down, so that the rest of the configuration " +
@@ -93,6 +114,16 @@ func (p *cloudantProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 		},
 	}
 }
+
+// checkNamePattern refuses a pattern that no database's name can match.
+func checkNamePattern(pattern string) error {
+	if !namePattern.MatchString(pattern) {
+		return fmt.Errorf("%q matches no database; use lower-case letters, digits and _$()+-/, and * for any text", pattern)
+	}
+	return nil
+}
+
+var namePattern = regexp.MustCompile(`^[a-z0-9_$()+/*-]+$`)
 
 func objectStorageAttribute() schema.Attribute {
 	return schema.SingleNestedAttribute{
@@ -132,6 +163,11 @@ func objectStorageAttribute() schema.Attribute {
 				Optional: true,
 				MarkdownDescription: "The IAM service that takes `api_key`. " +
 					"Defaults to `CLOUDANT_AUTH_URL`, then IBM's public one.",
+			},
+			"allow_expiration": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Lets a database be deleted although a rule of the bucket will in time delete " +
+					"its archive, which is then the only copy. Defaults to `false`.",
 			},
 		},
 	}

@@ -1,6 +1,8 @@
 package series
 
 import (
+	"math"
+	"slices"
 	"time"
 
 	"terraform-provider-cloudant/internal/nameset"
@@ -20,6 +22,10 @@ type Observation struct {
 	Applied time.Time `json:"applied"`
 	// Strangers are the databases that fit the naming and are not members.
 	Strangers []string `json:"strangers,omitempty"`
+	// Recreate holds patterns of the past members that the user has asked to have created again.
+	Recreate []string `json:"recreate,omitempty"`
+	// Covered is the end of the periods that the last apply saw to. The state has it as an attribute.
+	Covered time.Time `json:"-"`
 }
 
 // Observe returns the observation of a series that is applied now, and has no strangers.
@@ -71,6 +77,8 @@ type Decision struct {
 	// Foreign are those of Adopt that may be someone else's. They must hold no data,
 	// unless an unfinished create of the series made them.
 	Foreign []string
+	// Gone are the past periods that the schedule wants and once had. They are not created again.
+	Gone []string
 	// InLastPeriod is set if the roll adds nothing, and the next period has no member.
 	InLastPeriod bool
 }
@@ -87,7 +95,8 @@ func Decide(applied, next Schedule, members []string, seen Observation) (Decisio
 		expiring = next.Expiring(applied, members, seen.Now, seen.Clock)
 	}
 	own := next.ownAmongStrangers(seen)
-	after := next.Members(nameset.Without(members, expiring), wanted, own)
+	gone := applied.gone(nameset.Without(wanted, slices.Concat(members, own)), seen)
+	after := next.Members(nameset.Without(members, expiring), nameset.Without(wanted, gone), own)
 	roll := NewRoll(members, after, seen.Strangers)
 
 	coming := next.Period.Box(seen.Now) + 1
@@ -95,8 +104,20 @@ func Decide(applied, next Schedule, members []string, seen Observation) (Decisio
 	return Decision{
 		Roll:         roll,
 		Foreign:      nameset.Without(roll.Adopt, own),
+		Gone:         nameset.Without(gone, seen.Strangers),
 		InLastPeriod: len(roll.Added()) == 0 && !coversComing,
 	}, nil
+}
+
+// gone returns those of the names that are past, and that an earlier apply of this schedule saw to.
+func (s Schedule) gone(absent []string, seen Observation) []string {
+	if seen.Covered.IsZero() {
+		return nil
+	}
+	wanted, _ := s.Wanted(seen.Now) // a schedule that spans too much was never applied
+	last := min(s.Period.Box(seen.Now), s.Period.Box(seen.Covered)) - 1
+	had := s.Between(nameset.Among(absent, wanted), Box(math.MinInt), last)
+	return slices.DeleteFunc(had, func(name string) bool { return nameset.Matches(seen.Recreate, name) })
 }
 
 // ownAmongStrangers returns the strangers that the series takes, whatever they hold.

@@ -351,3 +351,38 @@ func TestAnObservationKeepsItsReleasedJSON(t *testing.T) {
 		t.Errorf("got %s with %v", text, err)
 	}
 }
+
+func TestAPastMemberThatIsGoneIsNotCreatedAgainUnasked(t *testing.T) {
+	naming, err := NewNaming("e", Month, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	month := func(number time.Month) time.Time { return time.Date(2020, number, 1, 0, 0, 0, 0, time.UTC) }
+	name := func(number time.Month) string { return naming.Name(naming.Period.Box(month(number))) }
+	applied := Schedule{Naming: naming, Start: month(2)}
+	earlier := Schedule{Naming: naming, Start: month(1)}
+
+	// March is gone. The last apply was in April, and it is June now.
+	for title, test := range map[string]struct {
+		next     Schedule
+		recreate []string
+		create   []string
+		gone     []string
+	}{
+		"missed periods are created": {next: applied, create: []string{name(5), name(6)}, gone: []string{name(3)}},
+		"so are those of an earlier start": {
+			next:   earlier,
+			create: []string{name(1), name(5), name(6)},
+			gone:   []string{name(3)},
+		},
+		"it is asked for": {next: applied, recreate: []string{"e*03"}, create: []string{name(3), name(5), name(6)}},
+	} {
+		seen := Observe(Month, month(6), month(6), true)
+		seen.Covered = month(5)
+		seen.Recreate = test.recreate
+		decision, err := Decide(applied, test.next, []string{name(2), name(4)}, seen)
+		if err != nil || !slices.Equal(decision.Create, test.create) || !slices.Equal(decision.Gone, test.gone) {
+			t.Errorf("%s: creates %q, and %q are gone; %v", title, decision.Create, decision.Gone, err)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 )
@@ -108,7 +109,7 @@ func (a Address) AlreadyExists(situation string, parts ...string) error {
 	return fmt.Errorf("%s, and this resource does not manage it. Nothing was changed. "+
 		"To manage it, add this block with the resource's own name:\n\n"+
 		"  import {\n    to = %s.<name>\n    id = %s\n  }",
-		situation, a.TypeName, diagnose.HCLString(ID(parts...)))
+		situation, a.TypeName, hcltext.String(ID(parts...)))
 }
 
 // WillCollide gives notice, at plan, of an error from AlreadyExists.

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/private"
 )
 
 // ForeignState holds the attributes that name an object in other providers' states.
@@ -36,7 +37,16 @@ func (a Address) MoverFrom(sourceType string, partsIn func(ForeignState) []strin
 			resp.Diagnostics.Append(diagnose.Failure(summary, err))
 			return
 		}
+		if resp.TargetPrivate != nil {
+			resp.Diagnostics.Append(movedKey.Set(ctx, resp.TargetPrivate, new(true))...)
+		}
 		resp.Diagnostics.Append(a.Start(ctx, &resp.TargetState, resp.TargetIdentity, parts)...)
 	}
 	return resource.StateMover{StateMover: move}
 }
+
+// movedKey is set in a resource that came from another provider.
+const movedKey private.Key[bool] = "moved"
+
+// WasMoved tells a resource that a moved block brought in from an import. Both start with only their address.
+func WasMoved(ctx context.Context, state private.State) bool { return movedKey.Get(ctx, state) != nil }

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/private"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
 )
@@ -66,6 +67,7 @@ func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if _, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).object()); !ok {
 		return
 	}
+	diags.Append(r.gate.DeclareUse(ctx, plan.Database.ValueString()))
 	if plan.keepsLess(state) {
 		diags.Append(keepsLessWarning(plan))
 	}
@@ -86,7 +88,7 @@ func (r *backupResource) Create(ctx context.Context, req resource.CreateRequest,
 	}
 	defer hold.Release()
 
-	r.backUp(ctx, plan, nil, diags)
+	r.backUp(ctx, plan, nil, resp.Private, diags)
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, plan)...)
 	}
@@ -116,7 +118,7 @@ func (r *backupResource) Update(ctx context.Context, req resource.UpdateRequest,
 	defer hold.Release()
 
 	if plan.isDue(state) {
-		r.backUp(ctx, plan, state, diags)
+		r.backUp(ctx, plan, state, resp.Private, diags)
 	}
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, plan)...)
@@ -124,13 +126,16 @@ func (r *backupResource) Update(ctx context.Context, req resource.UpdateRequest,
 }
 
 // backUp takes a backup, fills in the plan's unknowns, and only then prunes.
-func (r *backupResource) backUp(ctx context.Context, plan, state *model, diags *diag.Diagnostics) {
+func (r *backupResource) backUp(ctx context.Context, plan, state *model, next private.State, diags *diag.Diagnostics) {
 	archiver, err := r.storage.Archiver(plan.ArchiveURL.ValueString(), func(message string) { tflog.Info(ctx, message) })
 	if err != nil {
 		diags.Append(diagnose.Failure(plan.failureSummary(), err))
 		return
 	}
-	made, err := archiver.Backup(ctx, plan.Database.ValueString(), plan.toOptions(state))
+	self := takerIn(ctx, next, state != nil, diags)
+	options := plan.toOptions(state)
+	options.Retention.Taker = self.ID
+	made, err := archiver.Backup(ctx, plan.Database.ValueString(), options)
 	if err != nil {
 		diags.Append(diagnose.Failure(plan.failureSummary(), err))
 		return
@@ -140,7 +145,7 @@ func (r *backupResource) backUp(ctx context.Context, plan, state *model, diags *
 	diags.Append(damageWarning(made))
 
 	if days, prunes := plan.keepDays(state); prunes {
-		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days})
+		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days, Inherits: self.Inherits})
 		diags.Append(pruneFailureWarning(err))
 		diags.Append(undecidedWarning(pruning.Undecided))
 	}

@@ -56,14 +56,16 @@ func (m *model) intentFor(state *model) lifecycle.Intent {
 	return lifecycle.Intent{Destroys: names}
 }
 
+// isImport reports whether the state has only the address.
+func (m *model) isImport() bool { return m.ForceDestroy.IsNull() }
+
 // fromAPI takes over the server's settings. After an import it also fills in the defaults.
 func (m *model) fromAPI(info cloudant.Database) {
 	m.Partitioned = types.BoolValue(info.Props.Partitioned)
 	m.Shards = types.Int64Value(info.Cluster.Shards)
 	m.CreationID = types.StringValue(info.CreationID)
 
-	imported := m.ForceDestroy.IsNull()
-	if imported {
+	if m.isImport() {
 		m.ForceDestroy = types.BoolValue(false)
 		m.Exempt = rules.ImportWaivers(m.breaches())
 	}

@@ -27,6 +27,10 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	// No apply leaves a fence. The attribute is null, not false, so that it shows only when it matters.
 	plan.Fenced = types.BoolNull()
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+	if state != nil && lifecycle.HasLosses(ctx, req.Private) {
+		planLost(ctx, req, resp, plan, state)
+		return
+	}
 	if state != nil {
 		diags.Append(refuseUndoingReshard(ctx, req.Private, plan, state))
 		resp.RequiresReplace.Append(plan.layoutChanges(state)...)
@@ -52,6 +56,20 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		diags.Append(r.gate.Declare(ctx, req, plan.object(), lifecycle.Intent{Creates: []string{name}}))
 	}
 	r.planCreate(ctx, plan, predecessor.Databases, diags)
+}
+
+// planLost plans a database that is gone. It goes on only with a new backup to restore, or under another name.
+func planLost(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, plan, state *model) {
+	switch {
+	case !plan.Name.Equal(state.Name):
+		// That replaces it.
+	case !plan.RestoreFrom.IsNull() && !plan.RestoreFrom.Equal(state.RestoreFrom):
+		resp.RequiresReplace.Append(restoreFromPath)
+	default:
+		resp.Diagnostics.Append(lifecycle.RefuseLosses(ctx, req.Private,
+			"If it was meant to go, take it out of the configuration, or destroy with -refresh=false. "+
+				"To bring it back, give it a backup, which cloudant_archives lists:\n\n  restore_from = \"s3://…\""))
+	}
 }
 
 // planCreate tells the rest of the plan about a new database, and applies the rules to it.

@@ -3,6 +3,7 @@ package database
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -18,6 +19,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
+	"terraform-provider-cloudant/internal/removal"
 )
 
 var (
@@ -70,14 +72,25 @@ func (r *databaseResource) ValidateConfig(ctx context.Context, req resource.Vali
 func (r *databaseResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	lifecycle.Refresh(ctx, r.gate, req, resp, lifecycle.Reader[model]{
-		State:  state,
-		Object: state.object,
+		State: state,
+		Object: func() lifecycle.Object {
+			object := state.object()
+			object.IsImport = state.isImport() && !address.WasMoved(ctx, req.Private)
+			return object
+		},
 		Load: func() error {
 			before := *state
-			if err := read(ctx, r.client, state); err != nil {
+			err := read(ctx, r.client, state)
+			if cloudant.IsNotFound(err) {
+				state.CreationID = types.StringNull() // so that a refresh alone shows the loss
+			}
+			if err != nil {
 				return err
 			}
 			resp.Diagnostics.Append(noteReshard(ctx, resp.Private, &before, state)...)
+			if !r.mayBeFenced(&before) {
+				return nil
+			}
 			return r.readFence(ctx, state)
 		},
 	})
@@ -93,11 +106,16 @@ func read(ctx context.Context, client *cloudant.Client, m *model) error {
 	return nil
 }
 
-// readFence looks for the fence of a destroy that was killed. Only archive_on_destroy raises one.
+// mayBeFenced reports whether the fence of a killed destroy is worth a request. That of an empty
+// database ends by itself, so it is looked for only where this machine has a note of it.
+func (r *databaseResource) mayBeFenced(state *model) bool {
+	return !state.ArchiveOnDestroy.IsNull() ||
+		state.Fenced.ValueBool() ||
+		ownership.IsFenceNoted(r.client.URL(), state.Name.ValueString())
+}
+
+// readFence looks for the fence of a destroy that was killed.
 func (r *databaseResource) readFence(ctx context.Context, m *model) error {
-	if m.ArchiveOnDestroy.IsNull() {
-		return nil
-	}
 	isUp, err := fence.Archive.Blocks(ctx, r.client, m.Name.ValueString())
 	m.Fenced = types.BoolNull()
 	if isUp {
@@ -165,6 +183,9 @@ func (r *databaseResource) Delete(ctx context.Context, req resource.DeleteReques
 		}
 	}
 	outcome, err := r.remover.Destroy(ctx, hold, name)
+	if errors.Is(err, removal.ErrMadeAgain) && lifecycle.HasLosses(ctx, req.Private) {
+		return // the plan showed that it was gone, and this is its successor
+	}
 	resp.Diagnostics.Append(lifecycle.Farewell(name, outcome)...)
 	resp.Diagnostics.Append(lifecycle.Failure(summary, err))
 }

@@ -45,7 +45,7 @@ func (r *databaseResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 			"force_destroy":      attribute.ForceDestroy(),
 			"archive_on_destroy": attribute.ArchiveOnDestroy(),
 			"fenced": schema.BoolAttribute{
-				MarkdownDescription: "True if a destroy was stopped while it archived, and the database " +
+				MarkdownDescription: "True if a destroy was killed, and the database " +
 					"still refuses writes. The next apply destroys it, or lets it take writes again.",
 				Computed: true,
 			},
@@ -58,7 +58,7 @@ func (r *databaseResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 			"exempt":   rules.ExemptAttribute(),
 			"timeouts": attribute.Timeouts(ctx, attribute.CopyTimeout),
 			"creation_id": schema.StringAttribute{
-				MarkdownDescription: "Changes when the database is made again. " +
+				MarkdownDescription: "Changes when the database is made again, and is null while it is gone. " +
 					"Name it in `replace_triggered_by` of what lives in the database.",
 				Computed:      true,
 				PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -59,22 +57,5 @@ func TestDocumentCountsAreSortedByName(t *testing.T) {
 	got := DocumentCounts(map[string]int64{"c": 0, "a": 2, "b": 1})
 	if got != "a (2 documents), b (1 document), c (0 documents)" {
 		t.Error(got)
-	}
-}
-
-func TestAnHCLStringReadsBackAsItsText(t *testing.T) {
-	for _, text := range []string{
-		"orders", `a"b\c`, "${a}", "%{ if a }", "$a%b", "$${a}",
-		"é\n\t", "\x01\a\b\f\v\x7f", `\x41\a`, "\u200b\U000e0001",
-	} {
-		quoted := HCLString(text)
-		expression, diags := hclsyntax.ParseExpression([]byte(quoted), "", hcl.InitialPos)
-		if diags.HasErrors() {
-			t.Errorf("%s: %v", quoted, diags)
-			continue
-		}
-		if value, diags := expression.Value(nil); diags.HasErrors() || value.AsString() != text {
-			t.Errorf("%s reads as %#v, with %v", quoted, value, diags)
-		}
 	}
 }

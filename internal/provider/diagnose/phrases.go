@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -35,21 +34,4 @@ func DocumentCounts(counts map[string]int64) string {
 		items = append(items, fmt.Sprintf("%s (%s)", name, Count(counts[name], "document")))
 	}
 	return List(items)
-}
-
-// hclEscapes escapes templates, and respells the escapes that Go has and HCL lacks.
-var hclEscapes = strings.NewReplacer(
-	"${", "$${",
-	"%{", "%%{",
-	`\\`, `\\`, // so that what follows a backslash in the text is not taken for an escape
-	`\x`, `\u00`,
-	`\a`, `\u0007`,
-	`\b`, `\u0008`,
-	`\v`, `\u000b`,
-	`\f`, `\u000c`,
-)
-
-// HCLString quotes text so that it can be pasted into a configuration.
-func HCLString(text string) string {
-	return hclEscapes.Replace(strconv.Quote(text))
 }

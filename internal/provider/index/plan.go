@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/provider/address"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/diagnose"
@@ -92,5 +93,5 @@ func twinWarning(twin *rollout.Twin) diag.Diagnostic {
 		"The index %q of %s has the same fields. To manage that one instead, give this resource its name and "+
 			"design_document, and add this block:\n\n  import {\n    to = %s.<name>\n    id = %s\n  }",
 		twin.Name, designdoc.Describe(twin.Database, twin.DesignDocument), resourceAddress.TypeName,
-		diagnose.HCLString(address.ID(twin.Database, twin.DesignDocument, twin.Name)))
+		hcltext.String(address.ID(twin.Database, twin.DesignDocument, twin.Name)))
 }

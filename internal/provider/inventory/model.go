@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/provider/address"
-	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/listing"
 	"terraform-provider-cloudant/internal/provider/values"
 )
@@ -81,7 +81,7 @@ func importBlocks(objects []objectModel) string {
 	var blocks []string
 	for _, object := range objects {
 		blocks = append(blocks, fmt.Sprintf("import {\n  to = %s.%s\n  id = %s\n}\n",
-			object.Type, object.Label, diagnose.HCLString(object.ID)))
+			object.Type, object.Label, hcltext.String(object.ID)))
 	}
 	return strings.Join(blocks, "\n")
 }

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/hcltext"
+	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/private"
@@ -42,13 +45,13 @@ func (g *Gate) checkAccount(ctx context.Context, seen *ownership.Sighting) diag.
 
 func otherAccountRefusal(other *ownership.OtherAccountError) diag.Diagnostic {
 	return diag.NewErrorDiagnostic(otherAccountSummary,
-		diagnose.Sentence(other.Error())+" Nothing was changed or deleted.\n\n"+howToMove(other))
+		diagnose.Sentence(other.Error())+" Nothing was changed or deleted.\n\n"+howToMove(other.Seen))
 }
 
 func otherAccountWarning(other *ownership.OtherAccountError) diag.Diagnostic {
 	return diag.NewWarningDiagnostic(otherAccountSummary, diagnose.Sentence(other.Error())+
 		" The resource was not refreshed, and what has its name there will not be changed or deleted.\n\n"+
-		howToMove(other))
+		howToMove(other.Seen))
 }
 
 func leftBehindWarning(other *ownership.OtherAccountError) diag.Diagnostic {
@@ -58,10 +61,10 @@ func leftBehindWarning(other *ownership.OtherAccountError) diag.Diagnostic {
 		"If that is a mistake, correct the provider's url or CLOUDANT_URL before you apply.")
 }
 
-func howToMove(other *ownership.OtherAccountError) string {
+func howToMove(seenURL string) string {
 	return fmt.Sprintf("If that is a mistake, correct the provider's url or CLOUDANT_URL. "+
 		"If the account has moved, add this to the provider block for one apply, with a refresh:\n\n"+
-		"  account_moved_from = %s", diagnose.HCLString(other.Seen))
+		"  account_moved_from = %s", hcltext.String(seenURL))
 }
 
 // asOtherAccount returns nil for any other error.
@@ -74,22 +77,29 @@ func asOtherAccount(err error) *ownership.OtherAccountError {
 // recordSighting notes the object's databases as they are now. before must be of this account, or nil.
 func (g *Gate) recordSighting(ctx context.Context, c call, before *ownership.Sighting) error {
 	seen, err := g.account.Sight(ctx, before, c.object.databases())
-	if err == nil && !reflect.DeepEqual(before, &seen) {
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(before, &seen) {
 		c.diags.Append(sightingKey.Set(ctx, c.next, &seen)...)
 	}
-	return err
+	return g.recordContents(ctx, c, slices.DeleteFunc(slices.Clone(c.object.Contents.Databases), func(name string) bool {
+		_, exists := seen.Databases[name]
+		return !exists
+	}))
 }
 
 // extendSighting notes the databases that an apply has added. Those that the plan saw stay as it saw them.
 // It cannot fail, as that would taint a new database: the next refresh makes up for what it missed.
-func (g *Gate) extendSighting(ctx context.Context, c call, databases []string) {
+func (g *Gate) extendSighting(ctx context.Context, c call, object Object) {
+	c.object = object
 	before := sightingKey.Get(ctx, c.next)
 	known := map[string]cloudant.Creation{}
 	if before != nil {
 		maps.Copy(known, before.Databases)
 	}
 	var added []string
-	for _, name := range databases {
+	for _, name := range object.databases() {
 		if _, ok := known[name]; !ok {
 			added = append(added, name)
 		}
@@ -99,6 +109,9 @@ func (g *Gate) extendSighting(ctx context.Context, c call, databases []string) {
 	}
 
 	seen, err := g.account.Sight(ctx, before, added)
+	if err == nil {
+		err = g.recordContents(ctx, c, nameset.Among(added, object.Contents.Databases))
+	}
 	if err != nil {
 		tflog.Warn(ctx, "The next refresh has to record the account: "+err.Error())
 	}

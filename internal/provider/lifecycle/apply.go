@@ -26,7 +26,7 @@ func (g *Gate) BeginCreate(
 	hold.owner.Since = startOwnership(ctx, c)
 	hold.record = func() {
 		if !resp.State.Raw.IsNull() {
-			g.extendSighting(ctx, c, hold.object.databases())
+			g.extendSighting(ctx, c, hold.object)
 			markCreated(ctx, c)
 		}
 	}
@@ -48,12 +48,13 @@ func (g *Gate) BeginUpdate(
 		return nil, false
 	}
 	dropMark(ctx, c)
-	hold.record = func() { g.extendSighting(ctx, c, hold.object.databases()) }
+	hold.record = func() { g.extendSighting(ctx, c, hold.object) }
 	return hold, true
 }
 
 // BeginDelete takes the object's lock and guards its data. If it says to go on, the caller
-// must release the hold. It says not to, with no error, if a successor has adopted the object.
+// must release the hold. It says not to, with no error, if a successor has adopted the object,
+// or if it stays behind in another account.
 func (g *Gate) BeginDelete(
 	ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse, object Object, summary string,
 ) (*Hold, bool) {
@@ -63,10 +64,14 @@ func (g *Gate) BeginDelete(
 		next:   resp.Private,
 		diags:  &resp.Diagnostics,
 	}
+	if isLeftBehind(ctx, c) {
+		return nil, false
+	}
 	hold, ok := g.hold(ctx, c, summary)
 	if !ok {
 		return nil, false
 	}
+
 	if !g.mayDelete(ctx, c, hold, summary) {
 		hold.Release()
 		return nil, false

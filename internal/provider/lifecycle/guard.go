@@ -17,10 +17,15 @@ type Contents struct {
 	ForceDestroy bool `json:"force_destroy,omitempty"`
 	// ArchiveURL is the applied archive_on_destroy.
 	ArchiveURL string `json:"archive_url,omitempty"`
+	// Held are those of the databases that the applied hold of a series names.
+	Held []string `json:"held,omitempty"`
 }
 
 // guard refuses to destroy databases that hold data, or returns nil. It looks at every copy, afresh.
 func (g *Gate) guard(ctx context.Context, contents Contents) diag.Diagnostic {
+	if len(contents.Held) > 0 {
+		return holdRefusal(contents.Held)
+	}
 	hasLeave := contents.ForceDestroy || contents.ArchiveURL != ""
 	if len(contents.Databases) == 0 || hasLeave || g.client == nil {
 		return nil
@@ -47,6 +52,13 @@ func (g *Gate) announceArchive(ctx context.Context, contents Contents) diag.Diag
 	return diagnose.Warning("Data will be archived and deleted",
 		"Apply will stop writes to %s, archive to %s, and then delete.",
 		diagnose.DocumentCounts(counts), contents.ArchiveURL)
+}
+
+func holdRefusal(held []string) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("Refusing to destroy a held member", fmt.Sprintf(
+		"Destroying or replacing this series would delete %s, which its hold names. "+
+			"To keep that on the server, stop managing the series with a removed block that has destroy = false. "+
+			"To delete it, first lift the hold, and apply that alone:\n\n  hold = []", diagnose.List(held)))
 }
 
 func dataRefusal(counts map[string]int64) diag.Diagnostic {

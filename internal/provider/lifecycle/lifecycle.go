@@ -38,6 +38,10 @@ type Object struct {
 	Subject string
 	// Contents is what a destroy would delete, if the object is one or more databases.
 	Contents Contents
+	// Designs is how many design documents the resource itself keeps in each of those. They are no data.
+	Designs int64
+	// IsImport is set while the state has only an address that the user gave.
+	IsImport bool
 	// Uses are the databases that a migration works on, and that outlast it.
 	Uses []string
 	// Creations is what the state itself shows of those. It serves until a refresh has recorded more.
@@ -65,6 +69,10 @@ type Settings struct {
 	ManyPlans bool
 	// Offline is set if the account is down, so that its resources stand as the state has them.
 	Offline bool
+	// RecreateMissing holds patterns of the databases that may be created again when they are gone.
+	RecreateMissing []string
+	// AllowWeakerCheck lets work go on where the full check of copies is not possible.
+	AllowWeakerCheck bool
 }
 
 // Gate is shared by the resources of one provider block, for one plan or one apply.
@@ -75,10 +83,11 @@ type Gate struct {
 	settings Settings
 	watcher  *drift.Watcher
 
-	locks     locks
-	claims    claims
-	owners    owners
-	refreshed refreshed
+	locks       locks
+	claims      claims
+	owners      owners
+	retirements retirements
+	refreshed   refreshed
 }
 
 // NewGate returns a gate with no lock taken.

@@ -81,6 +81,10 @@ func (g *Gate) Declare(ctx context.Context, req resource.ModifyPlanRequest, obje
 	if g.settings.ManyPlans {
 		return nil // a second plan of one resource would look like a rival
 	}
+	var used []string
+	if len(object.Uses) > 0 {
+		used = g.retirements.addRetired(intent.Destroys)
+	}
 	owner := priorOwner(ctx, call{object: object, prior: req.Private})
 	byVerb := [][]string{
 		keeps:    intent.Keeps,
@@ -102,23 +106,16 @@ func (g *Gate) Declare(ctx context.Context, req resource.ModifyPlanRequest, obje
 		}
 	}
 	if len(shared) == 0 {
-		return nil
+		return g.refuseRetirement(ctx, anyResource, used)
 	}
 	switch {
 	case len(object.Uses) > 0:
-		return managedSourceRefusal(rival, shared)
+		return g.refuseRetirement(ctx, rival.Address.TypeName, shared)
 	case len(rival.Uses) > 0:
-		return managedSourceRefusal(object, shared)
+		return g.refuseRetirement(ctx, object.Address.TypeName, shared)
 	default:
 		return twoOwnersRefusal(object, rival, shared)
 	}
-}
-
-func managedSourceRefusal(manager Object, shared []string) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("Refusing to retire a managed database", fmt.Sprintf(
-		"A migration would delete %s, which a %s in the same plan manages and would make again.\n\n"+
-			"Stop managing it with a removed block that has destroy = false, or take it out of sources.",
-		diagnose.List(shared), manager.Address.TypeName))
 }
 
 func twoOwnersRefusal(object, rival Object, shared []string) diag.Diagnostic {

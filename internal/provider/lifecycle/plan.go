@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cloudant/internal/ownership"
+	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/private"
 )
 
@@ -49,6 +50,9 @@ func (g *Gate) BeginPlan(
 		}
 		return Predecessor{}, false
 	}
+	if len(object.Contents.Databases) == 0 {
+		c.diags.Append(g.DeclareUse(ctx, object.Database))
+	}
 	if hasState {
 		c.diags.Append(predecessorKey.Set(ctx, c.next, &object.Contents)...)
 		return Predecessor{}, !c.diags.HasError()
@@ -65,6 +69,13 @@ func (g *Gate) BeginPlan(
 
 // mayDestroy refuses a plan that would delete something in another account, or data.
 func (g *Gate) mayDestroy(ctx context.Context, c call, seen *ownership.Sighting, contents Contents) bool {
+	if isLeftBehind(ctx, c) {
+		c.diags.Append(diagnose.Warning(otherAccountSummary,
+			"What the state has of %s stays in the account at %s, and is no longer managed.",
+			diagnose.List(contents.Databases), lossesIn(ctx, c.prior)[0].OtherAccount))
+		return true
+	}
+
 	c.diags.Append(g.checkAccount(ctx, seen))
 	if !c.diags.HasError() {
 		c.diags.Append(g.guard(ctx, contents), g.announceArchive(ctx, contents))

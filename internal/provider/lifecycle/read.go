@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ import (
 // ErrGone tells Refresh that what the server returned does not hold the object.
 var ErrGone = errors.New("the server does not have it")
 
+// errLost says that the object is gone, and stays in the state for the plan to refuse.
+var errLost = errors.New("it is gone, and is not created again unasked")
+
 // Reader is a resource's own part of a refresh.
 type Reader[T any] struct {
 	State *T
@@ -31,6 +35,7 @@ type Reader[T any] struct {
 
 // Refresh loads the state, and saves it with a record of where the object was seen.
 // Only the server's own "not found", or ErrGone, removes the resource from the state.
+// A database must also be one that may be created again.
 // Without a server, or in another account that has an object of that name, the state stands.
 func Refresh[T any](ctx context.Context, g *Gate, req resource.ReadRequest, resp *resource.ReadResponse, reader Reader[T]) {
 	c := call{
@@ -49,6 +54,7 @@ func Refresh[T any](ctx context.Context, g *Gate, req resource.ReadRequest, resp
 	}
 
 	before := *reader.State
+	c.diags.Append(NoteLosses(ctx, c.next, nil)...)
 	err := g.load(ctx, c, reader.Object, reader.Load)
 	other := asOtherAccount(err)
 	switch {
@@ -57,6 +63,10 @@ func Refresh[T any](ctx context.Context, g *Gate, req resource.ReadRequest, resp
 		c.diags.Append(predecessorKey.Set(ctx, c.next, nil)...)
 		c.diags.Append(sightingKey.Set(ctx, c.next, nil)...)
 		return
+	case errors.Is(err, errLost):
+		if !isLeftBehind(ctx, call{prior: c.next}) {
+			reader.save(ctx, resp, before)
+		}
 	case other != nil:
 		c.diags.Append(otherAccountWarning(other))
 	case err != nil:
@@ -96,7 +106,11 @@ func (g *Gate) load(ctx context.Context, c call, describe func() Object, load fu
 		}
 	}
 
-	if err := load(); err != nil {
+	err := load()
+	if isGone(err) {
+		return cmp.Or(g.keepLost(ctx, c, ""), err)
+	}
+	if err != nil {
 		return err
 	}
 	c.object = describe()
@@ -104,7 +118,7 @@ func (g *Gate) load(ctx context.Context, c call, describe func() Object, load fu
 }
 
 // lookInOtherAccount returns ErrGone, with a warning, if nothing there has the object's name.
-// Nothing can then be harmed, and the resource may start afresh.
+// Nothing can then be harmed, and the resource may start afresh, unless it has data to lose.
 func (g *Gate) lookInOtherAccount(ctx context.Context, c call, other *ownership.OtherAccountError, load func() error) error {
 	var err error
 	if c.object.hasMany() {
@@ -115,8 +129,28 @@ func (g *Gate) lookInOtherAccount(ctx context.Context, c call, other *ownership.
 	if !isGone(err) {
 		return other
 	}
+	if err := g.keepLost(ctx, c, other.Seen); err != nil {
+		return err
+	}
 	c.diags.Append(leftBehindWarning(other))
 	return ErrGone
+}
+
+// keepLost returns errLost if an object that is gone has a database which may not be created again.
+func (g *Gate) keepLost(ctx context.Context, c call, otherAccount string) error {
+	if c.object.IsImport {
+		return nil
+	}
+	losses, err := g.FindLosses(ctx, c.prior, c.object, c.object.Contents.Databases)
+	if err != nil || len(losses) == 0 {
+		return err
+	}
+
+	for i := range losses {
+		losses[i].OtherAccount = otherAccount
+	}
+	c.diags.Append(NoteLosses(ctx, c.next, losses)...)
+	return errLost
 }
 
 // findAny returns ErrGone if none of the databases exists.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/removal"
@@ -64,10 +65,10 @@ func (r *Remover) archiveAndDestroy(ctx context.Context, target removal.Target, 
 }
 
 // Retire deletes a migration's source by way of an archive, and frees its place in the tally.
-func (r *Remover) Retire(ctx context.Context, hold *Hold, name string, archiver archive.Archiver) (removal.Outcome, error) {
-	outcome, err := r.ArchiveAndDelete(ctx, hold.Target(name), archiver, archive.Expiry)
+func (r *Remover) Retire(ctx context.Context, target removal.Target, archiver archive.Archiver) (removal.Outcome, error) {
+	outcome, err := r.ArchiveAndDelete(ctx, target, archiver, archive.Expiry)
 	if err == nil {
-		r.tally.Deleted(ctx, name)
+		r.tally.Deleted(ctx, target.Name)
 	}
 	return outcome, err
 }
@@ -96,7 +97,7 @@ func Farewell(database string, outcome removal.Outcome) diag.Diagnostics {
 	if outcome.Archive != "" {
 		diags.Append(diagnose.Warning("A database was archived and deleted",
 			"To bring %q back, give a cloudant_database:\n\n  restore_from = %s",
-			database, diagnose.HCLString(outcome.Archive)))
+			database, hcltext.String(outcome.Archive)))
 	}
 	return diags
 }
@@ -106,8 +107,7 @@ func Shortfalls(database string, outcome removal.Outcome) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if outcome.WeakCheck != "" {
 		diags.Append(diagnose.Warning("The check of copies was the weaker one",
-			"The copies of %q could not be read one by one, since %s. It was deleted after several "+
-				"fresh reads, spread over time, agreed. Those can miss a write that only a silent node holds.",
+			"%q was deleted without the full check, as allow_weaker_check lets it be: %s.",
 			database, outcome.WeakCheck))
 	}
 	if outcome.FencedByName {

@@ -79,7 +79,7 @@ func (r *migrationResource) retireAll(
 
 	names = slices.Sorted(maps.Keys(left))
 	outcomes, err := cloudant.Map(ctx, names, func(name string) (removal.Outcome, error) {
-		outcome, err := r.remover.Retire(ctx, hold, name, archiver)
+		outcome, err := r.remover.Retire(ctx, hold.Target(name), archiver)
 		if err != nil {
 			return outcome, fmt.Errorf("%q stays, and the next apply tries again: %w", name, err)
 		}

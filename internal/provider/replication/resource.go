@@ -36,6 +36,8 @@ type replicationResource struct {
 	gate    *lifecycle.Gate
 	fanIn   *rules.FanIn
 	secrets *secrets.Documents
+
+	allowWeakerCheck bool
 }
 
 // NewResource returns the resource cloudant_replication.
@@ -49,6 +51,7 @@ func (r *replicationResource) Configure(_ context.Context, req resource.Configur
 	r.gate = parts.Gate
 	r.fanIn = parts.FanIn
 	r.secrets = parts.Secrets
+	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
 
 func (r *replicationResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -65,6 +68,7 @@ func (r *replicationResource) Create(ctx context.Context, req resource.CreateReq
 	config := values.Decode[model](ctx, req.Config, &resp.Diagnostics)
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	desired := config.toAPI(ctx, &resp.Diagnostics)
+	desired.AllowWeakerCheck = r.allowWeakerCheck
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.BuildTimeout)
 	defer cancel()
 
@@ -145,6 +149,7 @@ func (r *replicationResource) Update(ctx context.Context, req resource.UpdateReq
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	desired := config.toAPI(ctx, &resp.Diagnostics)
+	desired.AllowWeakerCheck = r.allowWeakerCheck
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.BuildTimeout)
 	defer cancel()
 

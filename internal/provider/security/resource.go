@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/attribute"
@@ -118,7 +119,7 @@ func (r *securityResource) warnOfOverwrite(ctx context.Context, plan *model, dia
 	}
 	diags.Append(diagnose.Warning("This will replace an access list",
 		"%q now has %s. To see the change as a diff, import it with the id %s.",
-		name, jsonvalue.From(stored), diagnose.HCLString(name)))
+		name, jsonvalue.From(stored), hcltext.String(name)))
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -49,7 +50,7 @@ func (r *seriesResource) deleteMember(ctx context.Context, hold *lifecycle.Hold,
 		return diag.Diagnostics{adoption.Warning}, nil
 	}
 
-	restored, err := archive.IsRestored(ctx, r.client, name)
+	restored, err := isRestored(ctx, r.client, name)
 	if err != nil {
 		return nil, err
 	}
@@ -62,4 +63,17 @@ func (r *seriesResource) deleteMember(ctx context.Context, hold *lifecycle.Hold,
 
 	outcome, err := r.remover.Destroy(ctx, hold, name)
 	return lifecycle.Farewell(name, outcome), err
+}
+
+// isRestored reports whether a member that is about to be deleted came from a backup, and so must stay.
+func isRestored(ctx context.Context, client *cloudant.Client, name string) (bool, error) {
+	info, err := client.KnownDatabase(ctx, name)
+	if err != nil {
+		return false, err
+	}
+	restored, err := archive.IsRestored(ctx, client, name)
+	if restored || err != nil {
+		return restored, err
+	}
+	return false, copies.RequireMajority(ctx, client, info)
 }

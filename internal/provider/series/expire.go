@@ -55,7 +55,7 @@ func (r *roller) expire(ctx context.Context) {
 // expireMember does with a member what on_expiry says. One that stays on
 // the server loses any fence, which a killed run may have left.
 func (r *roller) expireMember(ctx context.Context, name string) (departure, error) {
-	restored, err := archive.IsRestored(ctx, r.client, name)
+	restored, err := isRestored(ctx, r.client, name)
 	switch {
 	case err != nil:
 		return departure{}, cloudant.IgnoreNotFound(err)

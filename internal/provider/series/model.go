@@ -2,6 +2,7 @@ package series
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -12,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/members"
+	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/attribute"
@@ -73,7 +75,9 @@ func (m *model) object() lifecycle.Object {
 			Databases:    m.members(),
 			ForceDestroy: m.ForceDestroy.ValueBool(),
 			ArchiveURL:   m.ArchiveOnDestroy.ValueString(),
+			Held:         nameset.Among(m.members(), values.Strings(m.Hold)),
 		},
+		Designs: int64(len(m.DesignDocuments.Elements()) + len(m.Indexes.Elements())),
 	}
 }
 
@@ -94,10 +98,14 @@ func (m *model) members() []string {
 	return values.Strings(m.Databases)
 }
 
-// fromAPI takes over what the server has of the members.
-func (m *model) fromAPI(report members.Report) {
-	m.Databases = values.StringList(report.Present)
-	m.OutOfSync = values.StringMap(report.Drift)
+// fromAPI takes over what the server has of the members. Those that are lost stay, for the plan to refuse.
+func (m *model) fromAPI(report members.Report, lost []string) {
+	drift := maps.Clone(report.Drift)
+	for _, name := range lost {
+		drift[name] = "it is gone from the server"
+	}
+	m.Databases = values.StringList(m.naming().Members(report.Present, lost))
+	m.OutOfSync = values.StringMap(drift)
 }
 
 func (m *model) scheduleIsKnown(ctx context.Context) bool {

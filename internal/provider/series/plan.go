@@ -55,6 +55,10 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		resp.RequiresReplace.Append(path.Root("prefix"), path.Root("period"), path.Root("name_format"))
 		diags.Append(declare(lifecycle.Intent{Destroys: state.members()}))
 	default:
+		if lifecycle.HasLosses(ctx, req.Private) {
+			diags.Append(lifecycle.RefuseLosses(ctx, req.Private, recovery))
+			return
+		}
 		seen, ok := lastObservation(ctx, req.Private, diags)
 		if !ok {
 			return
@@ -134,6 +138,7 @@ func (r *seriesResource) planRoll(
 		diags.Append(declare(lifecycle.Intent{Keeps: state.members()}))
 		return diags
 	}
+	seen.Covered, _ = series.ParseTime(state.CoveredUntil.ValueString()) // the provider wrote it
 	decision, err := series.Decide(state.schedule(), plan.schedule(), state.members(), seen)
 	if err != nil {
 		return diag.Diagnostics{diagnose.Invalid(path.Root("start"), err)}
@@ -141,6 +146,7 @@ func (r *seriesResource) planRoll(
 	plan.windowModel = newWindow(plan.naming(), decision.Members, seen.Now)
 
 	diags := r.tally.AdmitAtPlan(ctx, plan.rollGrowth(decision.Roll))
+	diags.Append(goneWarning(plan, decision.Gone, lifecycle.HowToRecreate(decision.Gone)))
 	if decision.InLastPeriod {
 		diags.Append(lastPeriodWarning(plan))
 	}

@@ -15,7 +15,6 @@ import (
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/address"
-	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -76,34 +75,39 @@ func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, res
 		State:  state,
 		Object: state.object,
 		Load: func() error {
-			seen, err := r.refresh(ctx, state, observationKey.Get(ctx, req.Private), diags)
+			seen, report, err := r.refresh(ctx, state, observationKey.Get(ctx, req.Private), diags)
 			if err != nil {
 				return err
 			}
+			seen.Recreate = r.gate.Recreatable(ctx, req.Private)
+			losses, err := r.judgeMissing(ctx, req.Private, state, report, seen.Now, diags)
+			if err != nil {
+				return err
+			}
+			diags.Append(lifecycle.NoteLosses(ctx, resp.Private, losses)...)
 			diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 			return nil
 		},
 	})
 }
 
-// refresh updates the state from the server, and returns the observation that follows
-// the last one, which may be nil.
+// refresh looks at the members, and returns the observation that follows the last one, which may be nil.
 func (r *seriesResource) refresh(
 	ctx context.Context, state *model, last *observation, diags *diag.Diagnostics,
-) (observation, error) {
+) (observation, members.Report, error) {
 	naming, err := state.parseNaming()
 	if err != nil {
-		return observation{}, err
+		return observation{}, members.Report{}, err
 	}
 	existing, err := r.existing(ctx, naming)
 	if err != nil {
-		return observation{}, err
+		return observation{}, members.Report{}, err
 	}
 
 	seen := r.observe(naming.Period)
 	if state.isImport() {
 		if err := loadImport(ctx, r.client, state, seen.Now, diags); err != nil {
-			return observation{}, err
+			return observation{}, members.Report{}, err
 		}
 	} else if last != nil {
 		seen.Applied = last.Applied
@@ -118,19 +122,11 @@ func (r *seriesResource) refresh(
 		Verified: seen.Verified,
 	}.Inspect(ctx, names)
 	if err != nil {
-		return observation{}, err
-	}
-	state.fromAPI(report)
-
-	missing := nameset.Without(names, report.Present)
-	if lost := state.schedule().Lost(missing, seen.Now); len(lost) > 0 {
-		diags.Append(diagnose.Warning("Members of a series are gone",
-			"The server no longer has %s. Past periods are made again only from start on.",
-			diagnose.List(lost)))
+		return observation{}, members.Report{}, err
 	}
 	seen.Strangers = nameset.Without(existing, names)
 	seen.Verified = report.Verified
-	return seen, nil
+	return seen, report, nil
 }
 
 // existing returns the server's databases that fit a naming, or none if the server is not known.

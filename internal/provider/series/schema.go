@@ -116,7 +116,7 @@ func scheduleAttributes() attribute.Map {
 			Validators: periodCount,
 		},
 		"hold": schema.SetAttribute{
-			MarkdownDescription: "Names of members that never expire.",
+			MarkdownDescription: "Names of members that never expire. While it names one, the series cannot be destroyed.",
 			ElementType:         types.StringType,
 			Optional:            true,
 			Validators:          []validator.Set{setvalidator.NoNullValues()},

@@ -64,7 +64,12 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 
 	hold.SetMembers(roller.members)
+	covered := state.CoveredUntil
 	result.windowModel = newWindow(plan.naming(), roller.members, seen.Now)
+	if !roller.isExtended {
+		// A past period below this that has no member would count as gone, and never be created.
+		result.CoveredUntil = covered
+	}
 	roller.seen.Strangers = nameset.Without(seen.Strangers, roller.members)
 	diags.Append(observationKey.Set(ctx, resp.Private, &roller.seen)...)
 	diags.Append(r.Save(ctx, &resp.State, resp.Identity, result)...)
@@ -81,9 +86,10 @@ type roller struct {
 	update  members.Update
 
 	// The rest follows what has been done, step by step.
-	members []string
-	seen    observation
-	diags   *diag.Diagnostics
+	members    []string
+	isExtended bool
+	seen       observation
+	diags      *diag.Diagnostics
 }
 
 // run adds the new members, gives all their content, and then expires the old ones.
@@ -157,6 +163,7 @@ func (r *roller) extend(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	r.members = naming.Members(r.members, r.roll.Added())
+	r.isExtended = true
 	r.seen.Applied = r.seen.Now
 	return made, nil
 }

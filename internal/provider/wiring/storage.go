@@ -9,8 +9,9 @@ import (
 // Storage opens s3:// and file:// URLs with the provider's settings.
 // Nothing asks for credentials until a URL is opened.
 type Storage struct {
-	client   *cloudant.Client
-	settings objectstore.Settings
+	client           *cloudant.Client
+	settings         objectstore.Settings
+	allowWeakerCheck bool
 }
 
 // Open returns the store that a URL points into, and the place in it.
@@ -30,9 +31,11 @@ func (s Storage) Archiver(url string, progress func(message string)) (archive.Ar
 		return archive.Archiver{}, err
 	}
 	return archive.Archiver{
-		Client:   s.client,
-		Store:    store,
-		Root:     root,
-		Progress: progress,
+		Client:           s.client,
+		Store:            store,
+		Root:             root,
+		Progress:         progress,
+		AllowWeakerCheck: s.allowWeakerCheck,
+		AllowExpiration:  s.settings.AllowExpiration,
 	}, nil
 }

@@ -40,6 +40,8 @@ type Parts struct {
 	Clock   Clock
 	// Expire says whether series may expire their members.
 	Expire bool
+	// AllowWeakerCheck lets work go on where the full check of copies is not possible.
+	AllowWeakerCheck bool
 
 	Gate    *lifecycle.Gate
 	Remover *lifecycle.Remover
@@ -58,21 +60,30 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 	reporter := rules.NewReporter(settings.Rules)
 	tally := rules.NewTally(client, reporter)
 	account := ownership.NewAccount(client)
-	storage := Storage{client: client, settings: settings.Storage}
-	remover := removal.Remover{Client: client, Account: account}
+	storage := Storage{
+		client:           client,
+		settings:         settings.Storage,
+		allowWeakerCheck: settings.Gate.AllowWeakerCheck,
+	}
+	remover := removal.Remover{
+		Client:           client,
+		Account:          account,
+		AllowWeakerCheck: settings.Gate.AllowWeakerCheck,
+	}
 	return &Parts{
-		Client:   client,
-		Storage:  storage,
-		Clock:    settings.Clock,
-		Expire:   settings.Expire,
-		Gate:     lifecycle.NewGate(client, account, settings.Gate),
-		Remover:  lifecycle.NewRemover(remover, tally, storage.Archiver),
-		Journal:  journal,
-		Reporter: reporter,
-		Tally:    tally,
-		FanIn:    rules.NewFanIn(client, reporter),
-		Planned:  planned.NewDatabases(client),
-		Secrets:  secrets.NewDocuments(client),
+		Client:           client,
+		Storage:          storage,
+		Clock:            settings.Clock,
+		Expire:           settings.Expire,
+		AllowWeakerCheck: settings.Gate.AllowWeakerCheck,
+		Gate:             lifecycle.NewGate(client, account, settings.Gate),
+		Remover:          lifecycle.NewRemover(remover, tally, storage.Archiver),
+		Journal:          journal,
+		Reporter:         reporter,
+		Tally:            tally,
+		FanIn:            rules.NewFanIn(client, reporter),
+		Planned:          planned.NewDatabases(client),
+		Secrets:          secrets.NewDocuments(client),
 	}
 }
 

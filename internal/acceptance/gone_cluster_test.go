@@ -1,0 +1,108 @@
+//go:build cluster
+
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/testenv"
+)
+
+func TestClusterNodeThatWasAwayEmptiesNothing(t *testing.T) {
+	c := newClustered(t)
+	away := c.cluster.Nodes[2]
+	estate := clock + many("shop", 3) + events()
+	c.at("2020-01-01").config(estate, orders(force))
+	c.lag(2, func() {
+		c.ok("apply")
+		c.do("PUT /made_by_hand")
+		for _, name := range c.databases() {
+			c.insert(name, 5)
+		}
+	})
+	all := c.databases()
+	c.proxy.Requests()
+
+	c.proxy.Use(away.Only())
+	c.fails("apply").has(`"shop_0" is not gone`, `"orders" is not gone`, `"events_2020_01" is not gone`)
+	c.config(withProvider(estate, `recreate_missing = ["*"]`), orders(force)).fails("apply").has("is not gone")
+	c.fails("destroy").has("is not gone")
+	err := c.freshClient().CreateDatabase(t.Context(), "made_by_hand", cloudant.Layout{})
+	equal(t, cloudant.IsExists(err), true)
+	c.createdNothing()
+
+	// Cloudant lets no node be asked. The state has these as empty, which is not enough.
+	c.proxy.Use(testenv.HideNodes, away.Only())
+	c.config(estate, orders(force)).fails("apply").has("The database shop_0 is gone", "does not let each node be asked")
+	c.createdNothing()
+
+	check(t, c.cluster.CutOff(t.Context(), away))
+	c.proxy.Use(away.Only())
+	c.fails("apply").has("only 1 of the cluster's 3 nodes answer")
+	c.createdNothing()
+
+	c.proxy.Use()
+	c.catchUp()
+	c.settled()
+	c.lostNothing(all...)
+}
+
+func TestClusterCreatesAnEmptyDatabaseAgainOnceAMajorityConfirms(t *testing.T) {
+	c := newClustered(t)
+	c.config(orders()).ok("apply")
+	c.cluster.Nodes[0].Kill()
+	c.do("DELETE /orders")
+
+	c.proxy.Use(testenv.HideNodes)
+	c.fails("plan").has(ordersIsGone, "It held 0 documents")
+	c.proxy.Use()
+	c.ok("apply").has("1 added")
+}
+
+func TestClusterNotesAreReadFromEveryCopyAndWrittenToAMajority(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-01-01").config(clock, events(`retain = 0`, deleteExpired)).ok("apply")
+	client := c.freshClient()
+	write := func() error {
+		return cloudant.WriteMark(t.Context(), client, expiring, "terraform-restore", object{"finished": true})
+	}
+	c.lag(0, func() {
+		c.lag(1, func() {
+			printed{t, fmt.Sprint(write())}.has("fewer than half of the copies stored it")
+		})
+	})
+
+	// One copy has the note now.
+	for range 20 {
+		restored, err := archive.IsRestored(t.Context(), client, expiring)
+		check(t, err)
+		equal(t, restored, true)
+	}
+
+	// A lone copy that lacks the note proves nothing.
+	c.cluster.Nodes[2].Kill()
+	c.cluster.Nodes[1].Kill()
+	c.at("2020-02-01").fails("apply")
+	c.catchUp()
+	c.ok("apply").has("A restored database was not expired")
+	c.do("GET /" + expiring)
+}
+
+func TestClusterMemberDriftShowsInTheFirstPlan(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-08-01").config(clock, events(`start = "2020-01-01"`, `shards = 1`, seriesViews)).ok("apply")
+	c.catchUp()
+	c.ok("apply", "-refresh-only")
+	c.lag(1, func() {
+		for _, name := range c.databases() {
+			c.edit("/"+name+"/_design/reports", object{"views": object{}})
+		}
+	})
+
+	c.proxy.Use(c.cluster.Nodes[1].Only())
+	equal(t, strings.Count(c.ok("plan").text, "_design/reports differs"), 9)
+}
