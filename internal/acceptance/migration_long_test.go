@@ -5,6 +5,8 @@ package acceptance
 import (
 	"fmt"
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestLongMigrationRefusesBadPlaces(t *testing.T) {
@@ -40,4 +42,15 @@ func TestLongMigrationRefusesBadPlaces(t *testing.T) {
 	a.config(move("copy", fromOld, `["missing"]`, "")).fails("apply").has(`The target "missing" does not exist`)
 
 	equal(t, a.do("GET /old")["update_seq"], before)
+}
+
+func TestLongAKilledRunsTurnIsTakenOverAfterAWait(t *testing.T) {
+	a := newMove(t)
+	a.proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, a.KillProvider))
+	a.moving("copy", "").fails("apply")
+	a.proxy.Use()
+	check(t, a.ClearCache())
+
+	a.converge()
+	a.do("GET /new/a")
 }

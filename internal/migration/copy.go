@@ -13,7 +13,7 @@ func (m Migration) Copy(ctx context.Context, earlier *Record) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer r.close()
+	defer r.close(ctx)
 
 	isCutOver, err := r.isCutOver(ctx)
 	if err != nil {
@@ -23,11 +23,18 @@ func (m Migration) Copy(ctx context.Context, earlier *Record) (Result, error) {
 		return Result{}, errors.New("an earlier run finished its cutover, and the sources are fenced; " +
 			`set phase = "cutover" to record that. To go back, then destroy the migration`)
 	}
-	// A cutover that was killed may have left some.
-	if err := r.liftFences(ctx); err != nil {
+	if err := r.begin(ctx, earlier); err != nil {
 		return Result{}, err
 	}
 
+	if earlier != nil {
+		for _, s := range r.sources {
+			s.purges = earlier.Sources[s.info.Name].Purges
+		}
+	}
+	if err := r.dropPurged(ctx); err != nil {
+		return Result{}, err
+	}
 	r.resume()
 	if err := r.catchUp(ctx); err != nil {
 		return Result{}, err
@@ -36,14 +43,19 @@ func (m Migration) Copy(ctx context.Context, earlier *Record) (Result, error) {
 		return Result{}, err
 	}
 	partitions, err := r.measurePartitions()
-	return r.result(partitions), err
+	if err != nil {
+		return Result{}, err
+	}
+	result := r.result(partitions)
+	result.Record.Needs, err = m.FindNeeds(ctx)
+	return result, err
 }
 
 // resume puts each source's cursors where the ledger says that they were.
 func (r *run) resume() {
 	for key, s := range r.sources {
 		feeds := s.set.Feeds
-		if s.set.Weak != "" {
+		if s.set.Weak != "" && r.stage == copying {
 			feeds = feeds[:1] // the repeats are for a cutover
 		}
 		s.cursors = newCursors(s.info, feeds)
@@ -53,7 +65,7 @@ func (r *run) resume() {
 			}
 		}
 		_, hasEntries := r.ledger.index.counts[key]
-		s.cursors[0].wantsBodies.Store(!hasEntries)
+		s.cursors[0].wantsBodies.Store(!hasEntries && r.stage == copying)
 	}
 }
 

@@ -1,12 +1,15 @@
 package migration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // Cutover fences the sources, and proves that the targets hold exactly their documents.
@@ -16,14 +19,17 @@ func (m Migration) Cutover(ctx context.Context, earlier *Record) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	defer r.close()
+	defer r.close(ctx)
 
 	isCutOver, err := r.isCutOver(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	if isCutOver {
-		return r.takeOver()
+		return r.takeOver(ctx)
+	}
+	if err := r.begin(ctx, earlier); err != nil {
+		return Result{}, err
 	}
 	result, err := r.cutOver(ctx)
 	if err != nil {
@@ -34,11 +40,11 @@ func (m Migration) Cutover(ctx context.Context, earlier *Record) (Result, error)
 
 // cutOver does all that grows with the documents first, so that only the last changes are left for the fence.
 func (r *run) cutOver(ctx context.Context) (Result, error) {
-	// A cutover that was killed may have left some.
-	if err := r.liftFences(ctx); err != nil {
+	r.startFromScratch()
+	if err := r.requireEveryCopy(ctx); err != nil {
 		return Result{}, err
 	}
-	if err := r.startFromScratch(ctx); err != nil {
+	if err := r.dropPurged(ctx); err != nil {
 		return Result{}, err
 	}
 	if err := r.catchUp(ctx); err != nil {
@@ -56,6 +62,13 @@ func (r *run) cutOver(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 
+	// These come late, since the same apply may be writing an access list or ending a replication.
+	if err := r.checkAccess(ctx); err != nil {
+		return Result{}, err
+	}
+	if err := r.CheckReplications(ctx, false); err != nil {
+		return Result{}, err
+	}
 	standing, err := r.prepareFences(ctx)
 	if err != nil {
 		return Result{}, err
@@ -66,14 +79,17 @@ func (r *run) cutOver(ctx context.Context) (Result, error) {
 	return r.finalResult(partitions, standing), nil
 }
 
-// startFromScratch puts a cursor at the start of every copy. The proof does not rest on checkpoints.
-func (r *run) startFromScratch(ctx context.Context) error {
-	return r.eachSource(ctx, func(s *source) error {
+// startFromScratch puts a cursor at the start of every copy. A proof does not rest on checkpoints.
+func (r *run) startFromScratch() {
+	for key, s := range r.sources {
 		s.cursors = newCursors(s.info, s.set.Feeds)
-		_, hasEntries := r.ledger.index.counts[keyOf(s.info)]
-		s.cursors[0].wantsBodies.Store(!hasEntries)
-		return s.set.RequireAll(true)
-	})
+		_, hasEntries := r.ledger.index.counts[key]
+		s.cursors[0].wantsBodies.Store(!hasEntries && r.stage != late)
+	}
+}
+
+func (r *run) requireEveryCopy(ctx context.Context) error {
+	return r.eachSource(ctx, func(s *source) error { return s.set.RequireAll(r.AllowWeakerCheck) })
 }
 
 func (r *run) finishUnderFences(ctx context.Context, standing map[*source]*fence.Fence) error {
@@ -84,61 +100,68 @@ func (r *run) finishUnderFences(ctx context.Context, standing map[*source]*fence
 	if err := r.eachSource(ctx, func(s *source) error { return standing[s].Raise(ctx) }); err != nil {
 		return err
 	}
+	if err := r.describeAgain(ctx); err != nil {
+		return err
+	}
 	if err := r.eachSource(ctx, func(s *source) error { return standing[s].Confirm(ctx) }); err != nil {
 		return err
 	}
 
 	r.stage = frozen
+	if err := r.dropPurged(ctx); err != nil {
+		return err
+	}
 	if err := r.catchUp(ctx); err != nil {
 		return err
 	}
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	if err := r.describeAgain(ctx); err != nil {
-		return err
-	}
 	return r.ledger.setFences(ctx, fences{Sources: r.Sources, AreFinal: true})
 }
 
 // describeAgain notes the sources as they are under their fences, and sees that no database was made again.
+// It comes before the last look at the fences and the rows, so that whatever that misses shows as a change.
 func (r *run) describeAgain(ctx context.Context) error {
 	infos, err := r.describe(ctx, "database", slices.Concat(r.Sources, r.Targets))
 	if err != nil {
 		return err
 	}
+	marks, err := drift.Marks(ctx, r.Client, r.Sources)
+	if err != nil {
+		return err
+	}
+
 	for name, info := range infos {
 		s, isSource := r.sources[keyOf(info)]
 		_, isTarget := r.targets[keyOf(info)]
 		if !isSource && !isTarget {
-			return fmt.Errorf("%q was deleted and made again during the cutover; apply again", name)
+			return fmt.Errorf("%q was deleted and made again during this run; apply again", name)
 		}
 		if isSource {
 			s.info = info
+			s.mark = marks[name]
 		}
 	}
 	return nil
 }
 
-// takeOver records a cutover that finished in a run whose state was not saved.
-// The application may be using the targets by now, so nothing is written to them.
-func (r *run) takeOver() (Result, error) {
+// takeOver records a cutover that finished in another run. The application may be using the targets by now.
+func (r *run) takeOver(ctx context.Context) (Result, error) {
 	for key, s := range r.sources {
 		if !slices.Contains(r.ledger.fences.Sources, s.info.Name) {
 			delete(r.sources, key)
 		}
 	}
-	partitions, err := r.measurePartitions()
-	return r.result(partitions), err
+	r.Sources = nameset.Among(r.Sources, r.ledger.fences.Sources)
+	return r.copyLateWrites(ctx, Record{}, r.resume)
 }
 
-func (r *run) finalResult(partitions Partitions, standing map[*source]*fence.Fence) Result {
-	result := r.result(partitions)
+func (r *run) finalResult(partitions Partitions, standing map[*source]*fence.Fence, others ...databaseKey) Result {
+	result := r.result(partitions, others...)
 	for s, raised := range standing {
 		result.FencedByName = result.FencedByName || raised.ByName
-		if s.set.Weak != "" {
-			result.WeakCheck = s.set.Weak
-		}
+		result.WeakCheck = cmp.Or(result.WeakCheck, s.set.Doubt())
 	}
 	return result
 }

@@ -134,14 +134,6 @@ func isFirstRevision(row cloudant.FeedRow) bool {
 	return len(row.Leaves) == 1 && strings.HasPrefix(row.Leaves[0].Rev, "1-")
 }
 
-func revsOf(row cloudant.FeedRow) []string {
-	revs := make([]string, len(row.Leaves))
-	for i, tip := range row.Leaves {
-		revs[i] = tip.Rev
-	}
-	return revs
-}
-
 func (d document) winner() leaf { return slices.MaxFunc(d.leaves, compareLeaves) }
 
 func (d document) isDeleted() bool { return d.winner().Deleted }
@@ -192,6 +184,18 @@ func tombstoneOver(id, rev string) leaf {
 	}
 	tombstone.body = []byte(jsonvalue.From(tombstone).String())
 	return tombstone
+}
+
+// isBuriedBy reports whether a revision is the tombstone over one of the document's own.
+func (d document) isBuriedBy(rev string) bool {
+	number, _ := parseRev(rev)
+	return slices.ContainsFunc(d.leaves, func(tip leaf) bool {
+		back := tip.History.Start - (number - 1)
+		if back < 0 || back >= len(tip.History.IDs) {
+			return false
+		}
+		return tombstoneOver("", fmt.Sprintf("%d-%s", number-1, tip.History.IDs[back])).Rev == rev
+	})
 }
 
 // predates reports whether the document, as it was read, lacks a revision that it is known to have had.

@@ -27,6 +27,9 @@ type address struct {
 	ID       string      `json:"id"`
 }
 
+// label is the address as a user writes it. No database's name has a colon.
+func (a address) label() string { return a.Database.name() + ":" + a.ID }
+
 // fault returns the error of the source's document at this address.
 func (a address) fault(err error) *DocumentError {
 	return &DocumentError{Source: a.Database.name(), ID: a.ID, Err: err}

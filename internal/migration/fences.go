@@ -1,7 +1,9 @@
 package migration
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,15 +15,21 @@ import (
 // liftTimeout allows for a few hundred sources at the pace of Cloudant's smallest plan.
 const liftTimeout = 10 * time.Minute
 
+// newFences returns a fence for each source, which is not raised yet.
+func (r *run) newFences() map[*source]*fence.Fence {
+	all := map[*source]*fence.Fence{}
+	for _, s := range r.sources {
+		all[s] = r.fence().In(r.Client, s.info, s.set.Ranges)
+	}
+	return all
+}
+
 // prepareFences notes the fences in the ledger, and writes them so that they refuse nothing yet.
 func (r *run) prepareFences(ctx context.Context) (map[*source]*fence.Fence, error) {
 	if err := r.ledger.setFences(ctx, fences{Sources: r.Sources}); err != nil {
 		return nil, err
 	}
-	prepared := map[*source]*fence.Fence{}
-	for _, s := range r.sources {
-		prepared[s] = r.fence().In(r.Client, s.info, s.set.Ranges)
-	}
+	prepared := r.newFences()
 	return prepared, r.eachSource(ctx, func(s *source) error { return prepared[s].Prepare(ctx) })
 }
 
@@ -30,7 +38,10 @@ func (r *run) liftFences(ctx context.Context) error {
 	if len(r.ledger.fences.Sources) == 0 {
 		return nil
 	}
-	if err := r.Lift(ctx, r.ledger.fences.Sources); err != nil {
+	if err := r.turn.check(ctx); err != nil {
+		return err
+	}
+	if err := r.lift(ctx, r.ledger.fences.Sources); err != nil {
 		return err
 	}
 	return r.ledger.setFences(ctx, fences{})
@@ -41,11 +52,54 @@ func (r *run) liftFences(ctx context.Context) error {
 func (r *run) liftAfterFailure(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), liftTimeout)
 	defer cancel()
-	return r.Lift(ctx, r.ledger.fences.Sources)
+	if len(r.ledger.fences.Sources) == 0 {
+		return nil
+	}
+	if !r.turn.isHeld(ctx) {
+		return errors.New("its fences were left as they are, since they may be another run's by now")
+	}
+	return r.lift(ctx, r.ledger.fences.Sources)
 }
 
-// Lift lets databases take writes again.
-func (m Migration) Lift(ctx context.Context, sources []string) error {
+// ErrOthersCutover says that the fences are those of a cutover which this state does not know of.
+var ErrOthersCutover = errors.New("another run finished its cutover")
+
+// Undo lets sources take writes again. isCutOver says whether the state has a cutover of its own.
+func (m Migration) Undo(ctx context.Context, earlier *Record, isCutOver bool) error {
+	if len(m.Sources) == 0 {
+		return nil
+	}
+	home, err := m.findShelf(ctx, earlier)
+	if err != nil {
+		return err
+	}
+	held, err := takeTurn(ctx, home)
+	if cloudant.IsNotFound(err) {
+		return m.lift(ctx, m.Sources) // without its target, no run can be at work
+	}
+	if err != nil {
+		return err
+	}
+	defer held.end(ctx)
+
+	if !isCutOver {
+		var last fences
+		_, err := home.readAll(ctx, func(read page) error {
+			last = *cmp.Or(read.Fences, &last)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		isOthers, err := m.standAfterCutover(ctx, last)
+		if err != nil || isOthers {
+			return cmp.Or(err, ErrOthersCutover)
+		}
+	}
+	return m.lift(ctx, m.Sources)
+}
+
+func (m Migration) lift(ctx context.Context, sources []string) error {
 	kind := m.fence()
 	return cloudant.Each(ctx, sources, func(name string) error {
 		if err := kind.Lift(ctx, m.Client, name); err != nil {
@@ -58,26 +112,17 @@ func (m Migration) Lift(ctx context.Context, sources []string) error {
 
 // isCutOver reports whether an earlier cutover finished, and was not undone by a destroy.
 func (r *run) isCutOver(ctx context.Context) (bool, error) {
-	if !r.ledger.fences.AreFinal {
-		return false, nil
-	}
-	open, err := r.unfenced(ctx, r.ledger.fences.Sources)
-	return len(open) == 0, err
+	return r.standAfterCutover(ctx, r.ledger.fences)
 }
 
-// unfenced returns those of the sources that take writes.
-func (m Migration) unfenced(ctx context.Context, sources []string) ([]string, error) {
-	kind := m.fence()
-	open, err := cloudant.Map(ctx, sources, func(name string) (string, error) {
-		stored, err := m.Client.FindDocument(ctx, name, kind.ID)
-		if err != nil {
-			return "", err
-		}
-		isUp, err := kind.IsUp(ctx, m.Client, name, stored)
-		if isUp {
-			return "", err
-		}
-		return name, err
+// standAfterCutover goes by the fences' documents. A destroy deletes them, and a new access list does not.
+func (m Migration) standAfterCutover(ctx context.Context, recorded fences) (bool, error) {
+	if !recorded.AreFinal {
+		return false, nil
+	}
+	standing, err := cloudant.Map(ctx, recorded.Sources, func(name string) (bool, error) {
+		stored, err := m.Client.FindDocument(ctx, name, m.fence().ID)
+		return stored.Exists(), err
 	})
-	return slices.DeleteFunc(open, func(name string) bool { return name == "" }), err
+	return slices.Contains(standing, true), err
 }

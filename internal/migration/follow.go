@@ -75,7 +75,7 @@ func (r *run) sortRows(ctx context.Context, c *cursor, rows []cloudant.FeedRow, 
 	var toFetch, toReconcile []sighting
 	newAndSimple := 0
 	for _, row := range rows {
-		sighted := sighting{from: address{Database: c.database, ID: row.ID}, revs: revsOf(row)}
+		sighted := sighting{from: address{Database: c.database, ID: row.ID}, revs: row.Revs()}
 		recorded, err := r.ledger.index.entry(sighted.from)
 		switch {
 		case err != nil:

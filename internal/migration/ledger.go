@@ -9,6 +9,8 @@ import (
 // Only trusts and the index may be used by several at once.
 type ledger struct {
 	shelf shelf
+	// turn is checked before each addition.
+	turn  *turn
 	id    string
 	pages int
 	index *index
@@ -26,12 +28,13 @@ type ledger struct {
 }
 
 // openLedger reads a ledger into a new index. If the shelf has none, the ledger is empty.
-func openLedger(ctx context.Context, from shelf) (*ledger, error) {
+func openLedger(ctx context.Context, held *turn) (*ledger, error) {
+	from := held.home
 	index, err := newIndex()
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{shelf: from, index: index}
+	l := &ledger{shelf: from, turn: held, index: index}
 	l.forgetProgress("")
 	l.id, err = from.readAll(ctx, l.replay)
 	if err != nil {
@@ -122,6 +125,10 @@ func (l *ledger) setFences(ctx context.Context, standing fences) error {
 
 // flush stores all that was added, and returns the number of its step.
 func (l *ledger) flush(ctx context.Context) (int, error) {
+	if err := l.turn.check(ctx); err != nil {
+		return 0, err
+	}
+
 	l.next.Step = l.pages
 	for _, part := range l.next.split() {
 		if err := l.shelf.write(ctx, l.id, l.pages, part); err != nil {

@@ -7,12 +7,16 @@
 //
 // A document that is new to the ledger, and whose place is free, is simply written (copy.go).
 // Any other is read afresh at both ends, and reconciled (reconcile.go).
+//
+// A fence stops only writes that have not been validated yet. So after the cutover every plan
+// looks at the sources (watch.go), and an apply copies what has reached them since (late.go).
 package migration
 
 import (
 	"fmt"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/fence"
 )
 
@@ -23,7 +27,14 @@ type Migration struct {
 	Sources []string
 	Targets []string
 	// Place is the JavaScript that chooses where a document goes. Without it, ids stay.
-	Place    string
+	Place string
+	// SkipLate names late writes that stay behind, as "source:id".
+	SkipLate []string
+	// AllowChangedAccess lets a cutover go to a target that none of the source's members can use.
+	AllowChangedAccess bool
+	// AllowWeakerCheck lets a cutover go on where the full check is not possible.
+	AllowWeakerCheck bool
+
 	Progress func(message string)
 }
 
@@ -39,6 +50,8 @@ type Record struct {
 	// Targets holds each target's creation id.
 	Targets map[string]string       `json:"targets"`
 	Sources map[string]SourceRecord `json:"sources"`
+	// Needs is what the application may need of the targets, as of the last copy.
+	Needs Needs `json:"needs,omitzero"`
 }
 
 // isWhole reports whether a ledger is the recorded one, with all its pages.
@@ -50,6 +63,12 @@ type SourceRecord struct {
 	WriteCount string `json:"write_count"`
 	// Reached has a sequence for each copy.
 	Reached []string `json:"reached"`
+	// AnyCopy is set if those are of reads that could not choose their copy.
+	AnyCopy bool `json:"any_copy,omitempty"`
+	// Purges counts the purges that the targets have followed.
+	Purges string `json:"purges,omitempty"`
+	// Mark is how the source stood behind its fence, just before its last rows were read.
+	Mark drift.Mark `json:"mark,omitzero"`
 }
 
 // Result is how things stand after a copy or a cutover.
@@ -63,7 +82,9 @@ type Result struct {
 	Orphans    map[string]int64
 	Partitions Partitions
 
-	// WeakCheck, if set, says why a cutover could not read the copies one by one.
+	// Late is how many documents were copied after the cutover, in this run.
+	Late int64
+	// WeakCheck, if set, says why the weaker check stood in.
 	WeakCheck string
 	// FencedByName is set if the fences also act in replicas of the same names.
 	FencedByName bool

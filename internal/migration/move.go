@@ -3,6 +3,8 @@ package migration
 import (
 	"fmt"
 	"slices"
+
+	"terraform-provider-cloudant/internal/cloudant"
 )
 
 // move is what it takes to have one document in its place, and nowhere else.
@@ -29,6 +31,18 @@ func (m *move) places() []address {
 // owns reports whether a revision in a target is a copy of the document.
 func (m *move) owns(at address, rev string) bool {
 	return m.document.has(rev) || m.was.wrote(at, rev)
+}
+
+// isTouched reports whether any of the document's places has a leaf that the migration did not write.
+// A deletion counts, since a later revision of the copy would bring the document back.
+func (m *move) isTouched(found stored) bool {
+	for _, at := range m.places() {
+		isForeign := func(tip cloudant.Leaf) bool { return !m.owns(at, tip.Rev) && !m.document.isBuriedBy(tip.Rev) }
+		if slices.ContainsFunc(found[at], isForeign) {
+			return true
+		}
+	}
+	return false
 }
 
 // plan works out the writes, given what the targets have.

@@ -48,7 +48,7 @@ func (r *run) markStored(ctx context.Context, info cloudant.Database) error {
 			if err != nil {
 				return err
 			}
-			if held != nil && held.Leaves.is(revsOf(row)) {
+			if held != nil && held.Leaves.is(row.Revs()) {
 				proved[at] = *held
 			}
 		}

@@ -100,6 +100,10 @@ func (r *run) makeMoves(ctx context.Context, moves []*move) error {
 		return err
 	}
 
+	if r.stage == late {
+		moves = r.setAsideTouched(moves, found)
+	}
+
 	var writes []write
 	for _, planned := range moves {
 		if err := planned.plan(found, r.mayBury(planned.document)); err != nil {
@@ -125,7 +129,7 @@ func (r *run) makeMoves(ctx context.Context, moves []*move) error {
 // mayBury reports whether a document is sure, or as good as sure, never to need its former places again.
 // With a single leaf, only another place function can have moved it.
 func (r *run) mayBury(moved document) bool {
-	return r.stage == frozen || r.stage == proving && len(moved.leaves) == 1
+	return r.stage >= frozen || r.stage == proving && len(moved.leaves) == 1
 }
 
 // commit stores the recorded entries, and then their writes.

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/drift"
 )
 
 // stage is how far a run has got toward a cutover.
@@ -17,13 +18,16 @@ const (
 	copying stage = iota
 	// From proving on, each document that is written is also read back.
 	proving
-	// At frozen, no source can change any more.
+	// At frozen, no source takes new writes.
 	frozen
+	// At late, the cutover is over, and the targets are the application's.
+	late
 )
 
 // run is one apply's work.
 type run struct {
 	Migration
+	turn    *turn
 	ledger  *ledger
 	placer  placer
 	sources map[databaseKey]*source
@@ -32,6 +36,8 @@ type run struct {
 
 	// read counts the documents that were read from the sources.
 	read int64
+	// touched holds the late writes whose place the application has changed.
+	touched map[address]bool
 }
 
 type source struct {
@@ -39,6 +45,10 @@ type source struct {
 	set  copies.Set
 	// cursors has one for each feed that is followed.
 	cursors []*cursor
+	// purges counts the purges that the targets have followed.
+	purges string
+	// mark is zero until the source is fenced.
+	mark drift.Mark
 }
 
 type target struct {
@@ -47,7 +57,7 @@ type target struct {
 	wasUsed bool
 }
 
-// open reads the databases' descriptions and the ledger. It writes nothing. The caller must close the run.
+// open takes the turn, and reads the databases' descriptions and the ledger. The caller must close the run.
 func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
 	sources, err := m.describe(ctx, "source", m.Sources)
 	if err != nil {
@@ -61,29 +71,47 @@ func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
 	if r.placer, err = newPlacer(m.Place, targets); err != nil {
 		return nil, err
 	}
-	if err := r.findCopies(ctx, sources); err != nil {
-		return nil, err
-	}
-	if err := r.lookIntoTargets(ctx, targets); err != nil {
-		return nil, err
-	}
 
 	home, err := m.findShelf(ctx, earlier)
 	if err != nil {
 		return nil, err
 	}
-	if r.ledger, err = openLedger(ctx, home); err != nil {
+	if r.turn, err = takeTurn(ctx, home); err != nil {
 		return nil, err
 	}
-	if err := r.checkLedger(earlier); err != nil {
-		r.close()
+	if err := r.load(ctx, sources, targets); err != nil {
+		r.turn.end(ctx)
 		return nil, err
 	}
-	r.restartIfOutdated()
 	return r, nil
 }
 
-func (r *run) close() { r.ledger.index.close() }
+// load reads what another run may have changed until this one had the turn.
+func (r *run) load(ctx context.Context, sources, targets map[string]cloudant.Database) (err error) {
+	if err := r.findCopies(ctx, sources); err != nil {
+		return err
+	}
+	if err := r.lookIntoTargets(ctx, targets); err != nil {
+		return err
+	}
+	r.ledger, err = openLedger(ctx, r.turn)
+	return err
+}
+
+func (r *run) close(ctx context.Context) {
+	r.ledger.index.close()
+	r.turn.end(ctx)
+}
+
+// begin readies a run that comes before the end of a cutover.
+func (r *run) begin(ctx context.Context, earlier *Record) error {
+	if err := r.checkLedger(earlier); err != nil {
+		return err
+	}
+	r.restartIfOutdated()
+	// A cutover that was killed may have left some.
+	return r.liftFences(ctx)
+}
 
 // describe reads databases that must all exist.
 func (m Migration) describe(ctx context.Context, role string, names []string) (map[string]cloudant.Database, error) {
@@ -200,8 +228,8 @@ func errLedgerLost(home, target string) error {
 		"Otherwise replace the targets with empty ones, and it starts afresh", home, target)
 }
 
-// result sums the run up.
-func (r *run) result(partitions Partitions) Result {
+// result sums the run up. others are databases that count as sources, although the run did not read them.
+func (r *run) result(partitions Partitions, others ...databaseKey) Result {
 	result := Result{
 		Record:     r.record(),
 		Skipped:    map[string]int64{},
@@ -209,7 +237,7 @@ func (r *run) result(partitions Partitions) Result {
 		Partitions: partitions,
 	}
 	for key, count := range r.ledger.index.counts {
-		_, isSource := r.sources[key]
+		isSource := r.sources[key] != nil || slices.Contains(others, key)
 		if isSource {
 			result.Copied += count.copied
 		}
@@ -235,7 +263,13 @@ func (r *run) record() Record {
 		record.Targets[t.info.Name] = t.info.CreationID
 	}
 	for _, s := range r.sources {
-		read := SourceRecord{CreationID: s.info.CreationID, WriteCount: s.info.WriteCount()}
+		read := SourceRecord{
+			CreationID: s.info.CreationID,
+			WriteCount: s.info.WriteCount(),
+			AnyCopy:    s.set.Weak != "",
+			Purges:     s.purges,
+			Mark:       s.mark,
+		}
 		for _, c := range s.cursors {
 			read.Reached = append(read.Reached, c.since)
 		}

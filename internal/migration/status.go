@@ -42,6 +42,8 @@ func (m Migration) FindPending(ctx context.Context, earlier *Record) (Pending, e
 		switch {
 		case !wasRead || info.CreationID != read.CreationID || len(read.Reached) == 0:
 			return Pending{Documents: info.Documents, HasWork: true}, nil
+		case purgesOf(info) != read.Purges:
+			return Pending{HasWork: true}, nil
 		case read.isUnchanged(info):
 			return Pending{}, nil
 		default:
@@ -79,18 +81,6 @@ func (m Migration) changesSince(ctx context.Context, source, since string) (Pend
 	}
 	pending.HasWork = pending.HasWork || pending.Documents > 0
 	return pending, err
-}
-
-// FindUnfenced returns the sources of a cutover that take writes again. It looks only into those that have changed.
-func (m Migration) FindUnfenced(ctx context.Context, cutover Record) ([]string, error) {
-	infos, err := m.Client.KnownInfos(ctx, cutover.SourceNames())
-	if err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(infos, func(name string, info cloudant.Database) bool {
-		return cutover.Sources[name].isUnchanged(info)
-	})
-	return m.unfenced(ctx, slices.Sorted(maps.Keys(infos)))
 }
 
 // SourceNames returns the sources that were read, in order.

@@ -12,9 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/provider/address"
@@ -37,17 +35,19 @@ var (
 )
 
 type model struct {
-	Name              types.String   `tfsdk:"name"`
-	Sources           types.Set      `tfsdk:"sources"`
-	Targets           types.Set      `tfsdk:"targets"`
-	Place             types.String   `tfsdk:"place"`
-	Phase             types.String   `tfsdk:"phase"`
-	ArchiveURL        types.String   `tfsdk:"archive_url"`
-	Timeouts          timeouts.Value `tfsdk:"timeouts"`
-	Copied            types.Int64    `tfsdk:"copied"`
-	Skipped           types.Int64    `tfsdk:"skipped"`
-	Fenced            types.Map      `tfsdk:"fenced"`
-	LargestPartitions types.List     `tfsdk:"largest_partitions"`
+	Name               types.String   `tfsdk:"name"`
+	Sources            types.Set      `tfsdk:"sources"`
+	Targets            types.Set      `tfsdk:"targets"`
+	Place              types.String   `tfsdk:"place"`
+	Phase              types.String   `tfsdk:"phase"`
+	ArchiveURL         types.String   `tfsdk:"archive_url"`
+	SkipLateWrites     types.Set      `tfsdk:"skip_late_writes"`
+	AllowChangedAccess types.Bool     `tfsdk:"allow_changed_access"`
+	Timeouts           timeouts.Value `tfsdk:"timeouts"`
+	Copied             types.Int64    `tfsdk:"copied"`
+	Skipped            types.Int64    `tfsdk:"skipped"`
+	Fenced             types.Map      `tfsdk:"fenced"`
+	LargestPartitions  types.List     `tfsdk:"largest_partitions"`
 }
 
 type partitionModel struct {
@@ -95,25 +95,18 @@ func (m *model) object() lifecycle.Object {
 	}
 }
 
-func (m *model) toMigration(ctx context.Context, client *cloudant.Client) migration.Migration {
-	return migration.Migration{
-		Client:   client,
-		Name:     m.Name.ValueString(),
-		Sources:  m.sources(),
-		Targets:  m.targets(),
-		Place:    m.place(),
-		Progress: func(message string) { tflog.Info(ctx, message) },
-	}
-}
-
 func (m *model) fromResult(ctx context.Context, result migration.Result, diags *diag.Diagnostics) {
-	m.Copied = types.Int64Value(result.Copied)
-	m.Skipped = types.Int64Value(total(result.Skipped))
 	m.Fenced = values.StringMap(nil)
 	if m.phase() == cutoverPhase {
 		creationOf := func(source migration.SourceRecord) string { return source.CreationID }
 		m.Fenced = values.StringMap(values.ConvertMap(result.Record.Sources, creationOf))
 	}
+	m.countsFrom(ctx, result, diags)
+}
+
+func (m *model) countsFrom(ctx context.Context, result migration.Result, diags *diag.Diagnostics) {
+	m.Copied = types.Int64Value(result.Copied)
+	m.Skipped = types.Int64Value(total(result.Skipped))
 	partitions := []partitionModel{}
 	for _, largest := range result.Partitions.Largest {
 		partitions = append(partitions, partitionModel(largest))
@@ -121,21 +114,29 @@ func (m *model) fromResult(ctx context.Context, result migration.Result, diags *
 	m.LargestPartitions = values.Encode[types.List](ctx, partitionsAttribute().GetType(), partitions, diags)
 }
 
-func (m *model) forgetResult(ctx context.Context) {
+func (m *model) forgetCounts(ctx context.Context) {
 	m.Copied = types.Int64Unknown()
 	m.Skipped = types.Int64Unknown()
 	m.LargestPartitions = types.ListUnknown(m.LargestPartitions.ElementType(ctx))
+}
+
+func (m *model) forgetResult(ctx context.Context) {
+	m.forgetCounts(ctx)
 	m.Fenced = types.MapUnknown(types.StringType)
 	if m.phase() == copyPhase {
 		m.Fenced = values.StringMap(nil)
 	}
 }
 
-func (m *model) keepResult(state *model) {
+func (m *model) keepCounts(state *model) {
 	m.Copied = state.Copied
 	m.Skipped = state.Skipped
-	m.Fenced = state.Fenced
 	m.LargestPartitions = state.LargestPartitions
+}
+
+func (m *model) keepResult(state *model) {
+	m.keepCounts(state)
+	m.Fenced = state.Fenced
 }
 
 // check finds the faults that need no server and no state.

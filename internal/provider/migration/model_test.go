@@ -19,7 +19,7 @@ func modelOf(t *testing.T, attributes string) *model {
 
 func TestToMigration(t *testing.T) {
 	m := modelOf(t, `{"name":"m","sources":["b","a"],"targets":["c"],"place":"\ufefffunction () {\r\n}\r\n"}`)
-	got := m.toMigration(t.Context(), nil)
+	got := new(migrationResource).toMigration(t.Context(), m)
 	got.Progress = nil
 	want := migration.Migration{
 		Name:    "m",

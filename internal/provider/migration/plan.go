@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -72,6 +73,9 @@ func (r *migrationResource) planCopy(
 		hasWork, err := r.lookAhead(ctx, plan, state, earlier, isChanged, diags)
 		diags.Append(failure(plan.failureSummary(), err))
 		isChanged = isChanged || hasWork
+		if err == nil {
+			r.warnOfObstacles(ctx, plan, earlier, isChanged, diags)
+		}
 	}
 	if isChanged {
 		plan.forgetResult(ctx)
@@ -82,7 +86,7 @@ func (r *migrationResource) planCopy(
 func (r *migrationResource) lookAhead(
 	ctx context.Context, plan, state *model, earlier *migration.Record, isChanged bool, diags *diag.Diagnostics,
 ) (bool, error) {
-	work := plan.toMigration(ctx, r.client)
+	work := r.toMigration(ctx, plan)
 	targets, err := r.findTargets(ctx, work.Targets)
 	if err != nil {
 		return false, err
@@ -127,37 +131,81 @@ func isReplaced(earlier []string, targets map[string]planned.Database) bool {
 	})
 }
 
-// planAfterCutover starts no work but a retirement. It warns of sources whose writes reach no target.
+// warnOfObstacles says what the application would miss after a cutover, and what would stop one.
+// Only apply refuses: until then, the same plan may put it right.
+func (r *migrationResource) warnOfObstacles(
+	ctx context.Context, plan *model, earlier *migration.Record, isChanged bool, diags *diag.Diagnostics,
+) {
+	work := r.toMigration(ctx, plan)
+	if plan.phase() == cutoverPhase {
+		diags.Append(obstacleWarning(plan, work.CheckReplications(ctx, false)))
+	}
+	if len(work.Targets) == 0 {
+		return
+	}
+
+	var needs migration.Needs
+	var err error
+	if isChanged || earlier == nil {
+		needs, err = work.FindNeeds(ctx)
+	} else {
+		needs = earlier.Needs // which spares an idle plan the sources
+	}
+	// The members of a series are alike.
+	target := work.Targets[len(work.Targets)-1]
+	if err == nil {
+		needs, err = work.FindLacks(ctx, needs, target)
+	}
+	diags.Append(diagnose.Failure("Cannot compare the sources and targets of "+plan.Name.String(), err))
+	diags.Append(lacksWarning(plan, target, needs))
+}
+
+// planAfterCutover plans a retirement, and the copy of whatever has reached a source since.
 func (r *migrationResource) planAfterCutover(
 	ctx context.Context, req resource.ModifyPlanRequest, plan, state *model, diags *diag.Diagnostics,
 ) {
-	if state.phase() == retirePhase {
+	if state.phase() == retirePhase || lifecycle.IsDestroying() {
 		return
 	}
 	diags.Append(latecomerWarning(nameset.Without(plan.sources(), state.fenced())))
-	if plan.phase() == retirePhase {
-		plan.Fenced = plan.fencedAfterRetiring(ctx, state)
-		names := plan.retirable(ctx, state.fenced())
-		diags.Append(r.gate.Declare(ctx, req, state.object(), lifecycle.Intent{Destroys: names}))
-		diags.Append(r.warnOfRetirement(ctx, plan, names))
-		diags.Append(attribute.WarnOfLocalDisk(archiveURLPath, plan.ArchiveURL))
-	}
-	if r.client == nil {
+	planLateWrites(ctx, req.Private, plan, state, diags)
+	if plan.phase() != retirePhase {
 		return
 	}
-	open, err := plan.toMigration(ctx, r.client).FindUnfenced(ctx, state.cutoverRecord(ctx, req.Private))
-	diags.Append(diagnose.Failure("Cannot check the fences of migration "+plan.Name.String(), err))
-	diags.Append(openSourceWarning(open))
+
+	plan.Fenced = plan.fencedAfterRetiring(ctx, state)
+	work := r.afterCutover(ctx, plan, state)
+	diags.Append(r.gate.Declare(ctx, req, state.object(), lifecycle.Intent{Destroys: work.Sources}))
+	diags.Append(r.warnOfRetirement(ctx, state, work.Sources))
+	diags.Append(attribute.WarnOfLocalDisk(archiveURLPath, plan.ArchiveURL))
+	if r.client != nil && len(work.Sources) > 0 {
+		diags.Append(diagnose.Invalid(targetsPath, r.checkTargets(ctx, work, state.cutoverRecord(ctx, req.Private))))
+		diags.Append(obstacleWarning(plan, work.CheckReplications(ctx, true)))
+	}
 }
 
-func (r *migrationResource) warnOfRetirement(ctx context.Context, plan *model, names []string) diag.Diagnostic {
+// checkTargets fails if a target that the cutover filled is gone, or is replaced by this plan.
+func (r *migrationResource) checkTargets(ctx context.Context, work migration.Migration, cutover migration.Record) error {
+	targets, err := r.findTargets(ctx, work.Targets)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(cutover.Targets)) {
+		if isReplaced([]string{name}, targets) {
+			return migration.LostTargetError(name)
+		}
+	}
+	return work.CheckTargets(ctx, cutover)
+}
+
+func (r *migrationResource) warnOfRetirement(ctx context.Context, state *model, names []string) diag.Diagnostic {
 	if r.client == nil {
-		return retirementWarning(plan, len(names), diagnose.List(names))
+		return retirementWarning(state, len(names), diagnose.List(names))
 	}
 	infos, err := r.client.KnownInfos(ctx, names)
 	if err != nil {
 		return diagnose.Failure("Cannot count the sources' documents", err)
 	}
 	counts := values.ConvertMap(infos, func(info cloudant.Database) int64 { return info.Documents })
-	return retirementWarning(plan, len(counts), diagnose.DocumentCounts(counts))
+	return retirementWarning(state, len(counts), diagnose.DocumentCounts(counts))
 }

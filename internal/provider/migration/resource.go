@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/migration"
@@ -32,6 +33,8 @@ type migrationResource struct {
 	gate    *lifecycle.Gate
 	remover *lifecycle.Remover
 	planned *planned.Databases
+
+	allowWeakerCheck bool
 }
 
 // NewResource returns the resource cloudant_migration.
@@ -50,6 +53,21 @@ func (r *migrationResource) Configure(_ context.Context, req resource.ConfigureR
 	r.gate = parts.Gate
 	r.remover = parts.Remover
 	r.planned = parts.Planned
+	r.allowWeakerCheck = parts.AllowWeakerCheck
+}
+
+func (r *migrationResource) toMigration(ctx context.Context, m *model) migration.Migration {
+	return migration.Migration{
+		Client:             r.client,
+		Name:               m.Name.ValueString(),
+		Sources:            m.sources(),
+		Targets:            m.targets(),
+		Place:              m.place(),
+		SkipLate:           values.Strings(m.SkipLateWrites),
+		AllowChangedAccess: m.AllowChangedAccess.ValueBool(),
+		AllowWeakerCheck:   r.allowWeakerCheck,
+		Progress:           func(message string) { tflog.Info(ctx, message) },
+	}
 }
 
 func (r *migrationResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -78,13 +96,15 @@ func (r *migrationResource) Create(ctx context.Context, req resource.CreateReque
 	}
 }
 
-// Read only checks the account. What has changed in the sources is for the plan to find.
+// Read watches the sources of a cutover. Before one, what has changed in them is for the plan to find.
 func (r *migrationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	lifecycle.Refresh(ctx, r.gate, req, resp, lifecycle.Reader[model]{
 		State:  state,
 		Object: state.object,
-		Load:   func() error { return nil },
+		Load: func() error {
+			return r.watch(ctx, state, resp.Private, &resp.Diagnostics)
+		},
 	})
 }
 
@@ -104,7 +124,9 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 	case !state.phase().isCutOver():
 		r.copy(ctx, plan, recordKey.Get(ctx, req.Private), resp.Private, diags)
 	case state.phase() != plan.phase():
-		r.retire(ctx, hold, plan, state.cutoverRecord(ctx, req.Private), diags)
+		r.retire(ctx, hold, plan, state, resp.Private, diags)
+	case plan.Copied.IsUnknown():
+		r.copyLateWrites(ctx, plan, state, resp.Private, diags)
 	}
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, plan)...)
@@ -115,7 +137,7 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 func (r *migrationResource) copy(
 	ctx context.Context, plan *model, earlier *migration.Record, next private.State, diags *diag.Diagnostics,
 ) {
-	work := plan.toMigration(ctx, r.client)
+	work := r.toMigration(ctx, plan)
 	run := work.Copy
 	if plan.phase() == cutoverPhase {
 		run = work.Cutover
@@ -142,7 +164,13 @@ func (r *migrationResource) Delete(ctx context.Context, req resource.DeleteReque
 	}
 	defer hold.Release()
 
-	err := state.toMigration(ctx, r.client).Lift(ctx, state.mayBeFenced())
+	work := r.toMigration(ctx, state)
+	work.Sources = state.mayBeFenced()
+	err := work.Undo(ctx, recordKey.Get(ctx, req.Private), state.phase().isCutOver())
+	if errors.Is(err, migration.ErrOthersCutover) {
+		resp.Diagnostics.Append(othersCutoverWarning(state))
+		return
+	}
 	resp.Diagnostics.Append(diagnose.Failure(summary, err))
 }
 

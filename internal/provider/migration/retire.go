@@ -15,9 +15,13 @@ import (
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/private"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/removal"
 )
+
+// retireTries lets a retirement copy a write that lands while a source is archived, and go on.
+const retireTries = 3
 
 // retirable returns those of the fenced databases that are still in sources.
 // While sources is unknown, that may be any of them.
@@ -25,7 +29,7 @@ func (m *model) retirable(ctx context.Context, fenced []string) []string {
 	if !values.AllKnown(ctx, m.Sources) {
 		return fenced
 	}
-	return nameset.Without(fenced, nameset.Without(fenced, m.sources()))
+	return nameset.Among(fenced, m.sources())
 }
 
 // fencedAfterRetiring returns what a retirement leaves of the state's fenced sources.
@@ -42,44 +46,54 @@ func (m *model) fencedAfterRetiring(ctx context.Context, state *model) types.Map
 
 // retire archives and deletes the sources. After a failure, the next apply does the rest.
 func (r *migrationResource) retire(
-	ctx context.Context, hold *lifecycle.Hold, plan *model, cutover migration.Record, diags *diag.Diagnostics,
+	ctx context.Context, hold *lifecycle.Hold, plan, state *model, prior private.State, diags *diag.Diagnostics,
 ) {
 	summary := "Cannot retire the sources of " + plan.Name.String()
-	if err := r.retireAll(ctx, hold, plan, cutover, diags); err != nil {
-		diags.Append(lifecycle.Failure(summary, err))
+	work := r.afterCutover(ctx, plan, state)
+	cutover := state.cutoverRecord(ctx, prior)
+	err := r.retireAll(ctx, hold, plan, work, cutover, diags)
+	for tries := 1; errors.Is(err, removal.ErrChangedSinceCompared) && tries < retireTries; tries++ {
+		err = r.retireAll(ctx, hold, plan, work, cutover, diags)
+	}
+	if err != nil {
+		diags.Append(failure(summary, err))
 		return
 	}
-	if err := plan.toMigration(ctx, r.client).RemoveLedger(ctx, cutover); err != nil {
+	if plan.Copied.IsUnknown() { // no source was left to count
+		plan.keepCounts(state)
+	}
+	if err := work.RemoveLedger(ctx, cutover); err != nil {
 		diags.Append(diagnose.Failure(summary, fmt.Errorf("the sources are gone, but not the ledger: %w", err)))
 	}
 }
 
 func (r *migrationResource) retireAll(
-	ctx context.Context, hold *lifecycle.Hold, plan *model, cutover migration.Record, diags *diag.Diagnostics,
+	ctx context.Context, hold *lifecycle.Hold,
+	plan *model, work migration.Migration, cutover migration.Record, diags *diag.Diagnostics,
 ) error {
-	names := plan.retirable(ctx, cutover.SourceNames())
-	left, err := r.client.Databases(ctx, names)
+	left, err := r.client.Databases(ctx, work.Sources)
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	work := plan.toMigration(ctx, r.client)
 	archiver, err := r.storage.Archiver(plan.ArchiveURL.ValueString(), work.Progress)
 	if err != nil {
 		return err
 	}
 
-	err = work.CheckRetirable(ctx, cutover, left)
-	if errors.Is(err, migration.ErrNoLedger) {
-		diags.Append(diagnose.Warning("The sources were not compared with the copy",
-			"The ledger of %s is gone. If a source took writes after the cutover, they are only in its archive.",
-			plan.Name))
-	} else if err != nil {
+	result, compared, err := work.CheckRetirable(ctx, cutover)
+	if err != nil {
 		return err
 	}
+	diags.Append(lateWarning(plan, result))
+	if plan.Copied.IsUnknown() {
+		plan.countsFrom(ctx, result, diags)
+	}
 
-	names = slices.Sorted(maps.Keys(left))
+	names := slices.Sorted(maps.Keys(compared))
 	outcomes, err := cloudant.Map(ctx, names, func(name string) (removal.Outcome, error) {
-		outcome, err := r.remover.Retire(ctx, hold.Target(name), archiver)
+		target := hold.Target(name)
+		target.Compared = compared[name]
+		outcome, err := r.remover.Retire(ctx, target, archiver)
 		if err != nil {
 			return outcome, fmt.Errorf("%q stays, and the next apply tries again: %w", name, err)
 		}

@@ -3,6 +3,7 @@ package migration
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -57,6 +58,22 @@ func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest
 				Optional:   true,
 				Validators: attribute.ParsedBy(objectstore.ParseLocation),
 			},
+			"skip_late_writes": schema.SetAttribute{
+				MarkdownDescription: "Documents, as `source:id`, whose [writes after the cutover]" +
+					"(../guides/migrations.md#writes-that-arrive-after-the-cutover) are not copied. " +
+					"They stay in the source and its archive.",
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators: []validator.Set{
+					setvalidator.NoNullValues(),
+					setvalidator.ValueStringsAre(attribute.Check(checkLateWrite)),
+				},
+			},
+			"allow_changed_access": schema.BoolAttribute{
+				MarkdownDescription: "Lets a single source be cut over to a target that none of its users may use. " +
+					"Defaults to `false`.",
+				Optional: true,
+			},
 			"timeouts": attribute.Timeouts(ctx, attribute.CopyTimeout),
 			"copied": schema.Int64Attribute{
 				MarkdownDescription: "How many of the sources' documents are in a target.",
@@ -110,6 +127,14 @@ func checkName(name string) error {
 	if !validName.MatchString(name) {
 		return errors.New("it must be 1 to 64 letters, digits or _.- and start with a letter or a digit, " +
 			"as in merge-users")
+	}
+	return nil
+}
+
+func checkLateWrite(label string) error {
+	source, id, _ := strings.Cut(label, ":")
+	if id == "" || policy.ValidateDatabaseName(source) != nil {
+		return fmt.Errorf("%q is not a source's name, a colon and a document's id; write it as in orders:order-17", label)
 	}
 	return nil
 }

@@ -58,12 +58,12 @@ func cutoverWarning(plan *model) diag.Diagnostic {
 		plan.Name, sources)
 }
 
-func retirementWarning(plan *model, count int, described string) diag.Diagnostic {
+func retirementWarning(state *model, count int, described string) diag.Diagnostic {
 	if count == 0 {
 		return nil
 	}
-	detail := fmt.Sprintf("Migration %s will archive and delete %s.", plan.Name, described)
-	if skipped := plan.Skipped.ValueInt64(); skipped > 0 {
+	detail := fmt.Sprintf("Migration %s will archive and delete %s.", state.Name, described)
+	if skipped := state.Skipped.ValueInt64(); skipped > 0 {
 		detail += fmt.Sprintf(" What place left behind, %s, will be only in the archives.",
 			diagnose.Count(skipped, "document"))
 	}
@@ -85,13 +85,60 @@ func latecomerWarning(names []string) diag.Diagnostic {
 			"and move them with another migration.", diagnose.List(names)))
 }
 
-func openSourceWarning(names []string) diag.Diagnostic {
-	if len(names) == 0 {
+func lapseWarning(plan *model, written, unfenced []string) diag.Diagnostic {
+	var findings []string
+	if len(written) > 0 {
+		findings = append(findings, diagnose.List(written)+" may have been written to")
+	}
+	if len(unfenced) > 0 {
+		findings = append(findings, "the fence of "+diagnose.List(unfenced)+" is off")
+	}
+	return diagnose.Warning("A source has changed since the cutover of "+plan.Name.String(),
+		"Since the cutover, %s. Apply fences the sources again, and copies each late write "+
+			"whose place in the target the application has not changed.", strings.Join(findings, ", and "))
+}
+
+func lateWarning(plan *model, result migration.Result) diag.Diagnostic {
+	if result.Late == 0 {
 		return nil
 	}
-	return diagnose.Warning("A source takes writes after its cutover",
-		"The fence of %s was lifted. What is written there reaches no target, and retire refuses a source that has changed.",
-		diagnose.List(names))
+	return diagnose.Warning("Late writes were copied by "+plan.Name.String(),
+		"It copied %s that reached a source after the cutover. See that nothing still writes there.",
+		diagnose.Count(result.Late, "document"))
+}
+
+func lacksWarning(plan *model, target string, lacks migration.Needs) diag.Diagnostic {
+	var lines strings.Builder
+	if lacks.Access != nil && !plan.AllowChangedAccess.ValueBool() {
+		fmt.Fprintf(&lines, "\n  access for the source's users, %s; without it, a cutover is refused",
+			migration.DescribeUsers(*lacks.Access))
+	}
+	if len(lacks.Validators) > 0 {
+		lines.WriteString("\n  a validator, as in " + diagnose.List(lacks.Validators))
+	}
+	if len(lacks.Indexes) > 0 {
+		lines.WriteString("\n  the views or indexes " + diagnose.List(lacks.Indexes))
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return diagnose.Warning("The target of "+plan.Name.String()+" lacks what its source has",
+		"A migration moves only documents. Declare what the application needs before the cutover. "+
+			"So far, %q does not have:\n%s", target, lines.String())
+}
+
+func obstacleWarning(plan *model, obstacle error) diag.Diagnostic {
+	if obstacle == nil {
+		return nil
+	}
+	return diagnose.Warning("Apply will refuse the next phase of "+plan.Name.String(),
+		"Unless this plan changes it: %s", diagnose.Sentence(obstacle.Error()))
+}
+
+func othersCutoverWarning(state *model) diag.Diagnostic {
+	return diagnose.Warning("The fences of "+state.Name.String()+" stay",
+		"Another run finished this migration's cutover, so its sources still refuse writes. "+
+			`To lift the fences, apply the migration with phase = "cutover", and then destroy it.`)
 }
 
 // resultWarnings says what a copy or a cutover left undone, and what may hurt later.
@@ -121,10 +168,15 @@ func resultWarnings(result migration.Result) diag.Diagnostics {
 			"The partition %q of %q has %s. Check that every document has the field that place makes the key from.",
 			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document")))
 	}
+	return append(diags, shortfallWarnings(result)...)
+}
+
+// shortfallWarnings says where a run had to make do with less than the full checks.
+func shortfallWarnings(result migration.Result) diag.Diagnostics {
+	var diags diag.Diagnostics
 	if result.WeakCheck != "" {
 		diags.Append(diagnose.Warning("The check of copies was the weaker one",
-			"The sources' copies could not be read one by one, since %s. The cutover rests on several "+
-				"fresh reads, spread over time. Those can miss a write that only a silent node holds.", result.WeakCheck))
+			"The sources were read without the full check, as allow_weaker_check lets them be: %s.", result.WeakCheck))
 	}
 	if result.FencedByName {
 		diags.Append(diagnose.Warning("The fence may have reached a replica",
