@@ -180,3 +180,36 @@ func (c *chaos) keepWriting(databases []string) (stop func()) {
 		writer.Wait()
 	}
 }
+
+// beforeTheLastCheck matches the requests that a deletion or a cutover sends to a database ahead of its last look at it.
+const beforeTheLastCheck = `/(_design/terraform-.*fence.*|_security|_shards|_bulk_docs|_bulk_get)$`
+
+// writeInFlight begins a write that no fence stops. The layer lets it land at some request to
+// that database, and finish does if none has. finish returns the revision if it was acknowledged.
+func (c *chaos) writeInFlight(database string, to revision) (layer testenv.Layer, finish func() revision) {
+	c.t.Helper()
+	upload, err := c.server.BeginUpload(c.t.Context(), database, to.ID, to.Rev)
+	check(c.t, err)
+	finish = sync.OnceValue(func() revision {
+		stored := revision{ID: to.ID, Rev: upload.Finish()}
+		if stored.Rev != "" {
+			c.written.add(database, stored)
+		}
+		return stored
+	})
+	landing := atRequest(1+c.draw(30), first(func() { finish() }))
+	return testenv.On(`^\w+ /`+database+beforeTheLastCheck, landing), finish
+}
+
+// splitOneCopy splits a shard of each database on one node, for about half of the seeds.
+func (c *chaos) splitOneCopy(databases ...string) {
+	c.t.Helper()
+	for _, database := range databases {
+		if c.draw(2) == 0 {
+			c.t.Logf("one copy of %s is split", database)
+			check(c.t, c.cluster.Nodes[c.draw(len(c.cluster.Nodes))].SplitShard(c.t.Context(), database))
+		}
+	}
+}
+
+func passOn(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) }

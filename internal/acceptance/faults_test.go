@@ -44,6 +44,8 @@ type faultRun struct {
 	*chaos
 	// always is a layer that every request passes, in the runs without faults too.
 	always testenv.Layer
+	// shards refuses _shards, for a third of the seeds.
+	shards testenv.Layer
 	// expiryFaults are those of which one meets the expiry.
 	expiryFaults []nodeFault
 	// inUse lists the databases that the application writes to.
@@ -58,15 +60,21 @@ func newFaultRun(t *testing.T, seed int) *faultRun {
 	iam := &testenv.IAM{Server: c.server}
 	c.setenv(iam.Environment(c.proxy.URL)...)
 	c.setenv("CLOUDANT_MAX_RETRIES=3", "CLOUDANT_RETRY_INTERVAL=1")
-	return &faultRun{
+	run := &faultRun{
 		chaos: &chaos{
 			clustered: c,
 			iam:       iam,
 			random:    rand.New(rand.NewPCG(uint64(seed), 0)),
 		},
-		always:       first(func() {}),
+		always:       passOn,
+		shards:       passOn,
 		expiryFaults: []nodeFault{nodeStops, nodeReturns, nodeLags, nodeLags},
 	}
+	if run.draw(3) == 0 {
+		t.Log("_shards is refused")
+		run.shards = testenv.HideShards
+	}
+	return run
 }
 
 func (r *faultRun) shop(view string, more ...string) string {
@@ -80,6 +88,9 @@ func (r *faultRun) shop(view string, more ...string) string {
 func (r *faultRun) liveUntilTheExpiry() {
 	r.t.Helper()
 	r.at("2020-01-01")
+	if r.draw(3) == 0 {
+		r.createWhileANodeIsAway()
+	}
 	r.step("apply", r.shop(totalsView), r.rareNodeFault())
 	r.checkEstate()
 
@@ -88,9 +99,30 @@ func (r *faultRun) liveUntilTheExpiry() {
 	r.checkEstate()
 
 	r.inUse = append(r.inUse, "events_2020_02")
+	r.splitOneCopy(expiring)
 	r.at("2020-02-01")
 	r.step("apply", r.shop(countsView), r.expiryFaults[r.draw(len(r.expiryFaults))])
 	equal(r.t, r.databases(), append(months("2020_02", "2020_03"), "orders"))
+}
+
+// createWhileANodeIsAway creates and fills the estate, and then applies it unchanged through a node that knows none of it.
+func (r *faultRun) createWhileANodeIsAway() {
+	r.t.Helper()
+	number := r.draw(len(r.cluster.Nodes))
+	r.config(r.shop(totalsView))
+	r.proxy.Use(r.iam.Layer, r.always, r.shards)
+	r.lag(number, func() {
+		r.ok("apply")
+		r.insert("orders", 20)
+		r.insert(expiring, 20)
+	})
+
+	nodes := []testenv.Layer{passOn, testenv.HideNodes}[r.draw(2)]
+	r.proxy.Use(r.iam.Layer, r.always, r.shards, nodes, r.cluster.Nodes[number].Only())
+	r.proxy.Requests()
+	r.runTraced("apply")
+	r.createdNothing()
+	r.catchUp()
 }
 
 func (r *faultRun) restoreAndDestroy() {
@@ -130,23 +162,30 @@ func (r *faultRun) step(command, config string, fault nodeFault) {
 			r.update(database, r.insert(database, 20)[:5])
 		}
 	})
+	inFlight := testenv.Layer(passOn)
+	land := func() revision { return revision{} }
+	if len(r.inUse) > 0 {
+		// That is the expiring member, for as long as there is one.
+		inFlight, land = r.writeInFlight(r.inUse[1], revision{ID: fmt.Sprint("slow-", r.draw(1<<30))})
+	}
 	stopWriting := r.keepWriting(r.inUse)
 	defer stopWriting()
 
 	r.earlier = map[string]*httptest.ResponseRecorder{}
 	r.justWritten = map[string]bool{}
-	r.proxy.Use(nodeEvent, r.databaseFaults(), r.iam.Layer, r.always, r.staleReads)
+	r.proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.always, r.shards, r.staleReads)
 	r.store.Use(r.sometimes(r.networkFaults()...))
 	finished := r.runTraced(command)
 
-	r.proxy.Use(nodeEvent, r.iam.Layer, r.always)
+	r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.always, r.shards)
 	r.store.Use()
 	// A kill usually ends the first run early. This one meets the node's fault alone.
 	if !finished && fault != noNodeFault {
 		r.runTraced(command)
 	}
 	stopWriting()
-	r.proxy.Use(r.iam.Layer, r.always)
+	r.proxy.Use(inFlight, r.iam.Layer, r.always, r.shards)
+	defer land()
 	nodeSettled()
 	if fault != noNodeFault {
 		r.catchUp()
