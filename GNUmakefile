@@ -1,4 +1,4 @@
-VERSION ?= 0.1.0
+VERSION ?= 0.3.0
 SOURCE  := terraform.local/local/cloudant
 PLUGINS ?= $(HOME)/.terraform.d/plugins
 SEEDS   ?= 200
@@ -74,7 +74,7 @@ test-cluster:
 test-long:
 	$(GO_TEST) -tags long -run TestLong $(SERVER_PACKAGES)
 
-# This builds the last release from the history, so it needs a clone that is not shallow.
+# This builds every earlier release from the history, so it needs a clone that is not shallow.
 test-upgrade:
 	$(GO_TEST) -tags upgrade -run TestUpgrade ./internal/acceptance
 

@@ -45,7 +45,7 @@ func TestReleaseAppliesTheShop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := installedBy(t, script)
 			e.copyExample("shop", ".")
-			e.ok("init").has("v0.1.0")
+			e.ok("init").has("v" + testenv.Version)
 			e.converge().has("3 added")
 		})
 	}
@@ -61,7 +61,7 @@ func TestReleaseModuleFromGit(t *testing.T) {
 }
 
 func TestReleaseChecksums(t *testing.T) {
-	const stem = "terraform-provider-cloudant_0.1.0_"
+	const stem = "terraform-provider-cloudant_" + testenv.Version + "_"
 	read := func(suffix string) []byte {
 		content, err := os.ReadFile(filepath.Join(testenv.Root(), "dist", stem+suffix))
 		check(t, err)

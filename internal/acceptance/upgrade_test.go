@@ -15,13 +15,23 @@ import (
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-// Each of these tests begins with the released provider, and goes on with today's.
+// Each of these tests begins with a released provider, and goes on with today's.
 
-// released makes a new estate use the released provider.
-func released(e *estate) *estate {
-	e.t.Helper()
-	e.CLI = testenv.ReleasedCLI(e.t)
+// released makes a new estate that uses a release.
+func released(t *testing.T, release *testenv.Release) *estate {
+	t.Helper()
+	e := newEstate(t)
+	e.CLI = release.SharedCLI(t)
 	return e
+}
+
+// fromEachRelease runs a test on a new estate of each release.
+func fromEachRelease(t *testing.T, test func(t *testing.T, e *estate)) {
+	t.Helper()
+	t.Parallel()
+	for _, release := range []*testenv.Release{testenv.Release010, testenv.Release020} {
+		t.Run(release.Version, func(t *testing.T) { test(t, released(t, release)) })
+	}
 }
 
 // upgrade installs today's provider, and ends all faults. The state and the cache stay.
@@ -35,10 +45,10 @@ func (e *estate) upgrade() {
 	e.proxy.Requests()
 }
 
-// releasedArchiving is an estate on the released provider, one apply away from archiving a member.
-func releasedArchiving(t *testing.T, attributes ...string) archiving {
-	t.Helper()
-	a := withStore(released(newEstate(t)))
+// beforeAnExpiry takes an estate to one apply before it archives a member.
+func beforeAnExpiry(e *estate, attributes ...string) archiving {
+	e.t.Helper()
+	a := withStore(e)
 	a.at("2020-01-01").config(a.series(attributes...)).ok("apply")
 	a.withData(expiring)
 	a.at("2020-02-01")
@@ -67,66 +77,68 @@ func (e *estate) shopOfEveryKind() string {
 }
 
 func TestUpgradeOfEveryKindOfResource(t *testing.T) {
-	settings := []string{
-		`partitioned = true`,
-		seriesViews,
-		`indexes = { by-type = { fields = ["type"] } }`,
-		`security = { members = { names = ["ann"] } }`,
-		force,
-	}
-	a := releasedArchiving(t, settings...)
-	a.plant(expiring)
-	january := a.everything(expiring)
-	a.ok("apply")
-	oldArchive := a.archives()[0]
-	config := a.series(settings...) + a.shopOfEveryKind() + a.restoredFrom("copy", oldArchive)
-	a.config(config).converge()
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		settings := []string{
+			`partitioned = true`,
+			seriesViews,
+			`indexes = { by-type = { fields = ["type"] } }`,
+			`security = { members = { names = ["ann"] } }`,
+			force,
+		}
+		a := beforeAnExpiry(e, settings...)
+		a.plant(expiring)
+		january := a.everything(expiring)
+		a.ok("apply")
+		oldArchive := a.archives()[0]
+		config := a.series(settings...) + a.shopOfEveryKind() + a.restoredFrom("copy", oldArchive)
+		a.config(config).converge()
 
-	// Nothing changes, with or without a refresh.
-	a.upgrade()
-	a.ok("plan", "-detailed-exitcode", "-refresh=false").lacks("Warning")
-	a.settled().lacks("Warning")
-	a.ok("apply").has("0 added, 0 changed, 0 destroyed").lacks("Warning")
-	a.settled().lacks("Warning")
-	equal(t, a.writes(), []string{})
-	equal(t, a.everything("copy"), january)
-	status, _, err := a.server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
-	check(t, err)
-	equal(t, status, http.StatusOK)
+		// Nothing changes, with or without a refresh.
+		a.upgrade()
+		a.ok("plan", "-detailed-exitcode", "-refresh=false").lacks("Warning")
+		a.settled().lacks("Warning")
+		a.ok("apply").has("0 added, 0 changed, 0 destroyed").lacks("Warning")
+		a.settled().lacks("Warning")
+		equal(t, a.writes(), []string{})
+		equal(t, a.everything("copy"), january)
+		status, _, err := a.server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
+		check(t, err)
+		equal(t, status, http.StatusOK)
 
-	// A roll archives a member that the release made, and makes one like the others.
-	const february = "events_2020_02"
-	a.withData(february)
-	a.at("2020-03-01").converge()
-	equal(t, a.databases(), []string{"copy", "events_2020_03", "events_2020_04", "mirror", "orders"})
-	equal(t, a.designs("events_2020_04"), a.designs("events_2020_03"))
-	equal(t, a.do("GET /events_2020_04/_security"), a.do("GET /events_2020_03/_security"))
-	archives := a.archives()
-	equal(t, len(archives), 2)
-	equal(t, archives[0], oldArchive)
-	printed{t: t, text: archives[1]}.has(february)
-	printed{t: t, text: a.unzipped(archives[1])}.has("p:kept")
+		// A roll archives a member that the release made, and makes one like the others.
+		const february = "events_2020_02"
+		a.withData(february)
+		a.at("2020-03-01").converge()
+		equal(t, a.databases(), []string{"copy", "events_2020_03", "events_2020_04", "mirror", "orders"})
+		equal(t, a.designs("events_2020_04"), a.designs("events_2020_03"))
+		equal(t, a.do("GET /events_2020_04/_security"), a.do("GET /events_2020_03/_security"))
+		archives := a.archives()
+		equal(t, len(archives), 2)
+		equal(t, archives[0], oldArchive)
+		printed{t: t, text: archives[1]}.has(february)
+		printed{t: t, text: a.unzipped(archives[1])}.has("p:kept")
 
-	// The release's archive restores leaf by leaf.
-	a.config(config, block("database", "again",
-		`name = "again"`,
-		fmt.Sprintf(`restore_from = "s3://%s/%s"`, testenv.Bucket, oldArchive),
-		force,
-	)).converge()
-	equal(t, a.everything("again"), january)
-	equal(t, a.do("GET /again")["props"], object{"partitioned": true})
+		// The release's archive restores leaf by leaf.
+		a.config(config, block("database", "again",
+			`name = "again"`,
+			fmt.Sprintf(`restore_from = "s3://%s/%s"`, testenv.Bucket, oldArchive),
+			force,
+		)).converge()
+		equal(t, a.everything("again"), january)
+		equal(t, a.do("GET /again")["props"], object{"partitioned": true})
 
-	a.ok("destroy")
-	equal(t, a.databases(), []string{})
-	equal(t, a.status("GET /_users/org.couchdb.user:ann"), http.StatusNotFound)
-	equal(t, a.status("GET /_replicator/mirror"), http.StatusNotFound)
-	equal(t, a.archives(), archives)
+		a.ok("destroy")
+		equal(t, a.databases(), []string{})
+		equal(t, a.status("GET /_users/org.couchdb.user:ann"), http.StatusNotFound)
+		equal(t, a.status("GET /_replicator/mirror"), http.StatusNotFound)
+		equal(t, a.archives(), archives)
+	})
 }
 
 // killedBehindItsFence is an estate whose expiring member the released provider has left fenced.
-func killedBehindItsFence(t *testing.T) archiving {
+func killedBehindItsFence(t *testing.T, e *estate) archiving {
 	t.Helper()
-	a := releasedArchiving(t)
+	a := beforeAnExpiry(e)
 	a.proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
 	a.fails("apply")
 	equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
@@ -134,88 +146,139 @@ func killedBehindItsFence(t *testing.T) archiving {
 }
 
 func TestUpgradeFinishesAKilledExpiry(t *testing.T) {
-	a := killedBehindItsFence(t)
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		a := killedBehindItsFence(t, e)
 
-	a.upgrade()
-	a.converge()
-	equal(t, a.databases(), months("2020_02", "2020_03"))
-	equal(t, len(a.archives()), 1)
-	printed{t: t, text: a.unzipped(a.archives()[0])}.has("p:kept").lacks("fence")
+		a.upgrade()
+		a.converge()
+		equal(t, a.databases(), months("2020_02", "2020_03"))
+		equal(t, len(a.archives()), 1)
+		printed{t: t, text: a.unzipped(a.archives()[0])}.has("p:kept").lacks("fence")
+	})
 }
 
 func TestUpgradeFinishesAnExpiryKilledBeforeItsDelete(t *testing.T) {
-	a := releasedArchiving(t)
-	a.proxy.Use(testenv.On(`^DELETE /`+expiring+`$`, a.KillProvider))
-	a.fails("apply")
-	archives := a.archives()
-	equal(t, len(archives), 1)
-	equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
-	check(t, a.ClearCache())
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		a := beforeAnExpiry(e)
+		a.proxy.Use(testenv.On(`^DELETE /`+expiring+`$`, a.KillProvider))
+		a.fails("apply")
+		archives := a.archives()
+		equal(t, len(archives), 1)
+		equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
+		check(t, a.ClearCache())
 
-	a.upgrade()
-	a.converge()
-	equal(t, a.databases(), months("2020_02", "2020_03"))
-	equal(t, a.archives()[0], archives[0])
-	printed{t: t, text: a.unzipped(archives[0])}.has("p:kept")
+		a.upgrade()
+		a.converge()
+		equal(t, a.databases(), months("2020_02", "2020_03"))
+		equal(t, a.archives()[0], archives[0])
+		printed{t: t, text: a.unzipped(archives[0])}.has("p:kept")
+	})
 }
 
 func TestUpgradeLiftsTheFenceOfAHeldMember(t *testing.T) {
-	a := killedBehindItsFence(t)
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		a := killedBehindItsFence(t, e)
 
-	a.upgrade()
-	a.config(a.series(`hold = ["` + expiring + `"]`)).converge().has("still blocks writes")
-	equal(t, a.ids("/"+expiring+"/_all_docs"), []string{"p:kept"})
-	equal(t, a.status("POST /"+expiring, "{}"), http.StatusCreated)
-	equal(t, a.archives(), []string{})
+		a.upgrade()
+		a.config(a.series(`hold = ["` + expiring + `"]`)).converge().has("still blocks writes")
+		equal(t, a.ids("/"+expiring+"/_all_docs"), []string{"p:kept"})
+		equal(t, a.status("POST /"+expiring, "{}"), http.StatusCreated)
+		equal(t, a.archives(), []string{})
+	})
 }
 
-func TestUpgradeFinishesAKilledDatabaseCreate(t *testing.T) {
-	e := released(newEstate(t))
+func killedCreate(t *testing.T, release *testenv.Release) *estate {
+	t.Helper()
+	e := released(t, release)
 	e.proxy.Use(testenv.On(`^PUT /orders$`, testenv.AfterServing(e.KillProvider)))
 	e.config(orders()).fails("apply")
 	e.do("PUT /orders/kept", "{}")
-
 	e.upgrade()
+	return e
+}
+
+func TestUpgradeFinishesAKilledDatabaseCreate(t *testing.T) {
+	e := killedCreate(t, testenv.Release020)
+
 	e.converge().has("Finishing an interrupted create")
 	equal(t, e.ids("/orders/_all_docs"), []string{"kept"})
 }
 
-func TestUpgradeResumesAFailedSeriesCreate(t *testing.T) {
-	e := released(newEstate(t))
+func TestUpgradeAsksToImportAKilledCreateOfTheFirstRelease(t *testing.T) {
+	e := killedCreate(t, testenv.Release010)
+
+	e.fails("apply").has("import {")
+	e.config(orders(), importBlock("cloudant_database.orders", "orders")).converge()
+	equal(t, e.ids("/orders/_all_docs"), []string{"kept"})
+}
+
+func failedSeriesCreate(t *testing.T, release *testenv.Release) *estate {
+	t.Helper()
+	e := released(t, release)
 	refusal := testenv.Reply(http.StatusBadRequest, `{"error":"bad_request","reason":"no"}`)
 	e.proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, refusal))
 	e.at("2020-01-01").config(clock, events(`ahead = 3`, seriesViews)).fails("apply")
 	e.do("PUT /events_2020_02/kept", "{}")
 	check(t, e.ClearCache())
-
 	e.upgrade()
+	return e
+}
+
+func TestUpgradeResumesAFailedSeriesCreate(t *testing.T) {
+	e := failedSeriesCreate(t, testenv.Release020)
+
 	e.converge()
 	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
 	equal(t, e.ids("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
 }
 
-func TestUpgradeResumesAFailedRestore(t *testing.T) {
-	a := releasedArchiving(t)
-	check(t, a.server.Fill(t.Context(), expiring, 1500))
-	archived := a.ids("/" + expiring + "/_all_docs")
-	a.ok("apply")
-	full := testenv.Reply(http.StatusPaymentRequired, `{"error":"payment_required","reason":"full"}`)
-	a.proxy.Use(testenv.On(`_bulk_docs$`, onlyTheFirstPasses(full)))
-	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
-	if count := len(a.ids("/copy/_all_docs")); count == 0 || count == len(archived) {
-		t.Fatalf("the restore did not stop halfway, but at %d documents", count)
-	}
-	a.do("PUT /copy/written-meanwhile", "{}")
-	check(t, a.ClearCache())
+func TestUpgradeAsksToAdoptAFailedSeriesCreateOfTheFirstRelease(t *testing.T) {
+	e := failedSeriesCreate(t, testenv.Release010)
 
-	a.upgrade()
-	a.converge()
-	equal(t, a.ids("/copy/_all_docs"), slices.Concat(archived, []string{"written-meanwhile"}))
+	e.fails("apply").has("adopt_existing = true")
+	e.config(clock, events(`ahead = 3`, seriesViews, `adopt_existing = true`)).converge()
+	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
+	equal(t, e.ids("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
+}
+
+// A state from before documents were counted says nothing of them, so it must not pass for empty.
+func TestUpgradeStopsAtADatabaseThatIsGone(t *testing.T) {
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		e.at("2020-01-01").config(orders(), clock, events()).converge()
+		e.withData("orders", expiring)
+		e.do("DELETE /orders")
+		e.do("DELETE /" + expiring)
+
+		e.upgrade()
+		e.fails("apply").has("The database orders is gone", "The database "+expiring+" is gone")
+		equal(t, e.writes(), []string{})
+	})
+}
+
+func TestUpgradeResumesAFailedRestore(t *testing.T) {
+	fromEachRelease(t, func(t *testing.T, e *estate) {
+		a := beforeAnExpiry(e)
+		check(t, a.server.Fill(t.Context(), expiring, 1500))
+		archived := a.ids("/" + expiring + "/_all_docs")
+		a.ok("apply")
+		full := testenv.Reply(http.StatusPaymentRequired, `{"error":"payment_required","reason":"full"}`)
+		a.proxy.Use(testenv.On(`_bulk_docs$`, onlyTheFirstPasses(full)))
+		a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
+		if count := len(a.ids("/copy/_all_docs")); count == 0 || count == len(archived) {
+			t.Fatalf("the restore did not stop halfway, but at %d documents", count)
+		}
+		a.do("PUT /copy/written-meanwhile", "{}")
+		check(t, a.ClearCache())
+
+		a.upgrade()
+		a.converge()
+		equal(t, a.ids("/copy/_all_docs"), slices.Concat(archived, []string{"written-meanwhile"}))
+	})
 }
 
 // A team may restore with an older provider than the one that took the backup.
-func TestUpgradeLeavesNoIncrementalThatTheReleaseTakesForWhole(t *testing.T) {
-	a := withStore(released(newEstate(t)))
+func TestUpgradeLeavesNoIncrementalThatTheFirstReleaseTakesForWhole(t *testing.T) {
+	a := withStore(released(t, testenv.Release010))
 	a.withData("orders")
 	v := vaultOf(a, a.url())
 	full := v.next()

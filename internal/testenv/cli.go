@@ -13,6 +13,9 @@ import (
 // Source is the provider's address.
 const Source = "terraform.local/local/cloudant"
 
+// Version is the checkout's, as the makefile has it.
+const Version = "0.3.0"
+
 // RequiredProviders starts a configuration.
 const RequiredProviders = `terraform {
   required_providers {
@@ -58,10 +61,10 @@ func IsOpenTofu() bool {
 
 // NewCLI builds the provider, as it is in the checkout, into a folder.
 func NewCLI(ctx context.Context, folder string) (*CLI, error) {
-	return newCLI(ctx, Root(), folder)
+	return newCLI(ctx, Root(), folder, Version)
 }
 
-func newCLI(ctx context.Context, source, folder string) (*CLI, error) {
+func newCLI(ctx context.Context, source, folder, version string) (*CLI, error) {
 	program, err := Tool(ctx, CLIName())
 	if err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func newCLI(ctx context.Context, source, folder string) (*CLI, error) {
 	if err := cli.build(ctx, source); err != nil {
 		return nil, err
 	}
-	return cli, cli.publish(filepath.Join(folder, "mirror"))
+	return cli, cli.publish(filepath.Join(folder, "mirror"), version)
 }
 
 func (c *CLI) build(ctx context.Context, source string) error {
@@ -88,12 +91,12 @@ func (c *CLI) build(ctx context.Context, source string) error {
 }
 
 // publish puts the provider's launcher into a mirror, and points the CLI's settings at that.
-func (c *CLI) publish(mirror string) error {
-	plugins := filepath.Join(mirror, Source, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
+func (c *CLI) publish(mirror, version string) error {
+	plugins := filepath.Join(mirror, Source, version, runtime.GOOS+"_"+runtime.GOARCH)
 	if err := os.MkdirAll(plugins, 0o750); err != nil {
 		return err
 	}
-	plugin := filepath.Join(plugins, "terraform-provider-cloudant_v0.1.0")
+	plugin := filepath.Join(plugins, "terraform-provider-cloudant_v"+version)
 	if err := os.WriteFile(plugin, fmt.Appendf(nil, launcher, c.Provider), 0o700); err != nil {
 		return err
 	}

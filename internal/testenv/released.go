@@ -10,31 +10,40 @@ import (
 	"testing"
 )
 
-// releasedCommit is the release whose states, notes and archives today's code must take over.
-const releasedCommit = "ab8d94940cc175e002f6776ed46b697294ea0a65"
+// Release is a version whose states, notes and archives today's code must take over.
+type Release struct {
+	Version string
 
-var releasedCLI = sync.OnceValues(func() (*CLI, error) {
-	return NewReleasedCLI(context.Background(), pool.folder)
-})
-
-// NewReleasedCLI builds the released provider, from the checkout's history, below a folder.
-func NewReleasedCLI(ctx context.Context, parent string) (*CLI, error) {
-	folder := filepath.Join(parent, "released")
-	source := filepath.Join(folder, "source")
-	if err := exportCommit(ctx, releasedCommit, source); err != nil {
-		return nil, err
-	}
-	return newCLI(ctx, source, folder)
+	commit string
+	built  sync.Once
+	cli    *CLI
+	err    error
 }
 
-// ReleasedCLI returns the released provider's CLI that tests share.
-func ReleasedCLI(t *testing.T) *CLI {
-	t.Helper()
-	cli, err := releasedCLI()
-	if err != nil {
-		t.Fatal(err)
+// Every release, by its version.
+var (
+	Release010 = &Release{Version: "0.1.0", commit: "ab8d94940cc175e002f6776ed46b697294ea0a65"}
+	Release020 = &Release{Version: "0.2.0", commit: "1501948fd6e94b83772ab4f40e5405ddaa613b62"}
+)
+
+// NewCLI builds the release, from the checkout's history, below a folder.
+func (r *Release) NewCLI(ctx context.Context, parent string) (*CLI, error) {
+	folder := filepath.Join(parent, "release-"+r.Version)
+	source := filepath.Join(folder, "source")
+	if err := exportCommit(ctx, r.commit, source); err != nil {
+		return nil, err
 	}
-	return cli
+	return newCLI(ctx, source, folder, r.Version)
+}
+
+// SharedCLI returns the release's CLI that tests share.
+func (r *Release) SharedCLI(t *testing.T) *CLI {
+	t.Helper()
+	r.built.Do(func() { r.cli, r.err = r.NewCLI(context.Background(), pool.folder) })
+	if r.err != nil {
+		t.Fatal(r.err)
+	}
+	return r.cli
 }
 
 // exportCommit writes the files of a commit into a new folder.

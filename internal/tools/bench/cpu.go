@@ -8,10 +8,10 @@ import (
 
 const smallDesigns = 500
 
-// planCPU sets the CPU time of a plan beside the released provider's, since it differs more between machines than between versions.
+// planCPU sets the CPU time of a plan beside that of version 0.1.0, since it differs more between machines than between versions.
 func (b *bench) planCPU() {
 	defer b.wipe()
-	released, err := testenv.NewReleasedCLI(b.ctx, b.folder)
+	released, err := testenv.Release010.NewCLI(b.ctx, b.folder)
 	if err != nil {
 		b.check(err)
 		return
@@ -33,7 +33,7 @@ func (b *bench) planCPU() {
 		plansNow = append(plansNow, b.emptyPlan(proxy, now))
 	}
 	b.report(fmt.Sprintf("Plan %d design documents in one database", smallDesigns), median(plansNow))
-	b.report("  the same with the released provider", median(plansBefore))
+	b.report("  the same with version 0.1.0", median(plansBefore))
 	b.reportRatio("ratio of CPU time (target: toward 0.5)", median(plansNow).cpu, median(plansBefore).cpu)
 }
 
