@@ -91,19 +91,28 @@ func TestRefusedDocumentsAreNeverPassedOver(t *testing.T) {
 		return strings.ReplaceAll(e.replication(name, "orders", name, e.server.Password, attributes...), e.server.URL, e.proxy.URL)
 	}
 
-	live := job("copy", continuous, untilCaught)
-	e.config(job("once"), job("parts"), live).fails("apply").
+	e.config(job("once"), job("parts"), job("copy", continuous, untilCaught)).fails("apply").
 		has("refused 10 documents, so the copy is not whole", "validator (validate_doc_update) in _design/strict").
-		has("illegal_docid", "partition:id", leftBehind).
+		has("illegal_docid", "partition:id", "wait_until_caught_up = false").
 		lacks("credentials")
 	equal(t, e.status("GET /_replicator/once"), http.StatusNotFound)
+	equal(t, e.status("GET /_replicator/copy"), http.StatusNotFound)
 
 	// The checkpoint is past the refused documents, and they are copied all the same.
 	e.remove("/once/_design/strict")
-	e.config(job("once"), live, progressOfIt).ok("apply").has(leftBehind, `"copy" refused 10 documents`)
+	e.config(job("once"), job("copy", continuous), progressOfIt).ok("apply")
 	equal(t, e.documentsIn("once"), 20)
-	equal(t, e.output("progress"), []int{0, 10})
+	e.eventually("the scheduler has the count", func() bool {
+		info, _ := e.do("GET /_scheduler/docs/_replicator/copy")["info"].(object)
+		return info["doc_write_failures"] == 10.0
+	})
+	e.ok("apply").has(leftBehind, `"copy" refused 10 documents`)
+	equal(t, e.output("progress").([]any)[1], 10)
 	e.ok("plan", "-detailed-exitcode", "-refresh=false").has(leftBehind)
+
+	// A wait that fails leaves the running job as it was.
+	e.config(job("once"), job("copy", continuous, untilCaught)).fails("apply").has("refused 10 documents")
+	equal(t, e.do("GET /_replicator/copy")["continuous"], true)
 
 	e.remove("/copy/_design/strict")
 	e.config(job("once"), job("copy", continuous)).ok("apply", "-replace=cloudant_replication.copy")

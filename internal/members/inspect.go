@@ -106,7 +106,7 @@ func (s Series) driftOf(ctx context.Context, info cloudant.Database, verified bo
 	if content.Security == nil {
 		return drift, nil
 	}
-	// A change of security leaves the stamp as it is.
+	// CouchDB moves the stamp for a change of security, but Cloudant is not known to.
 	has, err := s.Client.HasSecurity(ctx, info.Name, *content.Security)
 	if err != nil {
 		return nil, err

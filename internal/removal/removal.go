@@ -23,7 +23,7 @@ var (
 		"so it is not the database that the plan showed, and was not deleted; plan again")
 )
 
-// Target is the one database that a plan gave leave to delete.
+// Target is the one database that a plan showed as deleted.
 type Target struct {
 	Name string
 	// Seen has the account, and the creation of that name, which the plan showed.

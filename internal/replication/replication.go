@@ -4,6 +4,7 @@ package replication
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -23,7 +24,7 @@ type Replication struct {
 	Desired cloudant.Replication
 	// UntilCompleted waits for the end of a one-off replication, and fails if the target refused a part of it.
 	UntilCompleted bool
-	// UntilCaughtUp waits until a continuous replication has copied all that its source now has.
+	// UntilCaughtUp waits until a continuous replication has copied all that its source now has, and fails likewise.
 	UntilCaughtUp bool
 	// RetryRefused offers the target again what it has refused, even without a wait for the outcome.
 	RetryRefused bool
@@ -78,6 +79,10 @@ func (r Replication) Apply(ctx context.Context, client *cloudant.Client, stored 
 func (r Replication) catchUp(ctx context.Context, w *writer, body jsonvalue.Value) (cloudant.Job, error) {
 	w.forget() // a pass that ended earlier says nothing of now
 	pass, err := r.onePass().run(ctx, w, body.Without("continuous").With(catchingUpField, jsonvalue.NewBool(true)))
+	if err == nil && pass.Info.DocWriteFailures > 0 {
+		err = fmt.Errorf("%w. To run the job without them, do not wait for it:\n\n  wait_until_caught_up = false",
+			r.refusal(ctx, w.client, pass))
+	}
 	if w.hasFailed || errors.Is(err, ErrJobFailed) {
 		return pass, err
 	}
@@ -91,7 +96,6 @@ func (r Replication) catchUp(ctx context.Context, w *writer, body jsonvalue.Valu
 	if job.Info.ChangesPending == nil {
 		job.Info.ChangesPending = new(int64)
 	}
-	job.Info.DocWriteFailures = max(job.Info.DocWriteFailures, pass.Info.DocWriteFailures)
 	return job, err
 }
 

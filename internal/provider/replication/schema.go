@@ -50,7 +50,7 @@ func (r *replicationResource) Schema(ctx context.Context, _ resource.SchemaReque
 				"Makes apply wait for the end of a one-off replication, and not only for its start."),
 			"wait_until_caught_up": schema.BoolAttribute{
 				MarkdownDescription: "Makes an apply that starts or changes a continuous replication, or that turns this on, " +
-					"wait until all that the source then had is copied. Defaults to `false`.",
+					"wait until all that the source then had is copied, and fail if the target refuses any. Defaults to `false`.",
 				Optional: true,
 			},
 
