@@ -15,6 +15,9 @@ resource "cloudant_migration" "merge" {
   phase       = var.phase
   archive_url = var.archive_url
 
+  skip_late_writes     = var.skip_late_writes
+  allow_changed_access = var.allow_changed_access
+
   place = <<-JS
     function (doc, source) {
       return { id: source.slice(${length(var.source_prefix)}) + ":" + doc._id };

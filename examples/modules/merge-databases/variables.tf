@@ -36,6 +36,18 @@ variable "archive_url" {
   default     = null
 }
 
+variable "skip_late_writes" {
+  description = "Documents, as source:id, whose writes after the cutover are not copied."
+  type        = set(string)
+  default     = null
+}
+
+variable "allow_changed_access" {
+  description = "Lets a single source be cut over although none of its users may use the merged database."
+  type        = bool
+  default     = null
+}
+
 variable "force_destroy" {
   description = "Lets a later destroy delete the merged documents."
   type        = bool
