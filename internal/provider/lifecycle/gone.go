@@ -123,7 +123,7 @@ func RefuseLosses(ctx context.Context, prior private.State, recovery string) dia
 				"Nothing is created there unasked, since an empty database would hide that the data is missing.\n\n%s",
 			diagnose.List(names), other, howToMove(other)))
 	}
-	return diag.NewErrorDiagnostic("The database "+diagnose.List(names)+" is gone", fmt.Sprintf(
+	return diag.NewErrorDiagnostic(fmt.Sprintf("The database %s is gone", diagnose.List(names)), fmt.Sprintf(
 		"%s It is not created again unasked, since an empty one would hide the loss.\n\n%s\n\n%s",
 		losses[0].describe(), recovery, HowToRecreate(names)))
 }

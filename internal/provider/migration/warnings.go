@@ -122,7 +122,7 @@ func lacksWarning(plan *model, target string, lacks migration.Needs) diag.Diagno
 	if lines.Len() == 0 {
 		return nil
 	}
-	return diagnose.Warning("The target of "+plan.Name.String()+" lacks what its source has",
+	return diagnose.Warning(fmt.Sprintf("The target of %s lacks what its source has", plan.Name),
 		"A migration moves only documents. Declare what the application needs before the cutover. "+
 			"So far, %q does not have:\n%s", target, lines.String())
 }
@@ -136,7 +136,7 @@ func obstacleWarning(plan *model, obstacle error) diag.Diagnostic {
 }
 
 func othersCutoverWarning(state *model) diag.Diagnostic {
-	return diagnose.Warning("The fences of "+state.Name.String()+" stay",
+	return diagnose.Warning(fmt.Sprintf("The fences of %s stay", state.Name),
 		"Another run finished this migration's cutover, so its sources still refuse writes. "+
 			`To lift the fences, apply the migration with phase = "cutover", and then destroy it.`)
 }

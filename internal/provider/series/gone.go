@@ -2,6 +2,7 @@ package series
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -52,6 +53,6 @@ func goneWarning(m *model, gone []string, advice string) diag.Diagnostic {
 	if len(gone) == 0 {
 		return nil
 	}
-	return diagnose.Warning("Members of the series "+m.Prefix.String()+" are gone",
+	return diagnose.Warning(fmt.Sprintf("Members of the series %s are gone", m.Prefix),
 		"The server no longer has %s. A past member is never created again unasked. %s", diagnose.List(gone), advice)
 }
