@@ -37,7 +37,7 @@ func TestADatabaseThatIsGoneFailsThePlanUntilItIsRestored(t *testing.T) {
 	a.config(providerBlockWith(`recreate_missing = ["order"]`), estate(3)).fails("plan").has(ordersIsGone)
 	equal(t, a.writes(), []string{})
 
-	a.config(estate(3, fmt.Sprintf("restore_from = %q", good.At))).converge()
+	a.config(estate(3, fmt.Sprintf("restore_from = %q", good.At))).converge().lacks("Warning")
 	equal(t, a.do("GET /orders")["doc_count"], 102)
 }
 

@@ -72,6 +72,7 @@ func (g *Gate) BeginDelete(
 		return nil, false
 	}
 
+	hold.isGone = HasLosses(ctx, req.Private)
 	if !g.mayDelete(ctx, c, hold, summary) {
 		hold.Release()
 		return nil, false

@@ -16,6 +16,8 @@ type Hold struct {
 	unlock func()
 	// record notes where the object now is. It is nil in a delete.
 	record func()
+	// isGone is set if the plan found that the server no longer has the object.
+	isGone bool
 }
 
 // Release ends the turn. It may be called early, before a long wait, and then again.

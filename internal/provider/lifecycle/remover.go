@@ -52,7 +52,9 @@ func (r *Remover) Destroy(ctx context.Context, hold *Hold, name string) (outcome
 		return removal.Outcome{}, err
 	}
 	r.tally.Deleted(ctx, name)
-	r.deleted.Store(name, true)
+	if !hold.isGone {
+		r.deleted.Store(name, true)
+	}
 	return outcome, nil
 }
 
