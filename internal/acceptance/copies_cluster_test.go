@@ -109,6 +109,8 @@ func TestClusterMigrationWaitsForEveryCopy(t *testing.T) {
 
 	c.catchUp()
 	c.proxy.Use(testenv.OpaqueSequences)
-	c.converge().has(weakerCheck)
+	c.fails("apply").has(allowWeakerCheck)
+	equal(t, c.takesWrites("old"), true)
+	c.config(providerBlockWith(allowWeakerCheck), move("cutover", fromOld, intoNew, "")).converge().has(weakerCheck)
 	equal(t, lackedBy(c.storedLeaves("new", c.written.of("old")), c.written.of("old")), []revision{})
 }

@@ -28,7 +28,7 @@ func TestClusterNodeThatWasAwayEmptiesNothing(t *testing.T) {
 	c.proxy.Requests()
 
 	c.proxy.Use(away.Only())
-	c.fails("apply").has(`"shop_0" is not gone`, `"orders" is not gone`, `"events_2020_01" is not gone`)
+	c.fails("apply").has(`"shop_0" is not gone`, `"orders" is not gone`, "Cannot read cloudant_database_series")
 	c.config(withProvider(estate, `recreate_missing = ["*"]`), orders(force)).fails("apply").has("is not gone")
 	c.fails("destroy").has("is not gone")
 	err := c.freshClient().CreateDatabase(t.Context(), "made_by_hand", cloudant.Layout{})

@@ -71,8 +71,10 @@ func TestAnArchiveThatTheBucketWillDeleteKeepsItsDatabase(t *testing.T) {
 
 func TestEveryCopyIsReadWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 	s := onThreeNodes(t)
-	targets := []Target{s.create("even"), s.create("split")}
+	s.create("split")
 	check(t, s.cluster.Nodes[0].SplitShard(t.Context(), "split"))
+	// The plan comes after the split, which gives a copy a new file.
+	targets := []Target{s.create("even"), s.target("split")}
 	s.lag(0, func() {
 		s.fill("even", 60)
 		s.fill("split", 60)
