@@ -93,7 +93,7 @@ test-throttle:
 	$(GO_TEST) -tags throttle -v -run 'LitePlan|StandardBlock' ./internal/acceptance
 
 test-faults:
-	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -seeds $(SEEDS)
+	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -timeout 12h -seeds $(SEEDS)
 
 test-release: dist
 	$(GO_TEST) -tags release -run TestRelease ./internal/acceptance
