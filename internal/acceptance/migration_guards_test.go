@@ -171,6 +171,7 @@ func TestAValidatorsReasonIsShownOnlyIfItQuotesNoDocument(t *testing.T) {
 		`throw new TypeError('cannot use ' + doc.secret);`: "the reason is left out",
 	} {
 		m.do("PUT /new/_design/strict", fmt.Sprintf(`{"validate_doc_update":"function (doc) { %s }"}`, refusal))
+		m.eventually("the validator is loaded", func() bool { return m.status("POST /new", tombstone) != 201 })
 		_, err := m.work().Copy(t.Context(), nil)
 		failed(t, err).has(want).lacks("hunter2")
 		_, err = m.freshClient().PutDocument(t.Context(), cloudant.Write{
@@ -181,5 +182,6 @@ func TestAValidatorsReasonIsShownOnlyIfItQuotesNoDocument(t *testing.T) {
 		})
 		failed(t, err).has(want).lacks("hunter2")
 		m.remove("/new/_design/strict")
+		m.writeOnceAllowed("POST /new", tombstone)
 	}
 }

@@ -41,10 +41,18 @@ func (e *estate) create(databases ...string) {
 	}
 }
 
+// tombstone is a write that adds no document.
+const tombstone = `{"_deleted":true}`
+
 func (e *estate) takesWrites(database string) bool {
 	e.t.Helper()
-	// A tombstone adds no document.
-	return e.status("POST /"+database, `{"_deleted":true}`) != http.StatusForbidden
+	return e.status("POST /"+database, tombstone) != http.StatusForbidden
+}
+
+// writeOnceAllowed repeats a write, since a shard goes on using a removed fence or validator for a moment.
+func (e *estate) writeOnceAllowed(request, body string) {
+	e.t.Helper()
+	e.eventually(request+" is allowed", func() bool { return e.status(request, body) == http.StatusCreated })
 }
 
 // heldLeaf is one leaf of a document, as the server spells it.

@@ -281,7 +281,7 @@ func TestMigrationRetiresOnlyWhatItCopied(t *testing.T) {
 	a.store.Use()
 
 	a.remove(moveFence)
-	a.do("PUT /old/late", "{}")
+	a.writeOnceAllowed("PUT /old/late", "{}")
 
 	// Terraform drops the private state of a provider that is killed.
 	a.proxy.Use(testenv.On(`^DELETE /old$`, a.KillProvider))

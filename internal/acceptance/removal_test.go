@@ -61,7 +61,7 @@ func TestRepeatedDeleteIsCheckedAgain(t *testing.T) {
 	deleteMember := `^DELETE /` + expiring + `$`
 	a.proxy.Use(refusedOnce(deleteMember, 429, func() {
 		a.remove(fencePath)
-		a.eventually("the fence is gone", func() bool { return a.status("PUT /"+expiring+"/late", "{}") == 201 })
+		a.writeOnceAllowed("PUT /"+expiring+"/late", "{}")
 	}))
 	a.fails("apply").has("is still a member", "was lifted")
 	a.do("GET /" + expiring + "/late")
@@ -74,7 +74,7 @@ func TestRepeatedDeleteIsCheckedAgain(t *testing.T) {
 	a.proxy.Use(refusedOnce(`^DELETE /orders$`, 429, func() {
 		equal(t, a.takesWrites("orders"), false)
 		a.do("PUT /orders/_security", "{}")
-		a.eventually("the fence is off", func() bool { return a.status("PUT /orders/late", "{}") == 201 })
+		a.writeOnceAllowed("PUT /orders/late", "{}")
 	}))
 	a.config(a.series()).fails("apply").has("was lifted")
 	a.do("GET /orders/late")
@@ -202,6 +202,6 @@ func TestForgottenSeriesWarnsOfItsFence(t *testing.T) {
 	err := a.server.Do(t.Context(), "POST /"+expiring, []byte("{}"), nil)
 	printed{t, fmt.Sprint(err)}.has("HTTP 403", "delete its document _design/terraform-archive-fence")
 	a.remove(fencePath)
-	a.eventually("writes are allowed", func() bool { return a.status("POST /"+expiring, "{}") == 201 })
+	a.writeOnceAllowed("POST /"+expiring, "{}")
 	a.config(clock, orders()).ok("plan").lacks("blocks writes")
 }
