@@ -84,7 +84,7 @@ func (n *Node) SplitShard(ctx context.Context, database string) error {
 		if err := n.Do(ctx, "GET "+job, nil, &found); err != nil || found.State == "completed" {
 			return err
 		}
-		return fmt.Errorf("the split of %s is %s", database, found.State)
+		return fmt.Errorf("the split of %s is %s. The node's log:\n%s", database, found.State, n.output())
 	}, ctx.Done())
 	return errors.Join(err, n.Do(ctx, "DELETE "+job, nil, nil))
 }

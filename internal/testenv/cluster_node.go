@@ -82,7 +82,7 @@ func (n *Node) call(ctx context.Context, function string) (string, error) {
 	command.Env = append(os.Environ(), n.cluster.environment()...)
 	output, err := command.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("%s on %s: %w\n%s", function, n.Name, err, output)
+		return "", fmt.Errorf("%s on %s: %w\n%s\nThe node's log:\n%s", function, n.Name, err, output, n.output())
 	}
 	return strings.TrimSpace(string(output)), nil
 }

@@ -27,8 +27,7 @@ type process struct {
 
 // start runs the command, and waits until ready succeeds.
 func (p *process) start(ready func() error) error {
-	logPath := filepath.Join(p.folder, "log")
-	logFile, err := os.Create(logPath)
+	logFile, err := os.Create(p.logPath())
 	if err != nil {
 		return err
 	}
@@ -48,11 +47,19 @@ func (p *process) start(ready func() error) error {
 	}()
 
 	if err := waitUntil(ready, p.exited); err != nil {
-		output, _ := os.ReadFile(logPath)
+		output := p.output()
 		p.Stop()
 		return fmt.Errorf("%s did not start: %w\n%s", p.command.Path, err, output)
 	}
 	return nil
+}
+
+func (p *process) logPath() string { return filepath.Join(p.folder, "log") }
+
+// output is what the server has printed since it was last started.
+func (p *process) output() []byte {
+	text, _ := os.ReadFile(p.logPath()) // it only adds to an error
+	return text
 }
 
 // waitUntil repeats a check until it passes. It gives up after startTimeout, or once stop is closed.
