@@ -14,6 +14,8 @@ const (
 	uploadBytes = 256 << 10
 	// replyTimeout ends the wait for a node that was killed during an upload.
 	replyTimeout = 20 * time.Second
+	// growthTimeout ends the wait for files whose growth a compaction hides. Validation is long over by then.
+	growthTimeout = 10 * time.Second
 )
 
 // Upload is a write that has passed validation, and lands only once its body is complete. No fence stops it.
@@ -51,9 +53,11 @@ func (c *CouchDB) BeginUpload(ctx context.Context, database, id, rev string) (*U
 	if _, err := rest.Write(make([]byte, uploadBytes)); err != nil {
 		return nil, err
 	}
+	sentAt := time.Now()
 	return upload, waitUntil(func() error {
 		now, err := c.fileBytes(ctx, database)
-		if err == nil && now < before+uploadBytes/2 && len(upload.reply) == 0 {
+		isWaiting := len(upload.reply) == 0 && time.Since(sentAt) < growthTimeout
+		if err == nil && isWaiting && now < before+uploadBytes/2 {
 			return fmt.Errorf("%s has not begun to store %s", database, id)
 		}
 		return err
