@@ -25,6 +25,7 @@ n = 3
 [reshard]
 ; A split would otherwise wait ten minutes for a copy that is in use.
 source_close_timeout_sec = 1
+retry_interval_sec = 1
 `
 
 // clusterArguments takes the node's name and the cluster's id, which serves as its cookie.

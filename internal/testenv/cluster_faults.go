@@ -78,15 +78,24 @@ func (n *Node) SplitShard(ctx context.Context, database string) error {
 
 	job := "/_reshard/jobs/" + started[0].ID
 	err = waitUntil(func() error {
-		var found struct {
-			State string `json:"job_state"`
-		}
-		if err := n.Do(ctx, "GET "+job, nil, &found); err != nil || found.State == "completed" {
+		var found splitJob
+		if err := n.Do(ctx, "GET "+job, nil, &found); err != nil || found.isInEffect() {
 			return err
 		}
-		return fmt.Errorf("the split of %s is %s. The node's log:\n%s", database, found.State, n.output())
+		return fmt.Errorf("the split of %s is %s at %s", database, found.State, found.Step)
 	}, ctx.Done())
 	return errors.Join(err, n.Do(ctx, "DELETE "+job, nil, nil))
+}
+
+type splitJob struct {
+	State string `json:"job_state"`
+	Step  string `json:"split_state"`
+}
+
+// isInEffect reports whether the new shards have taken the old one's place.
+// After another node was killed, the old file can stay open, and the job then fails to remove it.
+func (j splitJob) isInEffect() bool {
+	return j.State == "completed" || j.State == "failed" && j.Step == "wait_source_close"
 }
 
 // Only is a last layer that sends every request to this node, past the balancer.
