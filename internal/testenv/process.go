@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -107,12 +108,16 @@ func (p *process) Stop() {
 	_ = os.RemoveAll(p.folder)
 }
 
+// givenPorts holds the ports that freePort has returned. One looks free until its server starts, and while that is down.
+var givenPorts sync.Map
+
 // freePort finds a port that is also free 10000 higher, as SeaweedFS needs.
 // It stays below the range from which the system hands out ports.
 func freePort() int {
 	for {
 		port := 12000 + rand.IntN(10000)
-		if isFree(port) && isFree(port+10000) {
+		_, isGiven := givenPorts.LoadOrStore(port, true)
+		if !isGiven && isFree(port) && isFree(port+10000) {
 			return port
 		}
 	}
