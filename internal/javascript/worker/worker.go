@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -196,6 +197,10 @@ func (c *child) kill() {
 	_ = c.process.Process.Kill() // it may have died already
 }
 
+// lackOfMemory matches the last words of a child that ran out of it. Under a cap on the process,
+// Go may die first of a thread that gets no stack, or of a fault in its collector.
+var lackOfMemory = regexp.MustCompile(`memory|pthread_create failed|failed to create new OS thread|^SIGSEGV`)
+
 // end disposes of a child that an exchange failed with, and says what happened to it.
 func (c *child) end(cause error) error {
 	c.kill()
@@ -206,7 +211,7 @@ func (c *child) end(cause error) error {
 		return cause
 	case strings.Contains(words, "stack overflow"):
 		return errors.New("it built a value that is nested too deeply")
-	case strings.Contains(words, "memory"):
+	case lackOfMemory.MatchString(words):
 		return ErrOutOfMemory
 	default:
 		return fmt.Errorf("the process that ran it ended early: %w", errors.Join(exit, cause))

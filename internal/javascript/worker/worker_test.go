@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,10 @@ func TestMain(m *testing.M) {
 }
 
 func obey(input []byte) (string, error) {
+	if words, isDying := strings.CutPrefix(string(input), "die saying "); isDying {
+		fmt.Fprintln(os.Stderr, words)
+		os.Exit(2)
+	}
 	switch string(input) {
 	case "hang":
 		time.Sleep(time.Hour)
@@ -36,6 +41,21 @@ func jobOf(inputs ...string) Job {
 		job.Inputs = append(job.Inputs, []byte(input))
 	}
 	return job
+}
+
+func TestEveryDeathUnderAMemoryCapIsNamed(t *testing.T) {
+	for words, isOfMemory := range map[string]bool{
+		"fatal error: runtime: out of memory":                                  true,
+		"runtime/cgo: pthread_create failed: Resource temporarily unavailable": true,
+		"runtime: failed to create new OS thread (have 5 already; errno=12)":   true,
+		"SIGSEGV: segmentation violation":                                      true,
+		"fatal error: concurrent map writes":                                   false,
+	} {
+		_, err := Do(jobOf("die saying " + words))
+		if err == nil || errors.Is(err, ErrOutOfMemory) != isOfMemory {
+			t.Errorf("%q gives %v", words, err)
+		}
+	}
 }
 
 func TestACrashCostsOnlyItsOwnJob(t *testing.T) {
