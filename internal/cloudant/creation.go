@@ -15,6 +15,8 @@ type Creation struct {
 	// Both are empty if the server's sequences do not show them.
 	Node string `json:"node,omitempty"`
 	File string `json:"file,omitempty"`
+	// ShardEnd is where that shard's range ends. It is 0 if that was not recorded.
+	ShardEnd uint32 `json:"shard_end,omitempty"`
 }
 
 // Creation returns which creation of its name the database is.
@@ -24,14 +26,24 @@ func (d Database) Creation() Creation {
 	if err == nil && positions[0].File != "" {
 		creation.Node = positions[0].Node
 		creation.File = positions[0].File
+		creation.ShardEnd = positions[0].Range.To
 	}
 	return creation
 }
 
 // Differs reports whether two creations are known to be different ones.
-// Two of the same second differ only if the same node answered for both.
+// Two of the same second differ only if the same node answered for both, from the same shard.
 func (c Creation) Differs(other Creation) bool {
-	return c.ID != other.ID || c.Node == other.Node && c.File != other.File
+	if c.ID != other.ID {
+		return true
+	}
+	return c.Node == other.Node && c.File != other.File && !c.IsOfOtherShard(other)
+}
+
+// IsOfOtherShard reports whether two creations name copies of different ranges.
+// Their files then prove nothing, since a split gives a database new ones.
+func (c Creation) IsOfOtherShard(other Creation) bool {
+	return c.ShardEnd != 0 && other.ShardEnd != 0 && c.ShardEnd != other.ShardEnd
 }
 
 // Time returns when the database was made, by the server's clock. It is zero if the server does not say.

@@ -53,8 +53,9 @@ func TestAnUndatedCreationIsInNoSpan(t *testing.T) {
 // Private state and marks hold creations, and outlive a release.
 func TestCreationKeepsItsFormat(t *testing.T) {
 	for want, creation := range map[string]Creation{
-		`{"id":"100"}`:                          {ID: "100"},
-		`{"id":"100","node":"n1","file":"abc"}`: {ID: "100", Node: "n1", File: "abc"},
+		`{"id":"100"}`:                                        {ID: "100"},
+		`{"id":"100","node":"n1","file":"abc"}`:               {ID: "100", Node: "n1", File: "abc"},
+		`{"id":"100","node":"n1","file":"abc","shard_end":7}`: {ID: "100", Node: "n1", File: "abc", ShardEnd: 7},
 	} {
 		got, err := json.Marshal(creation)
 		if err != nil || string(got) != want {

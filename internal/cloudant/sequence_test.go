@@ -43,15 +43,18 @@ func TestStartOfNamesTheCopies(t *testing.T) {
 
 func TestCreationsDiffer(t *testing.T) {
 	made := Database{CreationID: "100", UpdateSeq: newDatabaseSeq}.Creation()
-	if want := (Creation{ID: "100", Node: "n1@127.0.0.1", File: "4436c77"}); made != want {
+	if want := (Creation{ID: "100", Node: "n1@127.0.0.1", File: "4436c77", ShardEnd: lowerHalf.To}); made != want {
 		t.Fatalf("got %+v", made)
 	}
 	for other, differs := range map[Creation]bool{
 		made:        false,
 		{ID: "100"}: false,
-		{ID: "100", Node: "n2@127.0.0.1", File: "another"}: false,
-		{ID: "100", Node: "n1@127.0.0.1", File: "another"}: true,
-		{ID: "101"}: true,
+		{ID: "100", Node: "n2@127.0.0.1", File: "another"}:                           false,
+		{ID: "100", Node: "n1@127.0.0.1", File: "another"}:                           true,
+		{ID: "100", Node: "n1@127.0.0.1", File: "another", ShardEnd: lowerHalf.To}:   true,
+		{ID: "100", Node: "n1@127.0.0.1", File: "split", ShardEnd: lowerHalf.To / 2}: false,
+		{ID: "101", ShardEnd: lowerHalf.To / 2}:                                      true,
+		{ID: "101"}:                                                                  true,
 	} {
 		if made.Differs(other) != differs {
 			t.Errorf("%+v: want Differs to be %t", other, differs)

@@ -69,6 +69,18 @@ func TestOnlyTheDatabaseThatWasSeenIsDeleted(t *testing.T) {
 	}
 }
 
+func TestADatabaseIsStillTheSameAfterItsShardsAreSplit(t *testing.T) {
+	s := onOneNode(t)
+	target := s.create("orders")
+	only := testenv.Node{CouchDB: s.server, Name: target.Seen.Databases["orders"].Node}
+	check(t, only.SplitShard(t.Context(), "orders"))
+
+	_, err := s.remover.DeleteIfEmpty(t.Context(), target)
+
+	check(t, err)
+	s.isGone("orders")
+}
+
 func TestEachWriteDuringADestroyIsRefusedOrKept(t *testing.T) {
 	const databases = 40
 	s := onThreeNodes(t)

@@ -56,6 +56,9 @@ func leadsTo(ctx context.Context, client *cloudant.Client, end, otherEnd cloudan
 	if info.Creation().Differs(own.Creation()) {
 		return false
 	}
+	if info.Creation().IsOfOtherShard(own.Creation()) {
+		return true // a shard may be split on some nodes only
+	}
 	// One apply can make both within a second.
 	hasFile, err := there.HasFile(ctx, info, own.Creation())
 	return hasFile || err != nil || own.Creation().File == ""
