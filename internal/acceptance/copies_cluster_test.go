@@ -4,9 +4,11 @@ package acceptance
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -37,9 +39,20 @@ func whenCopiesAreNamed(layer testenv.Layer) testenv.Layer {
 	}
 }
 
-func fromAnyCopy(w http.ResponseWriter, r *http.Request, next http.Handler) {
+// fromOtherCopies has the next node answer for each one that is named. Left to the server, the right one can answer by luck.
+func (c clustered) fromOtherCopies(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	nodes := c.cluster.Nodes
 	query := r.URL.Query()
-	query.Set("since", "0")
+	named, err := cloudant.DecodeSequence(query.Get("since"))
+	if err != nil {
+		c.t.Error(err)
+	}
+	var others []cloudant.Copy
+	for _, position := range named {
+		number := slices.IndexFunc(nodes, func(node *testenv.Node) bool { return node.Name == position.Node })
+		others = append(others, cloudant.Copy{Node: nodes[(number+1)%len(nodes)].Name, Range: position.Range})
+	}
+	query.Set("since", cloudant.StartOf(others))
 	r.URL.RawQuery = query.Encode()
 	next.ServeHTTP(w, r)
 }
@@ -48,7 +61,7 @@ func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
 	c := newClustered(t)
 	refused := testenv.Reply(400, `{"error":"bad_request","reason":"Malformed sequence."}`)
 	c.proxy.Use(
-		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(fromAnyCopy)),
+		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(c.fromOtherCopies)),
 		testenv.On(`^GET /refuses/`, whenCopiesAreNamed(refused)),
 		testenv.On(`^GET /hides/`, testenv.HideShards),
 	)
