@@ -88,24 +88,24 @@ func TestClusterExpiresAYearJustAfterANodeReturns(t *testing.T) {
 	c.lostNothing(year...)
 }
 
-// The fault runs are worth something only if they notice a provider that trusts one copy.
-func TestClusterFaultRunsFailWithoutTheCheckOfCopies(t *testing.T) {
-	t.Parallel()
-	const seeds = 30
-	lost := 0
-	for seed := 1; seed <= seeds && lost == 0; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			run := newFaultRun(t, seed)
-			run.always = testenv.HideCopies
-			// Taking the cluster for one node, the provider refuses a count and a feed from copies that differ.
-			run.spareRuns = 5
-			run.expiryFaults = []nodeFault{nodeLags}
-			run.liveUntilTheExpiry()
-			lost = len(run.lost(expiring))
-			t.Logf("seed %d lost %d of %d revisions", seed, lost, len(run.written.of(expiring)))
-		})
+// The fault runs are worth something only if their count of lost writes notices a provider that trusts one copy.
+func TestClusterAnExpiryLosesWritesWithoutTheCheckOfCopies(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-01-01").config(c.series()).ok("apply")
+	c.insert(expiring, 5)
+	c.lag(0, func() { c.insert(expiring, 20) })
+	// The quickest copy answers a read. In maintenance mode, the other two never do.
+	setMaintenance := func(value string) {
+		for _, node := range c.cluster.Nodes[1:] {
+			check(t, node.Do(t.Context(), "PUT /_node/_local/_config/couchdb/maintenance_mode", []byte(value), nil))
+		}
 	}
-	if lost == 0 {
-		t.Fatalf("none of %d seeds lost a revision", seeds)
-	}
+	setMaintenance(`"true"`)
+	defer setMaintenance(`"false"`) // other tests get this cluster next
+
+	c.at("2020-02-01").fails("apply").has("is still a member", "too few copies can be read")
+	c.proxy.Use(testenv.HideCopies)
+	c.ok("apply")
+
+	equal(t, len(c.lost(expiring)), 20)
 }

@@ -42,16 +42,10 @@ func forEachSeed(t *testing.T, run func(t *testing.T, seed int)) {
 // faultRun takes one estate through its life on a cluster, with faults at every step.
 type faultRun struct {
 	*chaos
-	// always is a layer that every request passes, in the runs without faults too.
-	always testenv.Layer
 	// shards refuses _shards, for a third of the seeds.
 	shards testenv.Layer
-	// expiryFaults are those of which one meets the expiry.
-	expiryFaults []nodeFault
 	// inUse lists the databases that the application writes to.
 	inUse []string
-	// spareRuns is how often a command may still fail once the faults are over.
-	spareRuns int
 }
 
 func newFaultRun(t *testing.T, seed int) *faultRun {
@@ -66,9 +60,7 @@ func newFaultRun(t *testing.T, seed int) *faultRun {
 			iam:       iam,
 			random:    rand.New(rand.NewPCG(uint64(seed), 0)),
 		},
-		always:       passOn,
-		shards:       passOn,
-		expiryFaults: []nodeFault{nodeStops, nodeReturns, nodeLags, nodeLags},
+		shards: passOn,
 	}
 	if run.draw(3) == 0 {
 		t.Log("_shards is refused")
@@ -101,7 +93,8 @@ func (r *faultRun) liveUntilTheExpiry() {
 	r.inUse = append(r.inUse, "events_2020_02")
 	r.splitOneCopy(expiring)
 	r.at("2020-02-01")
-	r.step("apply", r.shop(countsView), r.expiryFaults[r.draw(len(r.expiryFaults))])
+	faults := []nodeFault{nodeStops, nodeReturns, nodeLags, nodeLags}
+	r.step("apply", r.shop(countsView), faults[r.draw(len(faults))])
 	equal(r.t, r.databases(), append(months("2020_02", "2020_03"), "orders"))
 }
 
@@ -110,7 +103,7 @@ func (r *faultRun) createWhileANodeIsAway() {
 	r.t.Helper()
 	number := r.draw(len(r.cluster.Nodes))
 	r.config(r.shop(totalsView))
-	r.proxy.Use(r.iam.Layer, r.always, r.shards)
+	r.proxy.Use(r.iam.Layer, r.shards)
 	r.lag(number, func() {
 		r.ok("apply")
 		r.insert("orders", 20)
@@ -118,7 +111,7 @@ func (r *faultRun) createWhileANodeIsAway() {
 	})
 
 	nodes := []testenv.Layer{passOn, testenv.HideNodes}[r.draw(2)]
-	r.proxy.Use(r.iam.Layer, r.always, r.shards, nodes, r.cluster.Nodes[number].Only())
+	r.proxy.Use(r.iam.Layer, r.shards, nodes, r.cluster.Nodes[number].Only())
 	r.proxy.Requests()
 	r.runTraced("apply")
 	r.createdNothing()
@@ -173,27 +166,22 @@ func (r *faultRun) step(command, config string, fault nodeFault) {
 
 	r.earlier = map[string]*httptest.ResponseRecorder{}
 	r.justWritten = map[string]bool{}
-	r.proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.always, r.shards, r.staleReads)
+	r.proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
 	r.store.Use(r.sometimes(r.networkFaults()...))
 	finished := r.runTraced(command)
 
-	r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.always, r.shards)
+	r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
 	r.store.Use()
 	// A kill usually ends the first run early. This one meets the node's fault alone.
 	if !finished && fault != noNodeFault {
 		r.runTraced(command)
 	}
 	stopWriting()
-	r.proxy.Use(inFlight, r.iam.Layer, r.always, r.shards)
+	r.proxy.Use(inFlight, r.iam.Layer, r.shards)
 	defer land()
 	nodeSettled()
 	if fault != noNodeFault {
 		r.catchUp()
-	}
-	for range r.spareRuns {
-		if r.runTraced(command) {
-			return
-		}
 	}
 	r.ok(command)
 }
