@@ -6,6 +6,7 @@ require (
 	github.com/IBM/go-sdk-core/v5 v5.25.4
 	github.com/dop251/goja v0.0.0-20261118204651-8dfece3d1e1d
 	github.com/go-json-experiment/json v1.27.2
+	github.com/gofrs/flock v0.13.2
 	github.com/hashicorp/hcl/v2 v2.24.0
 	github.com/hashicorp/terraform-plugin-framework v1.19.0
 	github.com/hashicorp/terraform-plugin-framework-timeouts v0.7.0

@@ -25,13 +25,13 @@ func TestFiveHundredPassAndOneMoreFails(t *testing.T) {
 	const module = `module "shop" { source = "./shop" }`
 	e.config(
 		module,
-		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`),
+		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`, `retain = 0`, deleteExpired),
 		many("more", 2),
 	).ok("plan").
 		has("100 to add")
 	e.config(
 		module,
-		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`),
+		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`, `retain = 0`, deleteExpired),
 		many("more", 3),
 	).fails("apply").
 		has("Too many databases [database_limit]", "makes 501")

@@ -7,10 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/series"
 )
 
 // sampleBytes bounds one database's sample, by its documents' average size.
@@ -24,7 +26,16 @@ type Audit struct {
 	SampleSize   int
 	SkipDatabase func(name string) bool
 	SkipRules    []policy.RuleID
-	Waivers      []Waiver
+	// Series says where the account's series are going, which the server cannot tell.
+	Series  []Series
+	Waivers []Waiver
+}
+
+// Series is a series' settings, as they bear on the number of its databases.
+type Series struct {
+	Prefix   string
+	Schedule series.Schedule
+	Now      time.Time
 }
 
 // Finding is a violation and where it is.
@@ -55,10 +66,7 @@ func (a Audit) Run(ctx context.Context) (Result, error) {
 	audited := slices.DeleteFunc(slices.Clone(all), a.SkipDatabase)
 
 	// A database that is left out still counts towards the limit.
-	found := a.judgeCount(len(all))
-	families := policy.GroupByFamily(audited)
-	found = append(found, judgeNames(audited, families)...)
-
+	found := a.judgeCount(all)
 	if a.needs(policy.Replications) {
 		targets, err := a.Client.ReplicationTargets(ctx)
 		if err != nil {
@@ -72,10 +80,14 @@ func (a Audit) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Databases: int64(len(audited))}
+	signatures := map[string][]string{}
 	for _, part := range parts {
-		found = append(found, part.Findings...)
-		result.SampledDocuments += part.SampledDocuments
+		found = append(found, part.found...)
+		result.SampledDocuments += part.sampled
+		signatures[part.name] = part.signatures
 	}
+	families := policy.GroupByFamily(audited, signatures)
+	found = append(found, judgeNames(audited, families)...)
 	result.Findings = a.report(found, families)
 	return result, nil
 }
@@ -87,31 +99,43 @@ func (a Audit) needs(input policy.Input) bool {
 	})
 }
 
+// judged is what is kept of one database.
+type judged struct {
+	name       string
+	found      findings
+	sampled    int64
+	signatures []string
+}
+
 // auditDatabases judges each database as soon as it is read, so that no sample is kept.
 // One that is deleted meanwhile is no error.
-func (a Audit) auditDatabases(ctx context.Context, names []string) ([]Result, error) {
+func (a Audit) auditDatabases(ctx context.Context, names []string) ([]judged, error) {
 	byName, err := a.Client.Databases(ctx, names)
 	if err != nil {
 		return nil, err
 	}
 	infos := slices.Collect(maps.Values(byName))
-	return cloudant.Map(ctx, infos, func(info cloudant.Database) (Result, error) {
-		read, err := a.readDatabase(ctx, info)
-		part := Result{
-			Findings:         a.judgeDatabase(read),
-			SampledDocuments: int64(len(read.sample)),
+	mayShareDesigns := len(infos) >= policy.DesignFamilySize && !slices.Contains(a.SkipRules, policy.PerUserDatabase)
+	withDesigns := mayShareDesigns || a.needs(policy.DesignDocuments)
+	return cloudant.Map(ctx, infos, func(info cloudant.Database) (judged, error) {
+		read, err := a.readDatabase(ctx, info, withDesigns)
+		part := judged{
+			name:       info.Name,
+			found:      a.judgeDatabase(read),
+			sampled:    int64(len(read.sample)),
+			signatures: read.signatures(),
 		}
 		return part, cloudant.IgnoreNotFound(err)
 	})
 }
 
 // readDatabase reads what the audit's rules need. With an error, it returns what it has so far.
-func (a Audit) readDatabase(ctx context.Context, info cloudant.Database) (database, error) {
+func (a Audit) readDatabase(ctx context.Context, info cloudant.Database, withDesigns bool) (database, error) {
 	read := database{info: info}
 	if info.Documents == 0 {
 		return read, nil
 	}
-	if a.needs(policy.DesignDocuments) {
+	if withDesigns {
 		designs, err := a.Client.DesignDocuments(ctx, info.Name)
 		if err != nil {
 			return read, err

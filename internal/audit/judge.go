@@ -19,6 +19,17 @@ type database struct {
 	sample  []cloudant.Document
 }
 
+// signatures returns those of the database's indexes.
+func (d database) signatures() []string {
+	var signatures []string
+	for name, design := range d.designs {
+		if !designdoc.IsReservedName(name) {
+			signatures = append(signatures, designdoc.New(design.Value).Signatures()...)
+		}
+	}
+	return signatures
+}
+
 type findings []Finding
 
 // add notes a violation, if there is one.
@@ -36,9 +47,19 @@ func (f *findings) add(database string, v *policy.Violation) {
 	*f = append(*f, finding)
 }
 
-func (a Audit) judgeCount(databases int) findings {
+// judgeCount takes the names of all the account's databases.
+func (a Audit) judgeCount(names []string) findings {
+	var outlooks []policy.Outlook
+	for _, s := range a.Series {
+		outlooks = append(outlooks, policy.Outlook{
+			Prefix:   s.Prefix,
+			Schedule: s.Schedule,
+			Now:      s.Now,
+			Members:  len(s.Schedule.Members(names)),
+		})
+	}
 	var found findings
-	found.add("", policy.CheckDatabaseCount(int64(databases), a.Thresholds.MaxDatabases))
+	found.add("", policy.CheckForecast(int64(len(names)), a.Thresholds.MaxDatabases, outlooks))
 	return found
 }
 

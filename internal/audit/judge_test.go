@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/series"
 )
 
 func newAudit() Audit {
@@ -42,8 +43,21 @@ func expectReport(t *testing.T, a Audit, found findings, want ...string) {
 
 func TestTheLimitItselfPasses(t *testing.T) {
 	a := newAudit()
-	expectReport(t, a, a.judgeCount(500))
-	expectReport(t, a, a.judgeCount(501), "database_limit|||501")
+	expectReport(t, a, a.judgeCount(make([]string, 500)))
+	expectReport(t, a, a.judgeCount(make([]string, 501)), "database_limit|||501")
+}
+
+func TestASeriesCountsAsItWillBe(t *testing.T) {
+	naming, err := series.NewNaming("events", series.Day, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := []string{"events_2026_01_01", "events_2026_01_02", "orders"}
+	a := newAudit()
+	for retain, want := range map[int][]string{497: nil, 498: {"database_limit|||501"}} {
+		a.Series = []Series{{Prefix: "events", Schedule: series.Schedule{Naming: naming, Ahead: 1, Retain: &retain}}}
+		expectReport(t, a, a.judgeCount(names), want...)
+	}
 }
 
 func TestFanInNamesOnlyLocalDatabases(t *testing.T) {
@@ -133,6 +147,6 @@ func TestASampleGivesItsWorstDocumentForEachRule(t *testing.T) {
 func TestSkippedRulesAreNotReported(t *testing.T) {
 	a := newAudit()
 	a.SkipRules = []policy.RuleID{policy.PerUserDatabase}
-	found := append(judgeNames([]string{"user-7731"}, nil), a.judgeCount(501)...)
+	found := append(judgeNames([]string{"user-7731"}, nil), a.judgeCount(make([]string, 501))...)
 	expectReport(t, a, found, "database_limit|||501")
 }

@@ -41,7 +41,7 @@ func TestAFamilyGetsOneFinding(t *testing.T) {
 			id := sha256.Sum256([]byte{byte(n)})
 			names = append(names, nameOf(id[:]))
 		}
-		families := policy.GroupByFamily(names)
+		families := policy.GroupByFamily(names, nil)
 		want := []string{
 			"per_user_database|customer-7731|1|customer-7731|",
 			"per_user_database|" + pattern + "|200|" + pattern + "|",
@@ -72,7 +72,7 @@ func TestWhatAFamilyRepeatsIsOneFindingUnlessItIsWaivedInPart(t *testing.T) {
 			designs: map[string]cloudant.Document{"d": design},
 		})...)
 	}
-	expectFindings(t, a.report(found, policy.GroupByFamily(names)),
+	expectFindings(t, a.report(found, policy.GroupByFamily(names, nil)),
 		"custom_reduce|orders|1|_design/d/views.v.reduce|",
 		"custom_reduce|user-*|9|_design/d/views.v.reduce|",
 		"custom_reduce|user-kim|1|_design/d/views.v.reduce|old",

@@ -28,6 +28,19 @@ func Equal(a, b Value) bool {
 	}
 }
 
+// Sorted returns the value with the members of every object in the order of their keys.
+func (v Value) Sorted() Value {
+	v = v.MapMembers(func(_ string, member Value) Value { return member.Sorted() })
+	if v.Kind == Object {
+		v.Members = sortedMembers(v)
+	}
+	v.Items = slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = item.Sorted()
+	}
+	return v
+}
+
 func sortedMembers(v Value) []Member {
 	members := make([]Member, len(v.Members))
 	for i, m := range v.Members {

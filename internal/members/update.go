@@ -18,6 +18,8 @@ type Update struct {
 	// Former is the content of the last apply.
 	Former Content
 	Staged bool
+	// Created, if set, is called once all the members exist, before they get their content.
+	Created func()
 	// MinRowRatios holds the rollout.Deployment's MinRowRatio of each design document.
 	MinRowRatios map[string]*float64
 }
@@ -40,6 +42,9 @@ func (u Update) Create(ctx context.Context, names []string) ([]string, error) {
 
 // Sync gives every member its content, and returns new stamps. made lists the members created just now.
 func (u Update) Sync(ctx context.Context, names, made []string) (map[string]string, error) {
+	if u.Created != nil {
+		u.Created()
+	}
 	infos, err := u.Client.KnownInfos(ctx, names)
 	if err != nil {
 		return nil, err

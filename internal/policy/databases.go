@@ -5,15 +5,6 @@ import "regexp"
 // datedName matches a name that holds a year, or a longer date that starts with one.
 var datedName = regexp.MustCompile(`(^|\D)(19|20)\d\d(\d\d){0,3}($|\D)`)
 
-// CheckDatabaseCount applies database_limit.
-func CheckDatabaseCount(count, limit int64) *Violation {
-	if count <= limit {
-		return nil
-	}
-	return violation(DatabaseLimit, "", count,
-		"The account has %d databases; the limit is %d.", count, limit)
-}
-
 // CheckGrowth applies unbounded_database. Documents include deleted ones.
 func (t Thresholds) CheckGrowth(name string, documents, bytes int64) *Violation {
 	switch {

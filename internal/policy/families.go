@@ -1,113 +1,108 @@
 package policy
 
 import (
-	"regexp"
-	"strings"
+	"cmp"
+	"slices"
 )
 
-// FamilySize is how many databases that differ only in an owner's name make a family.
-const FamilySize = 10
+// The sizes from which databases that differ in one place are a family.
+const (
+	// NamedFamilySize is for names that show an owner by themselves.
+	NamedFamilySize = 10
+	// DesignFamilySize is for any names, if the databases share a design.
+	DesignFamilySize = 25
+	// minDesignOwners is lower, because a few firms are named like a code, a region or a subject.
+	minDesignOwners = 20
+)
 
-// The longest run of words that is taken for one owner's name, as in mary-jane-watson.
-const maxOwnerWords = 3
-
-var numberedShard = regexp.MustCompile(`^(shard|part|partition|bucket)[_-]\d+$`)
-
-// Families groups database names that differ only in an owner's name.
-type Families struct {
-	// owners holds the owners' names, by their family's pattern.
-	owners map[string]map[string]bool
+// family names the databases that differ in one place.
+type family struct {
+	pattern string
+	// design is the signature of the indexes that they share. It is empty if the names alone make the family.
+	design string
 }
 
-// Add counts a name. Adding it twice counts it once.
-func (f *Families) Add(name string) {
-	if f.owners == nil {
-		f.owners = map[string]map[string]bool{}
+// membership is a database's part in a family.
+type membership struct {
+	family
+	owner string
+}
+
+// membershipsOf returns the families that a database may be in: by its name if design
+// is empty, and otherwise by that design.
+func membershipsOf(name, design string) []membership {
+	find := namedPlaces
+	if design != "" {
+		find = anyPlaces
 	}
-	for _, place := range familyPlaces(name) {
-		if f.owners[place.pattern] == nil {
-			f.owners[place.pattern] = map[string]bool{}
+	var memberships []membership
+	for _, found := range find(name) {
+		memberships = append(memberships, membership{
+			family: family{pattern: found.pattern, design: design},
+			owner:  found.owner,
+		})
+	}
+	return memberships
+}
+
+// roster holds what has been seen of one family.
+type roster struct {
+	names  map[string]bool
+	owners map[string]bool
+}
+
+// families counts the members of every possible family. The counts only grow,
+// so the order of the additions does not change which families there are.
+type families map[family]roster
+
+// add counts a database. Adding it twice counts it once.
+func (f families) add(name string, memberships []membership) {
+	for _, m := range memberships {
+		if f[m.family].names == nil {
+			f[m.family] = roster{names: map[string]bool{}, owners: map[string]bool{}}
 		}
-		f.owners[place.pattern][place.owner] = true
+		f[m.family].names[name] = true
+		if m.owner != "" {
+			f[m.family].owners[m.owner] = true
+		}
 	}
 }
 
-// Check applies per_user_database to the families of a name. The subject of
-// each violation is the family's pattern.
-func (f *Families) Check(name string) []Violation {
-	var found []Violation
-	for _, place := range familyPlaces(name) {
-		size := len(f.owners[place.pattern])
-		if size < FamilySize {
-			continue
-		}
-		v := violation(PerUserDatabase, place.pattern, int64(size),
-			"%q is one of at least %d databases named %s, one for each user, tenant or device.",
-			name, size, place.pattern)
-		found = append(found, *v)
+// isLarge reports whether a family breaks per_user_database.
+func (f families) isLarge(key family) bool {
+	seen := f[key]
+	if key.design == "" {
+		return len(seen.owners) >= NamedFamilySize
 	}
+	return len(seen.names) >= DesignFamilySize && len(seen.owners) >= minDesignOwners
+}
+
+// large returns the families among some memberships that break the rule, the one that says most first.
+func (f families) large(memberships []membership) []family {
+	var found []family
+	for _, m := range memberships {
+		if f.isLarge(m.family) {
+			found = append(found, m.family)
+		}
+	}
+	slices.SortFunc(found, func(a, b family) int {
+		return cmp.Or(
+			cmp.Compare(len(f[b].owners), len(f[a].owners)),
+			cmp.Compare(len(b.pattern), len(a.pattern)),
+			cmp.Compare(a.pattern, b.pattern),
+		)
+	})
 	return found
 }
 
-// familyPlace says that a name is the family's pattern with * replaced by owner.
-type familyPlace struct {
-	pattern string
-	owner   string
-}
-
-// familyPlaces returns every way to read a name as a pattern and an owner's name.
-func familyPlaces(name string) []familyPlace {
-	var places []familyPlace
-	add := func(start, end int, owner string) {
-		places = append(places, familyPlace{
-			pattern: name[:start] + "*" + name[end:],
-			owner:   owner,
-		})
+// violation is the breach of the rule by a member of a large family.
+func (f families) violation(name string, key family) *Violation {
+	size := len(f[key].names)
+	shared := ""
+	if key.design != "" {
+		shared = " that have the same indexes"
 	}
-	// The owner is all that follows a $: notes$maya. Hyperledger Fabric has $$ before a collection.
-	before, owner, _ := strings.Cut(name, "$")
-	if !strings.Contains(name, "$$") && namesAnOwner(owner) {
-		add(len(before)+1, len(name), owner)
-	}
-	words := splitWords(name)
-	for i, w := range words {
-		// The owner is a number at the end of the word: tenant7.
-		stem := strings.TrimRight(w.text, digits)
-		number := w.text[len(stem):]
-		if number != "" && ownerWords[stem] && !isOrdinary(number) {
-			add(w.start+len(stem), w.end, w.text)
-		}
-		if !isOwnerWord(w.text) {
-			continue
-		}
-		// The owner follows the word: user-maya.
-		for j := i + 1; j < len(words) && j <= i+maxOwnerWords && mayBeOwner(words[j].text); j++ {
-			add(words[i+1].start, words[j].end, words[i+1].text)
-		}
-		// stripe_customers and zendesk_users name a source, not an owner.
-		if strings.HasSuffix(w.text, "s") {
-			continue
-		}
-		// The owner precedes the word: acme_tenant.
-		for j := i - 1; j >= 0 && j >= i-maxOwnerWords && mayBeOwner(words[j].text); j-- {
-			add(words[j].start, words[i-1].end, words[i-1].text)
-		}
-	}
-	return places
-}
-
-// namesAnOwner reports whether the end of a name is more than a date or a shard's number.
-func namesAnOwner(text string) bool {
-	words := splitWords(text)
-	return len(words) > 0 &&
-		!dateWord.MatchString(words[0].text) &&
-		!fixedWord.MatchString(words[0].text) &&
-		!numberedShard.MatchString(text)
-}
-
-// mayBeOwner reports whether a word could be part of an owner's name. Short numbers
-// cannot, because they number shards; CheckDatabaseName catches tenant_12.
-func mayBeOwner(text string) bool {
-	isShortNumber := len(text) <= 3 && digitsOnly.MatchString(text)
-	return !isShortNumber && !isOrdinary(text)
+	return violation(PerUserDatabase, key.pattern, int64(size),
+		"%q is one of at least %d databases named %s%s, one for each user, tenant or device.",
+		name, size, key.pattern, shared)
 }

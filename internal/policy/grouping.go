@@ -1,41 +1,47 @@
 package policy
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
 
-// GroupByFamily returns the pattern of each name that is in a family, such as user-*.
-// A name has one at most, and names that CheckDatabaseName refuses make families of their own.
-func GroupByFamily(names []string) map[string]string {
-	var families Families
+// GroupByFamily returns the pattern of each name that is in a family, such as user-*. designs holds the
+// signatures of each database's indexes. A name has one pattern at most, and names that CheckDatabaseName
+// refuses make families of their own.
+func GroupByFamily(names []string, designs map[string][]string) map[string]string {
+	all := families{}
+	memberships := map[string][]membership{}
 	for _, name := range names {
-		families.Add(name)
+		memberships[name] = membershipsOf(name, "")
+		for _, design := range designs[name] {
+			memberships[name] = append(memberships[name], membershipsOf(name, design)...)
+		}
+		all.add(name, memberships[name])
 	}
+
 	patterns := map[string]string{}
+	known := map[string]bool{}
 	var refused []string
 	for _, name := range names {
-		if violations := families.Check(name); len(violations) > 0 {
-			largest := slices.MaxFunc(violations, func(a, b Violation) int { return cmp.Compare(a.Figure, b.Figure) })
-			patterns[name] = largest.Subject
+		if large := all.large(memberships[name]); len(large) > 0 {
+			patterns[name] = large[0].pattern
+			known[large[0].pattern] = true
 		} else if CheckDatabaseName(name) != nil {
 			refused = append(refused, name)
 		}
 	}
 
-	known := slices.Compact(slices.Sorted(maps.Values(patterns)))
 	byLead := map[string][]string{}
 	for _, name := range refused {
-		if i := slices.IndexFunc(known, func(pattern string) bool { return fits(name, pattern) }); i >= 0 {
-			patterns[name] = known[i]
+		places := anyPlaces(name)
+		if i := slices.IndexFunc(places, func(p place) bool { return known[p.pattern] }); i >= 0 {
+			patterns[name] = places[i].pattern
 		} else {
 			byLead[leadOf(name)] = append(byLead[leadOf(name)], name)
 		}
 	}
 	for lead, members := range byLead {
-		if len(members) < FamilySize {
+		if len(members) < NamedFamilySize {
 			continue
 		}
 		for _, name := range members {
@@ -49,13 +55,6 @@ func GroupByFamily(names []string) map[string]string {
 func InFamily(name, pattern string) *Violation {
 	return violation(PerUserDatabase, pattern, 1,
 		"%q is one of the databases named %s, one for each user, tenant or device.", name, pattern)
-}
-
-// fits matches a name against a pattern that has one *.
-func fits(name, pattern string) bool {
-	before, after, _ := strings.Cut(pattern, "*")
-	rest, found := strings.CutPrefix(name, before)
-	return found && strings.HasSuffix(rest, after)
 }
 
 // leadOf returns what comes before the id in a name: up to a word with a digit, or else the first word.

@@ -12,58 +12,101 @@ type LedgerEntry struct {
 	Creates []string
 	Deletes []string
 	// Unnamed counts creations whose names are not known yet.
-	Unnamed      int
+	Unnamed int
+	// Outlook is set for a series.
+	Outlook *Outlook
+	// IsRoll is set for a series that goes no further than its applied settings would take it.
+	IsRoll       bool
 	WaivesLimit  bool
 	WaivesFamily bool
 }
 
+// IsIdle reports whether an entry can be recorded before the ledger knows the account.
+func (e LedgerEntry) IsIdle() bool {
+	if e.Outlook == nil {
+		return len(e.Creates)+e.Unnamed == 0
+	}
+	return e.IsRoll && len(e.Creates)+len(e.Deletes) == 0
+}
+
 // Verdict is what the account-wide rules say once an entry is counted.
 type Verdict struct {
-	Violations []Violation
+	Family *Violation
+	// OverLimit is set if the plan raises the forecast, and leaves it over the limit.
+	OverLimit *Violation
 	// OverCap is set if the server's own cap is passed, which no waiver helps.
 	OverCap *Violation
-	// Before and After are the account's number of databases now and so far in the plan.
-	// Both are 0 unless the entry makes the account grow.
+	// RollsOverLimit is set in place of OverLimit if only rolls take the account there.
+	RollsOverLimit *Violation
+	// Before and After are the account's number of databases now, and its forecast so far in the plan.
+	// Both are 0 unless the plan makes the account grow.
 	Before, After int64
+}
+
+// share is what one resource adds to the account. Neither figure is negative, since
+// another resource's deletion makes room only once it is applied.
+type share struct {
+	now      int64
+	forecast int64
 }
 
 // Ledger counts a plan's databases across resources. A plan fails if any of its
 // verdicts does, and that does not depend on the order of the entries: totals
 // only grow, and the last entry that matters sees all the others.
 type Ledger struct {
+	mu sync.Mutex
+
 	limit     int64
 	serverCap int64
+	existing  map[string]bool
+	// own holds what this run creates or has deleted, which a later listing must not add to existing.
+	own       map[string]bool
+	newcomers newcomers
 
-	mu       sync.Mutex
-	existing map[string]bool
-	families Families
-	// unwaived holds the new names without a waiver, by the patterns of their families.
-	unwaived map[string]string
-	// addedBy holds the share of added that each entry's key has.
-	addedBy map[string]int64
-	added   int64
+	// shares holds each entry's part of added, by its key.
+	shares map[string]share
+	added  share
+	// growing holds the series that have growth to come.
+	growing []Outlook
+	// raised is the part of the forecast that is not from rolls.
+	raised int64
 	// freed counts the deletions that have been applied.
 	freed int64
-	// limitApplies is set once a resource without a waiver adds a database.
+	// limitApplies is set once a resource without a waiver raises the forecast.
 	limitApplies bool
+	// rollGrows is set once a roll without a waiver adds more than it deletes.
+	rollGrows bool
 }
 
-// NewLedger starts from the account's databases. A serverCap of 0 means none.
-func NewLedger(existing []string, limit, serverCap int64) *Ledger {
-	l := &Ledger{
+// NewLedger returns a ledger that knows nothing of the account yet.
+func NewLedger(limit int64) *Ledger {
+	return &Ledger{
 		limit:     limit,
-		serverCap: serverCap,
 		existing:  map[string]bool{},
-		unwaived:  map[string]string{},
-		addedBy:   map[string]int64{},
+		own:       map[string]bool{},
+		newcomers: newNewcomers(),
+		shares:    map[string]share{},
 	}
+}
+
+// Count takes in the account's databases, and may be called again with a later listing. A serverCap of 0 means none.
+func (l *Ledger) Count(existing []string, serverCap int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.serverCap = serverCap
 	for _, name := range existing {
-		if !IsSystemDatabase(name) {
+		if !IsSystemDatabase(name) && !l.own[name] && !l.existing[name] {
 			l.existing[name] = true
-			l.families.Add(name)
+			l.newcomers.addExisting(name)
 		}
 	}
-	return l
+}
+
+// Room returns how many more databases the account may have, beyond those recorded.
+func (l *Ledger) Room() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lowestLimit() - int64(len(l.existing)) - l.added.now
 }
 
 // Deleted notes a deletion that has been applied. It makes room, and lets the
@@ -72,7 +115,15 @@ func (l *Ledger) Deleted(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.existing, name)
+	l.own[name] = true
 	l.freed++
+}
+
+// RecordDesign counts a design, and applies per_user_database to the databases that share it.
+func (l *Ledger) RecordDesign(design Design) *Violation {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.newcomers.addDesign(design)
 }
 
 // Record counts an entry and judges the plan so far.
@@ -87,9 +138,9 @@ func (l *Ledger) Record(entry LedgerEntry) Verdict {
 			continue
 		}
 		growth++
-		v := l.joinFamilies(name, entry.WaivesFamily)
-		if v != nil && len(verdict.Violations) == 0 {
-			verdict.Violations = append(verdict.Violations, *v)
+		l.own[name] = true
+		if v := l.newcomers.addNew(name, entry.WaivesFamily); verdict.Family == nil {
+			verdict.Family = v
 		}
 	}
 	for _, name := range entry.Deletes {
@@ -97,72 +148,93 @@ func (l *Ledger) Record(entry LedgerEntry) Verdict {
 			growth--
 		}
 	}
-	if growth <= 0 {
-		return verdict
-	}
 
-	l.count(entry, growth)
-	if l.added <= l.freed {
-		return verdict
+	part := share{now: max(0, growth), forecast: max(0, growth)}
+	if entry.Outlook != nil {
+		part.forecast = max(0, growth+entry.Outlook.toCome())
 	}
-	verdict.Before = int64(len(l.existing))
-	verdict.After = verdict.Before + l.added
-	if l.serverCap > 0 {
-		verdict.OverCap = l.overLimit(l.serverCap, "the server's own cap")
-	}
-	if verdict.OverCap != nil || !l.limitApplies {
-		return verdict
-	}
-	if v := l.overLimit(l.limit, "the limit"); v != nil {
-		if entry.WaivesLimit {
-			v.Message += " This resource has a waiver, but others that add databases have none."
-		}
-		verdict.Violations = append(verdict.Violations, *v)
+	if part != (share{}) {
+		l.count(entry, part)
+		l.judge(entry, part, &verdict)
 	}
 	return verdict
 }
 
-// count adds an entry's growth to the total. A resource that is planned again counts once.
-func (l *Ledger) count(entry LedgerEntry, growth int64) {
-	counted := l.addedBy[entry.Key]
-	l.added += max(0, growth-counted)
+// count adds an entry's share to the totals. A resource that is planned again counts once.
+func (l *Ledger) count(entry LedgerEntry, part share) {
+	counted, isRepeat := l.shares[entry.Key]
+	more := share{
+		now:      max(0, part.now-counted.now),
+		forecast: max(0, part.forecast-counted.forecast),
+	}
 	if entry.Key != "" {
-		l.addedBy[entry.Key] = max(growth, counted)
+		l.shares[entry.Key] = share{now: counted.now + more.now, forecast: counted.forecast + more.forecast}
 	}
-	if !entry.WaivesLimit {
-		l.limitApplies = true
+	l.added.now += more.now
+	l.added.forecast += more.forecast
+	if entry.Outlook != nil && entry.Outlook.toCome() > 0 && !isRepeat {
+		l.growing = append(l.growing, *entry.Outlook)
+	}
+
+	if entry.IsRoll {
+		l.rollGrows = l.rollGrows || part.now > 0 && !entry.WaivesLimit
+		return
+	}
+	l.raised += more.forecast
+	l.limitApplies = l.limitApplies || part.forecast > 0 && !entry.WaivesLimit
+}
+
+// judge applies database_limit to the account as the plan would leave it.
+func (l *Ledger) judge(entry LedgerEntry, part share, verdict *Verdict) {
+	existing := int64(len(l.existing))
+	if l.added.now > l.freed {
+		verdict.Before = existing
+		verdict.After = existing + l.added.forecast
+		if total := existing + l.added.now; part.now > 0 && l.serverCap > 0 && total > l.serverCap {
+			verdict.OverCap = violation(DatabaseLimit, "", total, "%s", l.describe(l.serverCap))
+			return
+		}
+	}
+
+	switch {
+	case existing+l.added.forecast <= l.lowestLimit():
+	case l.limitApplies && l.raised > l.freed:
+		verdict.OverLimit = l.overLimit()
+		if entry.IsRoll {
+			verdict.OverLimit.Message += " This series' own settings are not the cause: other resources of the plan add to it."
+		} else if entry.WaivesLimit {
+			verdict.OverLimit.Message += " This resource has a waiver, but others that add databases have none."
+		}
+	case l.rollGrows:
+		verdict.RollsOverLimit = l.overLimit()
 	}
 }
 
-// overLimit applies database_limit to the account as the plan would leave it.
-func (l *Ledger) overLimit(limit int64, called string) *Violation {
-	total := int64(len(l.existing)) + l.added
-	if total <= limit {
-		return nil
+// lowestLimit is what the forecast must keep to. A series that grows into the server's cap stops rolling.
+func (l *Ledger) lowestLimit() int64 {
+	if l.serverCap > 0 {
+		return min(l.limit, l.serverCap)
 	}
-	return violation(DatabaseLimit, "", total,
-		"The account has %d databases and this plan adds at least %d, which makes %d; %s is %d.",
-		len(l.existing), l.added, total, called, limit)
+	return l.limit
 }
 
-// joinFamilies counts a new name, and applies per_user_database to its families.
-// A family passes while all of its new members have a waiver.
-func (l *Ledger) joinFamilies(name string, waived bool) *Violation {
-	l.families.Add(name)
-	if !waived {
-		for _, place := range familyPlaces(name) {
-			l.unwaived[place.pattern] = name
-		}
+func (l *Ledger) overLimit() *Violation {
+	limit := l.lowestLimit()
+	f := forecast{total: int64(len(l.existing)) + l.added.forecast, growing: l.growing}
+	message := l.describe(limit)
+	if len(f.growing) > 0 {
+		message += " " + f.explain(limit)
 	}
-	for _, v := range l.families.Check(name) {
-		offender, found := l.unwaived[v.Subject]
-		if !found {
-			continue
-		}
-		if offender != name {
-			v.Message += fmt.Sprintf(" This resource has a waiver, but %q has none.", offender)
-		}
-		return &v
+	return violation(DatabaseLimit, "", f.total, "%s", message)
+}
+
+// describe sets the account, as it is just after the plan, beside a limit.
+func (l *Ledger) describe(limit int64) string {
+	called := "the limit"
+	if limit == l.serverCap {
+		called = "the server's own cap"
 	}
-	return nil
+	existing := int64(len(l.existing))
+	return fmt.Sprintf("The account has %d databases and this plan adds at least %d, which makes %d; %s is %d.",
+		existing, l.added.now, existing+l.added.now, called, limit)
 }

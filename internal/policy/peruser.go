@@ -39,6 +39,9 @@ func CheckDatabaseName(name string) *Violation {
 
 // ownerSign says what in a name points to one owner. It is empty if nothing does.
 func ownerSign(name string) string {
+	if isFabricCollection(name) {
+		return ""
+	}
 	if encodedEmail.MatchString(name) {
 		return "an e-mail address"
 	}
@@ -49,10 +52,10 @@ func ownerSign(name string) string {
 	words := splitWords(name)
 	for i, w := range words {
 		rest := words[i+1:]
-		if i > 0 && isHexLogin(w.text, isOwnerWord(words[i-1].text)) {
+		if i > 0 && isHexLogin(w.text, namesOneOwner(words[i-1].text)) {
 			return "a user name in hexadecimal"
 		}
-		ownerWithID := isOwnerWord(w.text) &&
+		ownerWithID := namesOneOwner(w.text) &&
 			(longID.MatchString(name) || precedesID(w.text, rest) || leadsToLongNumber(rest))
 		if ownerWithID || hasGluedID(w.text) {
 			return "the id of a user, tenant or device"
@@ -62,6 +65,16 @@ func ownerSign(name string) string {
 		}
 	}
 	return ""
+}
+
+// isFabricCollection finds the databases of Hyperledger Fabric's private data, whose names it chooses itself.
+func isFabricCollection(name string) bool {
+	return strings.Contains(name, "$$")
+}
+
+// namesOneOwner tells user from users. What follows the plural is as likely a preview's commit as an id.
+func namesOneOwner(text string) bool {
+	return isOwnerWord(text) && !isPlural(text)
 }
 
 // hasLoginAfterDollar finds the maya of notes$maya. In a name that may be Fabric's, any
@@ -82,17 +95,13 @@ func hasLoginAfterDollar(name string) bool {
 // leadsToLongNumber reports whether the words after a word for an owner are a few nouns
 // and then an id, as in member_cache_db_55310.
 func leadsToLongNumber(rest []word) bool {
-	const (
-		maxNouns  = 4
-		minDigits = 5
-	)
+	const maxNouns = 4
 	for _, w := range rest[:min(len(rest), maxNouns+1)] {
 		if numberedThings[w.text] {
 			return false
 		}
 		if strings.ContainsAny(w.text, digits) {
-			isDate := dateWord.MatchString(w.text) || terseDate.MatchString(w.text)
-			return len(w.text) >= minDigits && digitsOnly.MatchString(w.text) && !isDate
+			return digitsOnly.MatchString(w.text) && isLongNumber("", w.text)
 		}
 	}
 	return false
@@ -137,10 +146,6 @@ func precedesID(owner string, rest []word) bool {
 		return false
 	}
 	candidate := rest[0].text
-	// users_07 is one of a fixed set.
-	if len(candidate) <= 3 && strings.HasSuffix(owner, "s") {
-		return false
-	}
 	// user_01_2024 is a month.
 	beforeDate := slices.ContainsFunc(rest[1:min(3, len(rest))], func(w word) bool {
 		return dateWord.MatchString(w.text)

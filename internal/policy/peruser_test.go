@@ -44,36 +44,3 @@ func TestOrdinaryNames(t *testing.T) {
 		}
 	}
 }
-
-func TestFamilies(t *testing.T) {
-	const people = "maya kim lars priya james tom ines omar wei zoe"
-	for _, test := range []struct {
-		pattern, parts string
-		isFamily       bool
-	}{
-		{"user-*", people, true},
-		{"*_tenant_orders", "acme globex initech umbrella hooli stark wayne wonka tyrell soylent", true},
-		{"user-*", strings.TrimSuffix(people, " zoe"), false},
-		{"app_notes$*", "jsmith kdoe admin jennings x9 zed qq7 vasquez li 42", true},
-		{"app_notes$*", "jsmith kdoe admin jennings x9 zed qq7 vasquez li", false},
-		{"logs$2024_*", "01 02 03 04 05 06 07 08 09 10", false},
-		{"mychannel_cc$$p*", "a b c d e f g h i j", false},
-		{"team-*", people, false},
-		{"user_*", "profiles sessions roles settings events avatars tokens groups feedback history", false},
-		{"users_shard_*", "00 01 02 03 04 05 06 07 08 09", false},
-		{"customers_*", "2015 2016 2017 2018 2019 2020 2021 2022 2023 2024", false},
-		{"device_2024_*", "01 02 03 04 05 06 07 08 09 10", false},
-	} {
-		var families Families
-		var name string
-		for part := range strings.FieldsSeq(test.parts) {
-			name = strings.Replace(test.pattern, "*", part, 1)
-			families.Add(name)
-			families.Add(name)
-		}
-		found := families.Check(name)
-		if isFamily := len(found) > 0; isFamily != test.isFamily {
-			t.Errorf("%s of %s gives %v", test.pattern, test.parts, found)
-		}
-	}
-}

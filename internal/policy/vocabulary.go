@@ -40,19 +40,72 @@ var (
 		success summary super support survey sync system table tag task tax team telemetry temp
 		template test theme ticket tier time timeline tmp token tool topic trace traffic trial twin
 		type uat update upload usage value vault version video view visit vote voucher wallet
-		watchlist web webhook weekly wishlist work workflow workspace write yearly zone
+		watchlist web webhook weekly wishlist work workflow workspace write yearly zone`)
 
-		africa america apac asia ap au br ca central de east emea es eu europe fr gb it jp latam na
-		north south uk us west
-
+	// There are too few months or environments to make a family. They are listed, in several
+	// languages, because each multiplies whatever else differs between names.
+	calendarWords = wordSet(`
 		jan feb mar apr may jun jul aug sep oct nov dec january february march april june july
-		august september october november december`)
+		august september october november december monday tuesday wednesday thursday friday
+		saturday sunday
+
+		januar februar maerz juni juli oktober dezember janvier fevrier mars avril juin juillet aout
+		septembre octobre novembre decembre enero febrero marzo abril mayo junio julio agosto
+		septiembre octubre noviembre diciembre gennaio febbraio aprile maggio giugno luglio
+		settembre ottobre dicembre janeiro fevereiro maio junho julho setembro outubro novembro
+		dezembro januari februari maart augustus`)
+
+	environments = wordSet(`
+		acceptance alpha beta blue canary demo dev develop development green hotfix integration
+		live local nightly nonprod perf performance preprod preview prod production qa sandbox
+		stage staging test testing training uat
+
+		abnahme entwicklung produktion schulung developpement recette desarrollo produccion pruebas
+		collaudo produzione sviluppo desenvolvimento homologacao producao acceptatie ontwikkeling
+		productie`)
+
+	previewWords = wordSet(`branch bugfix chore ci commit e2e feat feature fix mr pr preview sha`)
+
+	// Continents, countries, the states of the USA, the cities of data centres, and languages.
+	// Where a name has several words, each is listed.
+	regions = wordSet(`
+		africa america americas apac asia ap au br ca central de east emea es eu europe fr gb it jp
+		latam middle na north northeast northwest oceania pacific south southeast southwest uk us west
+
+		algeria arab arabia argentina australia austria bangladesh belgium brazil bulgaria canada
+		chile china colombia croatia cyprus czech czechia denmark ecuador egypt emirates estonia
+		finland france germany ghana greece hungary iceland india indonesia ireland israel italy
+		japan kenya kingdom korea latvia lithuania luxembourg malaysia malta mexico morocco
+		netherlands nigeria norway pakistan peru philippines poland portugal qatar republic romania
+		russia saudi serbia singapore slovakia slovenia spain states sweden switzerland taiwan
+		thailand turkey uae ukraine united uruguay usa venezuela vietnam zealand
+
+		alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware
+		florida georgia hampshire hawaii idaho illinois indiana iowa island jersey kansas kentucky
+		louisiana maine maryland massachusetts michigan minnesota mississippi missouri montana
+		nebraska nevada ohio oklahoma oregon pennsylvania rhode tennessee texas utah vermont
+		virginia washington wisconsin wyoming york
+
+		amsterdam bahrain beijing berlin chennai chicago dallas delhi dubai dublin frankfurt helsinki
+		hong hongkong houston hyderabad jakarta johannesburg kong london madrid melbourne milan
+		montreal mumbai osaka oslo paris paulo saopaulo seattle seoul shanghai stockholm sydney
+		tokyo toronto vienna warsaw zurich
+
+		arabic bengali bulgarian catalan chinese croatian danish dutch english finnish french german
+		greek hebrew hindi hungarian indonesian italian japanese korean norwegian persian polish
+		portuguese romanian russian spanish swedish thai turkish ukrainian vietnamese`)
+
+	// Ordinary words that are also found before a firm's own word, as in north-wind.
+	firmOpenings = wordSet(`blue central cloud east global green new north south united west`)
+
+	// Known subjects that are also found after it, as in woodgrove-bank.
+	firmEndings = wordSet(`bank company finance group health media network research services systems works`)
 
 	// What a number after it counts, in place of an owner.
 	numberedThings = wordSet(`
 		backup batch block bucket build chunk dump export import issue job migration page part
-		partition pool port postcode pr release rev run segment seq shard slot snapshot test ticket
-		version zip`)
+		partition pipeline pool port postcode pr range release rev run segment seq shard slot
+		snapshot test ticket version zip`)
 
 	namesThatAreWords = wordSet(`frank grace jack jan mark max miles pat rob sue will`)
 

@@ -41,15 +41,20 @@ type Schedule struct {
 
 // Wanted returns the members that must exist at a time, oldest first.
 func (s Schedule) Wanted(now time.Time) ([]string, error) {
+	return s.Names(s.window(now))
+}
+
+// window returns the periods of the oldest and the newest wanted member.
+func (s Schedule) window(now time.Time) (first, last Box) {
 	current := s.Period.Box(now)
-	first := current
+	first = current
 	if !s.Start.IsZero() {
 		first = min(current, s.Period.Box(s.Start))
 	}
 	if s.Retain != nil {
 		first = max(first, current-Box(*s.Retain))
 	}
-	return s.Names(first, current+Box(s.Ahead))
+	return first, current + Box(s.Ahead)
 }
 
 // Due returns the members that are past retention at every one of the times.

@@ -33,6 +33,7 @@ var _ datasource.DataSourceWithConfigure = (*auditDataSource)(nil)
 type auditDataSource struct {
 	client *cloudant.Client
 	tally  *rules.Tally
+	clock  wiring.Clock
 }
 
 // NewAuditDataSource returns the data source cloudant_audit.
@@ -48,6 +49,7 @@ func (d *auditDataSource) Configure(_ context.Context, req datasource.ConfigureR
 	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
 	d.client = parts.Client
 	d.tally = parts.Tally
+	d.clock = parts.Clock
 }
 
 func (d *auditDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
@@ -80,6 +82,7 @@ func (d *auditDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 			"thresholds":        thresholdsAttribute(),
 			"accept":            acceptAttribute(),
 			"waived_by":         waivedByAttribute(),
+			"series":            seriesAttribute(),
 			"findings":          findingsAttribute(),
 			"accepted":          acceptedAttribute(),
 			"audited_databases": lookup.Int64("How many databases were read."),
@@ -137,7 +140,9 @@ func (d *auditDataSource) load(ctx context.Context, m *auditModel, diags *diag.D
 	if err != nil {
 		return err
 	}
-	result, err := m.toAudit(ctx, d.client, limit, diags).Run(ctx)
+	configured := m.toAudit(ctx, d.client, limit, diags)
+	configured.Series = m.series(ctx, d.clock.Now(), diags)
+	result, err := configured.Run(ctx)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ type auditModel struct {
 	Thresholds       types.Object `tfsdk:"thresholds"`
 	Accept           types.List   `tfsdk:"accept"`
 	WaivedBy         types.List   `tfsdk:"waived_by"`
+	Series           types.List   `tfsdk:"series"`
 	Findings         types.List   `tfsdk:"findings"`
 	Accepted         types.List   `tfsdk:"accepted"`
 	AuditedDatabases types.Int64  `tfsdk:"audited_databases"`

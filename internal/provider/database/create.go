@@ -31,13 +31,14 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	}
 	defer hold.Release()
 
-	diags.Append(r.tally.Admit(ctx, plan.growth(nil))...)
-	if diags.HasError() {
-		return
-	}
 	backup, err := r.openBackup(ctx, plan)
 	if err != nil {
 		diags.Append(diagnose.Invalid(restoreFromPath, err))
+		return
+	}
+	created, refusals := r.tally.Admit(ctx, plan.growth(nil))
+	defer created()
+	if diags.Append(refusals...); diags.HasError() {
 		return
 	}
 
@@ -46,7 +47,12 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	if name := plan.Name.ValueString(); r.remover.HasDeleted(name) {
 		diags.Append(replacementWarning(name))
 	}
-	if err := r.create(ctx, plan, backup, diags); err != nil {
+	resumed, err := r.createOrResume(ctx, plan, backup)
+	created()
+	if err == nil {
+		err = r.complete(ctx, plan, backup, resumed, diags)
+	}
+	if err != nil {
 		diags.Append(diagnose.Failure(summary, err))
 		return
 	}
@@ -54,15 +60,11 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	r.journalEntry(plan).Finish()
 }
 
-// create brings the database to what the plan says, and fills in the plan's unknowns.
-func (r *databaseResource) create(
-	ctx context.Context, plan *model, backup *archive.Source, diags *diag.Diagnostics,
+// complete brings the new database to what the plan says, and fills in the plan's unknowns.
+func (r *databaseResource) complete(
+	ctx context.Context, plan *model, backup *archive.Source, resumed bool, diags *diag.Diagnostics,
 ) error {
 	name := plan.Name.ValueString()
-	resumed, err := r.createOrResume(ctx, plan, backup)
-	if err != nil {
-		return err
-	}
 	if resumed {
 		diags.Append(diagnose.Warning("Finishing an interrupted create",
 			"An earlier apply began to create %q and did not finish. "+
@@ -86,7 +88,11 @@ func (r *databaseResource) create(
 	if backup == nil {
 		return nil
 	}
-	return r.restore(ctx, name, backup, diags)
+	if err := r.restore(ctx, name, backup, diags); err != nil {
+		return err
+	}
+	diags.Append(r.warnOfCustomReduces(ctx, plan)...)
+	return nil
 }
 
 // otherLayoutError explains a database that an unfinished create made under an earlier configuration.

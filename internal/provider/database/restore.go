@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -12,9 +14,12 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/private"
+	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
@@ -147,4 +152,25 @@ func (r *databaseResource) refuseUnknownRefill(ctx context.Context, replaced []s
 		"it is not known at plan, so the backup cannot be checked before %s is deleted; "+
 			"first apply what it depends on, and then replace the database",
 		diagnose.DocumentCounts(counts)))
+}
+
+// warnOfCustomReduces names those that came with a backup. They must not stop its restore.
+func (r *databaseResource) warnOfCustomReduces(ctx context.Context, plan *model) diag.Diagnostics {
+	name := plan.Name.ValueString()
+	designs, err := r.client.DesignDocuments(ctx, name)
+	if err != nil {
+		return diag.Diagnostics{diagnose.Warning("The restored design documents were not checked",
+			"%q is restored, but its design documents could not be read: %s", name, err)}
+	}
+	var breaches []rules.Breach
+	for _, design := range slices.Sorted(maps.Keys(designs)) {
+		for _, problem := range designdoc.New(designs[design].Value).Check() {
+			if problem.Rule == policy.CustomReduce {
+				violation := problem.Violation()
+				violation.Message = "The backup has brought " + designdoc.Describe(name, design) + ". " + violation.Message
+				breaches = append(breaches, rules.Breach{Violation: violation, At: restoreFromPath})
+			}
+		}
+	}
+	return rules.Warn(plan.Exempt, breaches)
 }

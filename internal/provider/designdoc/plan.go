@@ -40,6 +40,10 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 
 	isKnown := config.isKnown(ctx)
+	if isKnown {
+		signature := desired.Document.Signature()
+		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), signature, path.Root("database"), config.Exempt)...)
+	}
 	if state != nil && isKnown && state.holds(ctx, desired.Document, database, diags) {
 		proposed := *plan
 		plan.planNoWrite(config, state, diags)

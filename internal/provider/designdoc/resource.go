@@ -37,6 +37,7 @@ type designResource struct {
 	gate     *lifecycle.Gate
 	planned  *planned.Databases
 	reporter *rules.Reporter
+	tally    *rules.Tally
 }
 
 // NewResource returns the resource cloudant_design_document.
@@ -50,6 +51,7 @@ func (r *designResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.gate = parts.Gate
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
+	r.tally = parts.Tally
 }
 
 func (r *designResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {

@@ -52,6 +52,11 @@ func (c Content) ToAPI() designdoc.MangoIndex {
 	return index
 }
 
+// Signature is the same for two indexes that have the same definition.
+func (c Content) Signature() string {
+	return c.ToAPI().Signature()
+}
+
 // request parses json. It reports false if that is null, unknown or, as its validator says, not valid.
 func (c Content) request() (designdoc.IndexRequest, bool) {
 	if !values.IsSet(c.JSON) {

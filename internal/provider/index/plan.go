@@ -45,6 +45,10 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		r.enforceRules(config, plan, state, database, diags)
 	}
 
+	if config.isKnown(ctx) {
+		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), config.Signature(), path.Root("database"), config.Exempt)...)
+	}
+
 	isKnown := config.isKnown(ctx) && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
 	if database.InUse && isKnown && isChanged && !diags.HasError() {

@@ -37,6 +37,7 @@ type indexResource struct {
 	gate     *lifecycle.Gate
 	planned  *planned.Databases
 	reporter *rules.Reporter
+	tally    *rules.Tally
 }
 
 // NewResource returns the resource cloudant_index.
@@ -50,6 +51,7 @@ func (r *indexResource) Configure(_ context.Context, req resource.ConfigureReque
 	r.gate = parts.Gate
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
+	r.tally = parts.Tally
 }
 
 func (r *indexResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {

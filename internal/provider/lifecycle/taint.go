@@ -68,3 +68,11 @@ func (r *refreshed) passOn(ctx context.Context, c call) *ownership.Sighting {
 	}
 	return kept.seen
 }
+
+// HasRefreshed reports whether this run has refreshed an object, which an apply never has.
+func (g *Gate) HasRefreshed(object Object) bool {
+	g.refreshed.mu.Lock()
+	defer g.refreshed.mu.Unlock()
+	_, found := g.refreshed.byKey[object.key()]
+	return found
+}

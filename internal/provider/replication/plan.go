@@ -38,6 +38,7 @@ func (r *replicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	}
 
 	r.checkFanIn(ctx, plan, state, &resp.Diagnostics)
+	r.planTarget(ctx, config, state, &resp.Diagnostics)
 	if state == nil || r.client == nil || resp.Diagnostics.HasError() {
 		return
 	}

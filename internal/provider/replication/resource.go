@@ -32,10 +32,12 @@ var (
 type replicationResource struct {
 	address.Address
 
-	client  *cloudant.Client
-	gate    *lifecycle.Gate
-	fanIn   *rules.FanIn
-	secrets *secrets.Documents
+	client   *cloudant.Client
+	gate     *lifecycle.Gate
+	fanIn    *rules.FanIn
+	reporter *rules.Reporter
+	tally    *rules.Tally
+	secrets  *secrets.Documents
 
 	allowWeakerCheck bool
 }
@@ -50,6 +52,8 @@ func (r *replicationResource) Configure(_ context.Context, req resource.Configur
 	r.client = parts.Client
 	r.gate = parts.Gate
 	r.fanIn = parts.FanIn
+	r.reporter = parts.Reporter
+	r.tally = parts.Tally
 	r.secrets = parts.Secrets
 	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
@@ -79,6 +83,9 @@ func (r *replicationResource) Create(ctx context.Context, req resource.CreateReq
 	}
 	defer hold.Release()
 
+	if r.admitTarget(ctx, config, nil, &resp.Diagnostics); resp.Diagnostics.HasError() {
+		return
+	}
 	desired.RetryRefused = true // so that -replace is the cure for refused documents
 	job, err := r.createOrAdopt(ctx, hold, desired)
 	if err != nil {
@@ -160,6 +167,9 @@ func (r *replicationResource) Update(ctx context.Context, req resource.UpdateReq
 	}
 	defer hold.Release()
 
+	if r.admitTarget(ctx, config, state, &resp.Diagnostics); resp.Diagnostics.HasError() {
+		return
+	}
 	if plan.State.IsUnknown() {
 		job, err := r.update(ctx, desired, config.keepsCredentialsOf(state))
 		if err != nil {

@@ -57,6 +57,19 @@ func (r *Reporter) Report(exempt types.Map, breaches []Breach) diag.Diagnostics 
 	return diags
 }
 
+// Warn names breaches of one rule that must stop nothing, whatever the provider's settings.
+// They go into one warning, since Terraform shows only the first of those that share a summary.
+func Warn(exempt types.Map, breaches []Breach) diag.Diagnostics {
+	if len(breaches) == 0 || waives(exempt, breaches[0].Rule) {
+		return nil
+	}
+	all := breaches[0]
+	for _, breach := range breaches[1:] {
+		all.Message += "\n\n" + breach.Message
+	}
+	return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(all.At, all.summary(), all.detailOfferingWaiver())}
+}
+
 // IsStrict reports whether Enforce can refuse what Report passed.
 func (r *Reporter) IsStrict() bool {
 	return r.settings.WarningsAsErrors || !r.settings.AllowExemptions

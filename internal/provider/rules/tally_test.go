@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -18,6 +19,23 @@ func adding(count int, exempt types.Map) Growth {
 		LedgerEntry: policy.LedgerEntry{Unnamed: count},
 		At:          path.Root("name"),
 		Exempt:      exempt,
+	}
+}
+
+func atApply(t *testing.T, tally *Tally, growth Growth) diag.Diagnostics {
+	created, diags := tally.Admit(t.Context(), growth)
+	created()
+	return diags
+}
+
+func TestOnlyAPlanFailsAtARollForWhatOthersAdd(t *testing.T) {
+	roll := adding(1, noWaivers)
+	roll.IsRoll = true
+	for mayBeApplying, want := range map[bool]string{false: "own settings are not the cause", true: ""} {
+		tally := NewTally(nil, NewReporter(Settings{MaxDatabases: 5}))
+		modeltest.ExpectNone(t, tally.AdmitAtPlan(t.Context(), adding(5, noWaivers)))
+		roll.MayBeApplying = mayBeApplying
+		modeltest.Expect(t, want, tally.AdmitAtPlan(t.Context(), roll)...)
 	}
 }
 
@@ -47,7 +65,7 @@ func TestWhatLiftsTheDatabaseLimit(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			tally := NewTally(nil, NewReporter(test.settings))
-			modeltest.Expect(t, test.want, tally.Admit(t.Context(), adding(3, test.exempt))...)
+			modeltest.Expect(t, test.want, atApply(t, tally, adding(3, test.exempt))...)
 		})
 	}
 }
@@ -59,7 +77,7 @@ func TestAFamilyOfNamesNeedsAWaiverThatThePolicyAllows(t *testing.T) {
 	}
 	for allowed, want := range map[bool]string{true: "", false: "[per_user_database]"} {
 		tally := NewTally(nil, NewReporter(Settings{MaxDatabases: 500, AllowExemptions: allowed}))
-		modeltest.Expect(t, want, tally.Admit(t.Context(), family)...)
+		modeltest.Expect(t, want, atApply(t, tally, family)...)
 	}
 }
 
@@ -77,7 +95,7 @@ func TestAPlanFallsSilentAfterAFewRefusalsAndAnApplyNever(t *testing.T) {
 	if got := refusals.Load(); got != fullReports {
 		t.Errorf("the plan has %d errors", got)
 	}
-	modeltest.Expect(t, "which makes 21", tally.Admit(t.Context(), adding(1, noWaivers))...)
+	modeltest.Expect(t, "which makes 21", atApply(t, tally, adding(1, noWaivers))...)
 }
 
 func TestFanInCountsEachReplicationOnceHoweverItsTargetIsSpelt(t *testing.T) {

@@ -42,10 +42,12 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 		return
 	}
 	roll := plan.asPlanned(ctx, first)
-	diags.Append(r.tally.Admit(ctx, plan.growth(roll.Members))...)
-	if diags.HasError() {
+	created, refusals := r.tally.Admit(ctx, plan.firstGrowth(roll, seen.Now))
+	defer created()
+	if diags.Append(refusals...); diags.HasError() {
 		return
 	}
+	update.Created = created
 	if err := r.create(ctx, hold, plan, update, roll, &seen); err != nil {
 		diags.Append(diagnose.Failure(summary, err))
 		return

@@ -7,20 +7,17 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/members"
 	"terraform-provider-cloudant/internal/nameset"
-	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/index"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
-	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/security"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/series"
@@ -47,6 +44,7 @@ type model struct {
 	OnExpiry      types.String `tfsdk:"on_expiry"`
 	ArchiveURL    types.String `tfsdk:"archive_url"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
+	PeakDatabases types.Int64  `tfsdk:"peak_databases"`
 
 	// What each of them is like.
 	Partitioned     types.Bool    `tfsdk:"partitioned"`
@@ -106,6 +104,7 @@ func (m *model) fromAPI(report members.Report, lost []string) {
 	}
 	m.Databases = values.StringList(m.naming().Members(report.Present, lost))
 	m.OutOfSync = values.StringMap(drift)
+	m.PeakDatabases = peakOf(m.schedule())
 }
 
 func (m *model) scheduleIsKnown(ctx context.Context) bool {
@@ -174,39 +173,4 @@ func (m *model) spared(names []string, now time.Time) []string {
 		return nil
 	}
 	return m.naming().Past(names, now)
-}
-
-// growth returns what adding members does to the account.
-func (m *model) growth(added []string) rules.Growth {
-	return rules.Growth{
-		LedgerEntry: policy.LedgerEntry{
-			Key:     "series " + m.naming().String(),
-			Creates: added,
-		},
-		At:     path.Root("prefix"),
-		Exempt: m.Exempt,
-	}
-}
-
-// unnamedGrowth is growth for a new series whose schedule is unknown. It counts the
-// fewest members that the series can have.
-func (m *model) unnamedGrowth(replaced []string) rules.Growth {
-	return rules.Growth{
-		LedgerEntry: policy.LedgerEntry{
-			Unnamed: 1 + int(m.Ahead.ValueInt64()),
-			Deletes: replaced,
-		},
-		At:     path.Root("prefix"),
-		Exempt: m.Exempt,
-	}
-}
-
-// rollGrowth is growth for a series that exists. It counts as deleted only what leaves the server.
-func (m *model) rollGrowth(roll series.Roll) rules.Growth {
-	growth := m.growth(roll.Added())
-	growth.WaivesFamily = true // the series was judged when it was new
-	if m.expiry() != series.Release {
-		growth.Deletes = roll.Expire
-	}
-	return growth
 }

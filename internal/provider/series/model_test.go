@@ -154,7 +154,7 @@ func TestAReleasedMemberMakesNoRoomInTheAccount(t *testing.T) {
 		"archive": {"e_2026_05"},
 		"delete":  {"e_2026_05"},
 	} {
-		growth := monthly(t, `"on_expiry": "`+expiry+`"`).rollGrowth(roll)
+		growth := monthly(t, `"on_expiry": "`+expiry+`"`).growth(roll, midJune)
 		if !slices.Equal(growth.Deletes, want) || !slices.Equal(growth.Creates, []string{"e_2026_07"}) {
 			t.Errorf("%s gives %+v", expiry, growth.LedgerEntry)
 		}
@@ -174,4 +174,16 @@ func TestTheWarningOfExpiryNamesEveryMemberWithItsCount(t *testing.T) {
 	modeltest.Expect(t, `Warning: The series "e" will expire 20 databases`, warning)
 	modeltest.Expect(t, "delete, with no archive:\n  e_2026_06 (1 document)\n  e_2026_07 (0 documents)", warning)
 	modeltest.Expect(t, "e_2028_01 (7 documents)", warning)
+}
+
+func TestPeakDatabasesIsTheWindowAndTheHolds(t *testing.T) {
+	for attributes, want := range map[string]types.Int64{
+		`"ahead": 2, "retain": 12, "on_expiry": "delete", "hold": ["e_2020_01"]`: types.Int64Value(16),
+		`"ahead": 2, "retain": 12, "on_expiry": "release"`:                       types.Int64Null(),
+		`"ahead": 2`: types.Int64Null(),
+	} {
+		if got := monthly(t, attributes).peak(t.Context()); !got.Equal(want) {
+			t.Errorf("%s gives %s", attributes, got)
+		}
+	}
 }

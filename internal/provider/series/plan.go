@@ -44,6 +44,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 
 	plan.windowModel = unknownWindow()
+	plan.PeakDatabases = plan.peak(ctx)
 	plan.OutOfSync = values.StringMap(nil) // an apply repairs every member
 	declare := func(intent lifecycle.Intent) diag.Diagnostic {
 		return r.gate.Declare(ctx, req, object, intent)
@@ -99,16 +100,17 @@ func (r *seriesResource) planCreate(
 	ctx context.Context, plan *model, replaced []string, declare declarer,
 ) diag.Diagnostics {
 	if !plan.scheduleIsKnown(ctx) {
-		return r.tally.AdmitAtPlan(ctx, plan.unnamedGrowth(replaced))
+		return r.tally.AdmitAtPlan(ctx, plan.unnamedGrowth(ctx, replaced, r.clock.Now()))
 	}
 	first, err := r.decideFirst(ctx, plan, replaced)
 	if err != nil {
 		return diag.Diagnostics{planFailure(plan, err)}
 	}
 
-	growth := plan.growth(first.Members)
+	growth := plan.firstGrowth(first.Roll, r.clock.Now())
 	growth.Deletes = nameset.Without(replaced, first.Members)
 	diags := r.tally.AdmitAtPlan(ctx, growth)
+	diags.Append(r.admitDesigns(ctx, plan, r.clock.Now())...)
 	diags.Append(declare(lifecycle.Intent{Creates: nameset.Without(first.Members, replaced)}))
 	_, err = r.checkAdoption(ctx, plan, first.Adopt)
 	diags.Append(planFailure(plan, err))
@@ -145,7 +147,13 @@ func (r *seriesResource) planRoll(
 	}
 	plan.windowModel = newWindow(plan.naming(), decision.Members, seen.Now)
 
-	diags := r.tally.AdmitAtPlan(ctx, plan.rollGrowth(decision.Roll))
+	growth := plan.rollGrowth(state, decision.Roll, seen.Now)
+	// Only a plan refreshes, and an apply plans again only what it changes.
+	growth.MayBeApplying = len(growth.Creates) > 0 && !r.gate.HasRefreshed(state.object())
+	diags := r.tally.AdmitAtPlan(ctx, growth)
+	if !growth.MayBeApplying {
+		diags.Append(r.admitDesigns(ctx, plan, seen.Now)...)
+	}
 	diags.Append(goneWarning(plan, decision.Gone, lifecycle.HowToRecreate(decision.Gone)))
 	if decision.InLastPeriod {
 		diags.Append(lastPeriodWarning(plan))

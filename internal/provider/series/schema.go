@@ -136,6 +136,12 @@ func scheduleAttributes() attribute.Map {
 		},
 		"adopt_existing": attribute.Flag(false,
 			"Takes over databases that fit the naming and already hold documents."),
+		"peak_databases": schema.Int64Attribute{
+			MarkdownDescription: "The most databases that the series keeps: `retain`, the current one, `ahead` and `hold`. " +
+				"It is null with no `retain` or with `release`, and [`database_limit`](../guides/rules.md#database_limit) " +
+				"then counts five years of growth.",
+			Computed: true,
+		},
 	}
 }
 

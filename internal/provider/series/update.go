@@ -42,10 +42,12 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	defer hold.Release()
 
 	roll := series.NewRoll(state.members(), plan.members(), seen.Strangers)
-	diags.Append(r.tally.Admit(ctx, plan.rollGrowth(roll))...)
-	if diags.HasError() {
+	created, refusals := r.tally.Admit(ctx, plan.rollGrowth(state, roll, seen.Now))
+	defer created()
+	if diags.Append(refusals...); diags.HasError() {
 		return
 	}
+	update.Created = created
 	roller := &roller{
 		client:  r.client,
 		storage: r.storage,
