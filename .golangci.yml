@@ -34,7 +34,7 @@ linters:
       #   archive, audit, drift, members, migration, replication, rollout
       #   copies, fence, ownership
       #   cloudant, objectstore
-      #   designdoc, erlang, hcltext, javascript, jsonvalue, mango, nameset, policy, series
+      #   advice, designdoc, erlang, hcltext, javascript, jsonvalue, mango, nameset, policy, reducer, series
       rules:
         below-provider:
           files: ["**/internal/**", "!**/internal/{provider,acceptance}/**"]
@@ -69,6 +69,7 @@ linters:
           files: ["**/internal/{cloudant,objectstore}/**", "!$test"]
           list-mode: lax
           allow: &pure
+            - terraform-provider-cloudant/internal/advice
             - terraform-provider-cloudant/internal/designdoc
             - terraform-provider-cloudant/internal/erlang
             - terraform-provider-cloudant/internal/hcltext
@@ -77,12 +78,13 @@ linters:
             - terraform-provider-cloudant/internal/mango
             - terraform-provider-cloudant/internal/nameset
             - terraform-provider-cloudant/internal/policy
+            - terraform-provider-cloudant/internal/reducer
             - terraform-provider-cloudant/internal/series
           deny:
             - pkg: terraform-provider-cloudant/internal/
               desc: a client imports only the pure packages
         pure:
-          files: ["**/internal/{designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,series}/**"]
+          files: ["**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,reducer,series}/**"]
           list-mode: lax
           allow: *pure
           deny:
@@ -90,7 +92,7 @@ linters:
               desc: a pure package imports only pure packages
         no-io:
           files:
-            - "**/internal/{designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,series}/**"
+            - "**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,reducer,series}/**"
             - "!**/internal/javascript/worker/**"
             - "!$test"
           list-mode: lax

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cloudant/internal/advice"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/reducer"
 )
 
 // Problem is a fault in a design document, or a breach of a rule.
@@ -166,10 +168,10 @@ func (c *checker) checkView(name string, view jsonvalue.Value) {
 func (c *checker) checkReduce(view string, reduce jsonvalue.Value) {
 	path := []string{"views", view, "reduce"}
 	source := trimSource(reduce.Text)
-	if reduce.Kind == jsonvalue.String && looksLikeName(source) {
-		if !IsBuiltInReduce(source) {
+	if reduce.Kind == jsonvalue.String && reducer.LooksLikeName(source) {
+		if !reducer.IsBuiltIn(source) {
 			c.fault(path, "View %q has the reduce %q, which is not a built-in reducer. %s",
-				view, source, suggestBuiltIn(source))
+				view, source, reducer.Suggest(source))
 		}
 		return
 	}
@@ -181,5 +183,10 @@ func (c *checker) checkReduce(view string, reduce jsonvalue.Value) {
 	if !isFunction {
 		return
 	}
-	c.breach(policy.CustomReduce, path, "View %q has a custom reduce function.%s", view, replacementAdvice(source))
+	message := fmt.Sprintf("View %q has a custom reduce function.", view)
+	mapSource := trimSource(c.document.Body.Get("views", view, "map").Text)
+	if replacement := advice.For(mapSource, source); replacement.Text != "" && c.document.isJavaScript() {
+		message += " " + replacement.Text
+	}
+	c.breach(policy.CustomReduce, path, "%s", message)
 }

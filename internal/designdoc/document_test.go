@@ -3,7 +3,6 @@ package designdoc
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -14,29 +13,6 @@ func parsed(t *testing.T, text string) Document {
 		t.Fatal(err)
 	}
 	return document
-}
-
-func TestReducersThatImitateABuiltIn(t *testing.T) {
-	for body, want := range map[string]string{
-		"return sum(v);": "_sum",
-		"var t = 0; for (var i in v) t += v[i]; return t;":                                                     "_sum",
-		"return v.reduce((a, b) => a + b, 0);":                                                                 "_sum",
-		"return rereduce ? sum(v) : v.length;":                                                                 "_count",
-		"return { sum: sum(v), count: v.length };":                                                             "_stats",
-		"return Math.max.apply(null, v);":                                                                      "the least or the greatest",
-		"return v.reduce((a, b) => a.at > b.at ? a : b);":                                                      "_last",
-		"var l = null; for (var x of v) if (!l || new Date(x.meta.at) > new Date(l.meta.at)) l = x; return l;": "_last",
-		"v.sort((a, b) => b[0] - a[0]); return { at: v[0][0], state: v[0][1] };":                               "_last",
-		"return v.map(x => x.name);":                                                                           "",
-		"return v.reduce((a, b) => a + b.total, 0);":                                                           "",
-		"'x'.repeat(2 ** 34);":                                                                                 "",
-		"for (;;);":                                                                                            "",
-	} {
-		got := replacementAdvice("function (k, v, rereduce) { " + body + " }")
-		if (got == "") != (want == "") || !strings.Contains(got, want) {
-			t.Errorf("%s is taken for %q, want %q", body, got, want)
-		}
-	}
 }
 
 func TestWhatRebuilds(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/reducer"
 )
 
 const (
@@ -88,7 +89,7 @@ func (e *expander) code(line, pattern string, depth int) string {
 func (e *expander) variable(line, dotted string) string {
 	keys := strings.Split(dotted, ".")
 	value := e.body.Get(keys...)
-	if !value.Exists() || !bareName.MatchString(keys[0]) {
+	if !value.Exists() || !reducer.LooksLikeName(keys[0]) {
 		return e.fail("%q names no field of the design document", line)
 	}
 	if len(keys) == 1 {

@@ -1,6 +1,9 @@
 package designdoc
 
-import "terraform-provider-cloudant/internal/policy"
+import (
+	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/reducer"
+)
 
 // MaxPartitionedIndexes is how many partitioned indexes Cloudant allows in a database.
 const MaxPartitionedIndexes = 10
@@ -32,7 +35,7 @@ func (d Document) CheckPartitioning(databasePartitioned bool) []Problem {
 		}
 	}
 	for _, view := range d.Views() {
-		if !looksLikeName(trimSource(view.Value.Get("reduce").Text)) {
+		if !reducer.LooksLikeName(trimSource(view.Value.Get("reduce").Text)) {
 			c.fault([]string{"views", view.Key, "reduce"},
 				"View %q has a custom reduce function, which Cloudant does not allow "+
 					"in a partitioned design document, even with a waiver of %s. %s",

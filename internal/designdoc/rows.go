@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/javascript"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/reducer"
 )
 
 // madeUpID starts the id of a document that was given none. No id of a user's starts so.
@@ -21,7 +22,7 @@ func ViewRows(view jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.V
 	if view.Get("options", "collation").Text == "raw" {
 		return jsonvalue.Value{}, errors.New("it has the raw collation, which only a server can give")
 	}
-	order := newCollation()
+	order := reducer.NewCollation()
 	reduce, err := reducerOf(view.Get("reduce"), order)
 	if err != nil {
 		return jsonvalue.Value{}, err
@@ -31,10 +32,10 @@ func ViewRows(view jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.V
 		return jsonvalue.Value{}, err
 	}
 	slices.SortStableFunc(rows, func(a, b javascript.Row) int {
-		if byKey := order.compare(a.Key, b.Key); byKey != 0 {
+		if byKey := order.Compare(a.Key, b.Key); byKey != 0 {
 			return byKey
 		}
-		return cmp.Or(strings.Compare(a.ID, b.ID), compareTerms(a.Value, b.Value))
+		return cmp.Or(strings.Compare(a.ID, b.ID), reducer.CompareTerms(a.Value, b.Value))
 	})
 
 	if reduce == nil {
@@ -105,11 +106,11 @@ func generatedID(position int) string {
 }
 
 // groupByKey splits sorted rows where the key changes.
-func groupByKey(rows []javascript.Row, order collation) [][]javascript.Row {
+func groupByKey(rows []javascript.Row, order reducer.Collation) [][]javascript.Row {
 	var groups [][]javascript.Row
 	start := 0
 	for i := range rows {
-		if i+1 == len(rows) || order.compare(rows[i].Key, rows[i+1].Key) != 0 {
+		if i+1 == len(rows) || order.Compare(rows[i].Key, rows[i+1].Key) != 0 {
 			groups = append(groups, rows[start:i+1])
 			start = i + 1
 		}
@@ -117,26 +118,43 @@ func groupByKey(rows []javascript.Row, order collation) [][]javascript.Row {
 	return groups
 }
 
-// reducer gives one value for each group of rows.
-type reducer func(groups [][]javascript.Row) ([]jsonvalue.Value, error)
+// groupReducer gives one value for each group of rows.
+type groupReducer func(groups [][]javascript.Row) ([]jsonvalue.Value, error)
 
 // reducerOf returns a view's reducer, or nil if it has none.
-func reducerOf(reduce jsonvalue.Value, order collation) (reducer, error) {
+func reducerOf(reduce jsonvalue.Value, order reducer.Collation) (groupReducer, error) {
 	source := trimSource(reduce.Text)
 	switch {
 	case !reduce.Exists() || reduce.Kind == jsonvalue.Null:
 		return nil, nil
 	case reduce.Kind != jsonvalue.String:
 		return nil, fmt.Errorf("its reduce is %s; give its source as a string", reduce.Kind)
-	case IsBuiltInReduce(source):
+	case reducer.IsBuiltIn(source):
 		return builtInReducer(source, order), nil
-	case looksLikeName(source):
+	case reducer.LooksLikeName(source):
 		return nil, fmt.Errorf("its reduce %q is not a built-in reducer. %s",
-			source, strings.TrimSuffix(suggestBuiltIn(source), "."))
+			source, strings.TrimSuffix(reducer.Suggest(source), "."))
 	}
 	function, err := parseForServers(source)
 	if err != nil {
 		return nil, fmt.Errorf("its reduce is not a valid JavaScript function: %w", err)
 	}
 	return function.Reduce, nil
+}
+
+func builtInReducer(name string, order reducer.Collation) groupReducer {
+	return func(groups [][]javascript.Row) ([]jsonvalue.Value, error) {
+		results := make([]jsonvalue.Value, len(groups))
+		for i, rows := range groups {
+			values := make([]jsonvalue.Value, len(rows))
+			for j, row := range rows {
+				values[j] = row.Value
+			}
+			var err error
+			if results[i], err = reducer.Apply(name, values, order); err != nil {
+				return nil, fmt.Errorf("for the key %.200s, %w", rows[0].Key, err)
+			}
+		}
+		return results, nil
+	}
 }

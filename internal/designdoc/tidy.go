@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/reducer"
 )
 
 // cleaner rewrites a function's source.
@@ -41,7 +42,7 @@ func (d Document) tidy(clean cleaner) jsonvalue.Value {
 func (clean cleaner) view(name string, view jsonvalue.Value) jsonvalue.Value {
 	return view.MapMembers(func(key string, value jsonvalue.Value) jsonvalue.Value {
 		switch {
-		case key == "reduce" && IsBuiltInReduce(trimSource(value.Text)):
+		case key == "reduce" && reducer.IsBuiltIn(trimSource(value.Text)):
 			return jsonvalue.NewString(trimSource(value.Text))
 		case key == "map" && value.Kind == jsonvalue.Object:
 			return inDefinedOrder(value, view.Get("options", "def", "fields"))

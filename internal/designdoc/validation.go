@@ -83,7 +83,7 @@ func (w Write) arguments() []jsonvalue.Value {
 	anonymous := jsonvalue.NewObject().
 		With("db", jsonvalue.NewString("")).
 		With("name", jsonvalue.Value{Kind: jsonvalue.Null}).
-		With("roles", array())
+		With("roles", jsonvalue.NewArray())
 	return []jsonvalue.Value{
 		asValidatorSeesIt(w.New, id, rev),
 		old,
@@ -105,8 +105,8 @@ func asValidatorSeesIt(document jsonvalue.Value, id, rev string) jsonvalue.Value
 	if position, hash, found := strings.Cut(rev, "-"); found && !seen.Get("_revisions").Exists() {
 		start, _ := strconv.Atoi(position) // a server would not get this far with a malformed revision
 		seen = seen.With("_revisions", jsonvalue.NewObject().
-			With("start", integer(start)).
-			With("ids", array(jsonvalue.NewString(hash))))
+			With("start", jsonvalue.NewInteger(start)).
+			With("ids", jsonvalue.NewArray(jsonvalue.NewString(hash))))
 	}
 	return seen.With(attachmentsField, document.Get(attachmentsField).MapMembers(newStub).OrAbsent())
 }
@@ -119,7 +119,7 @@ func newStub(_ string, attachment jsonvalue.Value) jsonvalue.Value {
 	data, _ := base64.StdEncoding.DecodeString(base64Of(attachment)) // what is not base64 has no length
 	return attachmentMeaning("", attachment).
 		Without("data").
-		With("revpos", zero).
-		With("length", integer(len(data))).
+		With("revpos", jsonvalue.NewInteger(0)).
+		With("length", jsonvalue.NewInteger(len(data))).
 		With("stub", jsonvalue.NewBool(true))
 }

@@ -98,21 +98,24 @@ func (f Function) Validate(design jsonvalue.Value, arguments ...jsonvalue.Value)
 	return outputs[0].Items[0], nil
 }
 
-// ReduceSample runs a reduce function once, on numbers.
-func (f Function) ReduceSample(values []int) (jsonvalue.Value, error) {
-	outputs, err := f.run("sample", probeTimeLimit, jsonvalue.Value{}, jsonvalue.From(values))
-	if err != nil {
-		return jsonvalue.Value{}, err
-	}
-	return outputs[0], nil
+// Stages is rows as a server reduces them: some at once, or the results of other stages again.
+type Stages struct {
+	Rows  []Row    `json:"rows,omitempty"`
+	Parts []Stages `json:"parts,omitempty"`
 }
 
-// PicksOneValue reports whether a reduce function that is given objects returns one of them,
-// or fields of just one.
-func (f Function) PicksOneValue() bool {
-	years := []int{2003, 2050, 2011}
-	outputs, err := f.run("pick", probeTimeLimit, jsonvalue.Value{}, jsonvalue.From(years))
-	return err == nil && outputs[0].IsTrue()
+// Probe runs a reduce function on each input. A result is absent if the function threw.
+// An input with no rows and no parts gives it arguments that throw when they are touched.
+func (f Function) Probe(inputs []Stages) ([]jsonvalue.Value, error) {
+	encoded := make([]jsonvalue.Value, len(inputs))
+	for i, input := range inputs {
+		encoded[i] = jsonvalue.From(input)
+	}
+	outputs, err := f.run("probe", probeTimeLimit, jsonvalue.Value{}, encoded...)
+	for i, output := range outputs {
+		outputs[i] = output.Get("result")
+	}
+	return outputs, err
 }
 
 // run calls the function through an entry of sandbox.js, and gives an output for each input.

@@ -98,7 +98,7 @@ func TestAnEndlessLoopIsStopped(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := function.ReduceSample([]int{1}); err == nil || !strings.Contains(err.Error(), "still running") {
+		if _, err := function.Probe([]Stages{{}}); err == nil || !strings.Contains(err.Error(), "still running") {
 			t.Errorf("%s gives %v", body, err)
 		}
 	}

@@ -81,16 +81,27 @@
     return parse(stringify([result]))[0];
   }
 
-  // A stand-in has every field that a reduce may ask for, and each compares as its rank.
-  function standIn(rank, ranks, target) {
-    var proxy = new Proxy(target, {
-      get: function (_, name) {
-        return name === Symbol.toPrimitive ? function () { return String(rank); } : standIn(rank, ranks, function () {});
-      },
-      apply: function () { return rank; }
-    });
-    ranks.set(proxy, rank);
-    return proxy;
+  // Unlike reduceOnce, this lets an error through. Results pass through JSON between stages.
+  function reduceInStages(stages) {
+    var result;
+    if (stages.parts) {
+      result = subject(null, stages.parts.map(reduceInStages), true);
+    } else if (stages.rows) {
+      result = subject(keysOf(stages.rows), valuesOf(stages.rows), false);
+    } else {
+      var untouchable = Proxy.revocable([], {});
+      untouchable.revoke();
+      result = subject(untouchable.proxy, untouchable.proxy, false);
+    }
+    return parse(stringify([result]))[0];
+  }
+
+  function keysOf(rows) {
+    return rows.map(function (row) { return [row.key, row.id]; });
+  }
+
+  function valuesOf(rows) {
+    return rows.map(function (row) { return row.value; });
   }
 
   var entries = {
@@ -112,27 +123,17 @@
 
     reduce: function (text) {
       var partials = parse(text).map(function (part) {
-        var keys = part.map(function (row) { return [row.key, row.id]; });
-        var values = part.map(function (row) { return row.value; });
-        return reduceOnce(keys, values, false);
+        return reduceOnce(keysOf(part), valuesOf(part), false);
       });
       return stringify(reduceOnce(null, partials, true));
     },
 
-    sample: function (text) {
-      var values = parse(text);
-      var keys = values.map(function (_, i) { return ["key", "id" + i]; });
-      return stringify(subject(keys, values, false)) || "null";
-    },
-
-    pick: function (text) {
-      var ranks = new Map();
-      var years = parse(text);
-      var keys = years.map(function (year) { return [["key", year], "id" + year]; });
-      var result = subject(keys, years.map(function (year) { return standIn(year, ranks, {}); }), false);
-      var parts = ranks.has(result) ? [result] : Object.values(Object(result));
-      var picked = new Set(parts.map(function (part) { return ranks.get(part); }).filter(Boolean));
-      return stringify(picked.size === 1);
+    probe: function (text) {
+      try {
+        return stringify({ result: reduceInStages(parse(text)) });
+      } catch (thrown) {
+        return "{}";
+      }
     },
 
     validate: function (text) {

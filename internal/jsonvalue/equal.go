@@ -11,17 +11,22 @@ import (
 // Equal compares by meaning. Key order is ignored, numbers are compared as the
 // server stores them, and text in the normal form that Terraform forces on it.
 func Equal(a, b Value) bool {
+	return EqualWith(a, b, func(x, y Value) bool { return equalNumbers(x.Text, y.Text) })
+}
+
+// EqualWith is Equal, with another comparison for numbers.
+func EqualWith(a, b Value, sameNumber func(x, y Value) bool) bool {
 	if a.Kind != b.Kind {
 		return false
 	}
 	switch a.Kind {
 	case Number:
-		return equalNumbers(a.Text, b.Text)
+		return sameNumber(a, b)
 	case Array:
-		return slices.EqualFunc(a.Items, b.Items, Equal)
+		return slices.EqualFunc(a.Items, b.Items, func(x, y Value) bool { return EqualWith(x, y, sameNumber) })
 	case Object:
 		return slices.EqualFunc(sortedMembers(a), sortedMembers(b), func(x, y Member) bool {
-			return x.Key == y.Key && Equal(x.Value, y.Value)
+			return x.Key == y.Key && EqualWith(x.Value, y.Value, sameNumber)
 		})
 	default:
 		return a.Text == b.Text || norm.NFC.String(a.Text) == norm.NFC.String(b.Text)

@@ -56,6 +56,12 @@ func NewString(s string) Value { return Value{Kind: String, Text: s} }
 // NewBool returns a JSON boolean.
 func NewBool(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
 
+// NewInteger returns a JSON number.
+func NewInteger(n int) Value { return Value{Kind: Number, Text: strconv.Itoa(n)} }
+
+// NewArray returns a JSON array.
+func NewArray(items ...Value) Value { return Value{Kind: Array, Items: items} }
+
 // NewObject returns a JSON object.
 func NewObject(members ...Member) Value { return Value{Kind: Object, Members: members} }
 
@@ -64,6 +70,12 @@ func (v Value) Exists() bool { return v.Kind != Absent }
 
 // IsTrue reports whether v is the boolean true.
 func (v Value) IsTrue() bool { return v.Kind == Bool && v.Text == "true" }
+
+// Float returns a number's value. One that is too large reads as infinite.
+func (v Value) Float() float64 {
+	value, _ := strconv.ParseFloat(v.Text, 64)
+	return value
+}
 
 // IsEmptyObject reports whether v is {}.
 func (v Value) IsEmptyObject() bool { return v.Kind == Object && len(v.Members) == 0 }

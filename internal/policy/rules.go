@@ -50,7 +50,7 @@ var (
 		Advice: "JavaScript reducers run outside the database engine, also at query time, " +
 			"so queries slow down as data grows. " +
 			"Emit the figures from the map function and reduce them with " +
-			"_sum, _count, _stats or _approx_count_distinct.",
+			`_sum, _count or _stats; the guide "Replacing a custom reduce" has a rewrite for each kind.`,
 		Input: DesignDocuments,
 	})
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-cloudant/internal/advice"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
@@ -78,7 +79,7 @@ func CheckReducers(ctx context.Context, client *cloudant.Client, document design
 		problems = append(problems, designdoc.Problem{
 			Path: []string{"views", view.Key, "reduce"},
 			Message: fmt.Sprintf("View %q has the reduce %q, which needs Cloudant or CouchDB 3.5, and this server is "+
-				"CouchDB %s. %s", view.Key, reduce, server.Version, designdoc.LatestPerKeyAdvice),
+				"CouchDB %s. %s", view.Key, reduce, server.Version, advice.LatestPerKey),
 		})
 	}
 	return problems

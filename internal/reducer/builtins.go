@@ -1,15 +1,14 @@
-package designdoc
+// Package reducer is the server's built-in reducers, and the order in which a view holds its rows.
+package reducer
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
-	"terraform-provider-cloudant/internal/javascript"
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
@@ -22,35 +21,17 @@ var (
 )
 
 var (
-	zero             = integer(0)
+	zero             = jsonvalue.NewInteger(0)
 	statisticsFields = []string{"sum", "count", "min", "max", "sumsqr"}
 )
 
-// builtInReducer returns the reducer for a name that IsBuiltInReduce accepts.
-func builtInReducer(name string, order collation) reducer {
-	return func(groups [][]javascript.Row) ([]jsonvalue.Value, error) {
-		results := make([]jsonvalue.Value, len(groups))
-		for i, rows := range groups {
-			values := make([]jsonvalue.Value, len(rows))
-			for j, row := range rows {
-				values[j] = row.Value
-			}
-			var err error
-			if results[i], err = reduceBuiltIn(name, values, order); err != nil {
-				return nil, fmt.Errorf("for the key %.200s, %w", rows[0].Key, err)
-			}
-		}
-		return results, nil
-	}
-}
-
-// reduceBuiltIn reduces the values of one key, which come in the order of their rows.
-func reduceBuiltIn(name string, values []jsonvalue.Value, order collation) (jsonvalue.Value, error) {
+// Apply runs a reducer that IsBuiltIn accepts on the values of one key, which come in the order of their rows.
+func Apply(name string, values []jsonvalue.Value, order Collation) (jsonvalue.Value, error) {
 	switch name {
 	case "_count":
-		return integer(len(values)), nil
+		return jsonvalue.NewInteger(len(values)), nil
 	case "_approx_count_distinct":
-		return integer(1), nil // it counts keys
+		return jsonvalue.NewInteger(1), nil // it counts keys
 	case "_first":
 		return values[0], nil
 	case "_last":
@@ -63,12 +44,12 @@ func reduceBuiltIn(name string, values []jsonvalue.Value, order collation) (json
 
 	end, digits, _ := strings.Cut(name[1:], "_")
 	count, _ := strconv.Atoi(digits)
-	slices.SortStableFunc(values, order.compare)
-	values = slices.CompactFunc(values, func(a, b jsonvalue.Value) bool { return order.compare(a, b) == 0 })
+	slices.SortStableFunc(values, order.Compare)
+	values = slices.CompactFunc(values, func(a, b jsonvalue.Value) bool { return order.Compare(a, b) == 0 })
 	if end == "top" {
 		slices.Reverse(values)
 	}
-	return array(values[:min(count, len(values))]...), nil
+	return jsonvalue.NewArray(values[:min(count, len(values))]...), nil
 }
 
 type adder func(total, value jsonvalue.Value) (jsonvalue.Value, error)
@@ -125,7 +106,7 @@ func addArrays(a, b []jsonvalue.Value) (jsonvalue.Value, error) {
 			return jsonvalue.Value{}, err
 		}
 	}
-	return array(sums...), nil
+	return jsonvalue.NewArray(sums...), nil
 }
 
 // addStatistics is one step of _stats. The total is absent at first.
@@ -150,14 +131,14 @@ func addStatistics(total, value jsonvalue.Value) (jsonvalue.Value, error) {
 			return jsonvalue.Value{}, err
 		}
 	}
-	return array(totals...), nil
+	return jsonvalue.NewArray(totals...), nil
 }
 
 // statisticsOf reads a number, or statistics that a map function has worked out itself.
 func statisticsOf(value jsonvalue.Value) (jsonvalue.Value, error) {
 	if value.Kind == jsonvalue.Number {
 		square, err := multiplyNumbers(value, value)
-		return newStatistics(value, integer(1), value, value, square), err
+		return newStatistics(value, jsonvalue.NewInteger(1), value, value, square), err
 	}
 	statistics := value.Only(statisticsFields...)
 	for _, field := range statisticsFields {
@@ -177,8 +158,8 @@ func mergeStatistics(a, b jsonvalue.Value) (jsonvalue.Value, error) {
 	return newStatistics(
 		sums.Get("sum"),
 		sums.Get("count"),
-		slices.MinFunc(both("min"), compareTerms),
-		slices.MaxFunc(both("max"), compareTerms),
+		slices.MinFunc(both("min"), CompareTerms),
+		slices.MaxFunc(both("max"), CompareTerms),
 		sums.Get("sumsqr"),
 	), err
 }
@@ -193,11 +174,11 @@ func newStatistics(figures ...jsonvalue.Value) jsonvalue.Value {
 }
 
 func addNumbers(a, b jsonvalue.Value) (jsonvalue.Value, error) {
-	return calculate(a, b, (*big.Int).Add, floatOf(a)+floatOf(b))
+	return calculate(a, b, (*big.Int).Add, a.Float()+b.Float())
 }
 
 func multiplyNumbers(a, b jsonvalue.Value) (jsonvalue.Value, error) {
-	return calculate(a, b, (*big.Int).Mul, floatOf(a)*floatOf(b))
+	return calculate(a, b, (*big.Int).Mul, a.Float()*b.Float())
 }
 
 // calculate is exact for two integers, as the server is. Otherwise it gives the rounded result.
@@ -224,12 +205,4 @@ func asArray(value jsonvalue.Value) []jsonvalue.Value {
 		return value.Items
 	}
 	return []jsonvalue.Value{value}
-}
-
-func integer(n int) jsonvalue.Value {
-	return jsonvalue.Value{Kind: jsonvalue.Number, Text: strconv.Itoa(n)}
-}
-
-func array(items ...jsonvalue.Value) jsonvalue.Value {
-	return jsonvalue.Value{Kind: jsonvalue.Array, Items: items}
 }

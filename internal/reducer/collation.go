@@ -1,9 +1,8 @@
-package designdoc
+package reducer
 
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/collate"
@@ -12,44 +11,46 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// collation is the order of a view's keys: null, false, true, numbers, strings, arrays, objects.
+// Collation is the order of a view's keys: null, false, true, numbers, strings, arrays, objects.
 // Strings follow Unicode's root collation, as they do in the server's ICU. It is for one goroutine.
-type collation struct {
+type Collation struct {
 	collator *collate.Collator
 	// sortKeys remembers the bytes that order each string.
 	sortKeys map[string]string
 }
 
-func newCollation() collation {
-	return collation{collator: collate.New(language.Und), sortKeys: map[string]string{}}
+// NewCollation returns the order of keys.
+func NewCollation() Collation {
+	return Collation{collator: collate.New(language.Und), sortKeys: map[string]string{}}
 }
 
-func (c collation) compare(a, b jsonvalue.Value) int {
+// Compare orders two keys.
+func (c Collation) Compare(a, b jsonvalue.Value) int {
 	// The kinds are declared in this very order.
 	if a.Kind != b.Kind {
 		return cmp.Compare(a.Kind, b.Kind)
 	}
 	switch a.Kind {
 	case jsonvalue.Number:
-		return cmp.Compare(floatOf(a), floatOf(b))
+		return cmp.Compare(a.Float(), b.Float())
 	case jsonvalue.String:
 		return c.compareStrings(a.Text, b.Text)
 	case jsonvalue.Array:
-		return slices.CompareFunc(a.Items, b.Items, c.compare)
+		return slices.CompareFunc(a.Items, b.Items, c.Compare)
 	case jsonvalue.Object:
 		return slices.CompareFunc(a.Members, b.Members, func(x, y jsonvalue.Member) int {
-			return cmp.Or(c.compareStrings(x.Key, y.Key), c.compare(x.Value, y.Value))
+			return cmp.Or(c.compareStrings(x.Key, y.Key), c.Compare(x.Value, y.Value))
 		})
 	default:
 		return strings.Compare(a.Text, b.Text)
 	}
 }
 
-func (c collation) compareStrings(a, b string) int {
+func (c Collation) compareStrings(a, b string) int {
 	return strings.Compare(c.sortKey(a), c.sortKey(b))
 }
 
-func (c collation) sortKey(text string) string {
+func (c Collation) sortKey(text string) string {
 	key, known := c.sortKeys[text]
 	if !known {
 		key = string(c.collator.KeyFromString(&collate.Buffer{}, text))
@@ -68,28 +69,23 @@ var termRanks = map[jsonvalue.Kind]int{
 	jsonvalue.String: 5,
 }
 
-// compareTerms is the order of the values that one document emits under one key.
-func compareTerms(a, b jsonvalue.Value) int {
+// CompareTerms is the order of the values that one document emits under one key.
+func CompareTerms(a, b jsonvalue.Value) int {
 	if byKind := cmp.Compare(termRanks[a.Kind], termRanks[b.Kind]); byKind != 0 {
 		return byKind
 	}
 	switch a.Kind {
 	case jsonvalue.Number:
-		return cmp.Compare(floatOf(a), floatOf(b))
+		return cmp.Compare(a.Float(), b.Float())
 	case jsonvalue.Array:
-		return slices.CompareFunc(a.Items, b.Items, compareTerms)
+		return slices.CompareFunc(a.Items, b.Items, CompareTerms)
 	case jsonvalue.Object:
 		return slices.CompareFunc(a.Members, b.Members, func(x, y jsonvalue.Member) int {
-			return cmp.Or(strings.Compare(x.Key, y.Key), compareTerms(x.Value, y.Value))
+			return cmp.Or(strings.Compare(x.Key, y.Key), CompareTerms(x.Value, y.Value))
 		})
 	case jsonvalue.String:
 		return strings.Compare(a.Text, b.Text)
 	default:
 		return strings.Compare(a.String(), b.String())
 	}
-}
-
-func floatOf(number jsonvalue.Value) float64 {
-	value, _ := strconv.ParseFloat(number.Text, 64) // one that is too large reads as infinite
-	return value
 }
