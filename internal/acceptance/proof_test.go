@@ -56,11 +56,11 @@ func (e *estate) deploy(database, body string, minRowRatio *float64) error {
 	desired, err := designdoc.Parse(body)
 	check(e.t, err)
 	deployment := rollout.Deployment{
-		Database:    database,
-		Name:        "reports",
-		Desired:     desired,
-		Staged:      true,
-		MinRowRatio: minRowRatio,
+		Database: database,
+		Name:     "reports",
+		Desired:  desired,
+		Staged:   true,
+		Checks:   rollout.Checks{MinRowRatio: minRowRatio},
 	}
 	_, err = deployment.Apply(e.t.Context(), e.freshClient())
 	return err

@@ -3,9 +3,12 @@
 package acceptance
 
 import (
+	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"terraform-provider-cloudant/internal/drift"
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
@@ -106,4 +109,32 @@ func TestClusterRowsAreComparedWhileACopyLags(t *testing.T) {
 		c.refusal(c.deploy(name, mapOnly(typoMap), nil)).has("gives 0 rows where the live one has")
 		check(t, c.deploy(name, mapOnly(byUserMap+" // the same rows"), new(1.0)))
 	}
+}
+
+// To a copy that has none of the documents, any two reduces are alike. It also answers first, having nothing to reduce.
+func TestClusterReducesAreComparedWhileACopyLags(t *testing.T) {
+	c := newClustered(t)
+	c.do("PUT /orders?q=2")
+	check(t, c.deploy("orders", reducing(positiveSum), nil))
+	c.catchUp()
+	c.lag(1, func() {
+		c.withRefund("orders")
+		// Once it has caught up, the copy will have had fewer writes than the others.
+		c.do("PUT /orders/often", "{}")
+		for n := range 20 {
+			c.edit("/orders/often", object{"type": "order", "total": 0, "n": n})
+		}
+	})
+
+	var queries atomic.Int64
+	c.proxy.Use(testenv.On(`^POST .*/_view/`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(w, r)
+		queries.Add(1)
+	}))
+	outcome := make(chan error, 1)
+	go func() { outcome <- c.deploy("orders", reducing("_sum"), nil) }()
+	c.eventually("the views are compared", func() bool { return queries.Load() >= 3 })
+	c.catchUp()
+	c.refusal(<-outcome).has("the total is 30 where the live one is 150")
+	check(t, c.deploy("orders", reducing(positiveSum+" // the same results"), nil))
 }

@@ -68,6 +68,9 @@ type ViewQuery struct {
 	GroupLevel   *int64            `json:"group_level,omitempty"`
 	IncludeDocs  *bool             `json:"include_docs,omitempty"`
 	Limit        int64             `json:"limit"`
+	// Stable and UpdateSeq are as in CountRows.
+	Stable    bool `json:"stable,omitempty"`
+	UpdateSeq bool `json:"update_seq,omitempty"`
 }
 
 // ViewPage is the answer to a query.

@@ -13,16 +13,16 @@ import (
 
 func (u Update) deployment(database, name string) rollout.Deployment {
 	return rollout.Deployment{
-		Database:    database,
-		Name:        name,
-		Desired:     u.Content.DesignDocuments[name],
-		Staged:      u.Staged,
-		MinRowRatio: u.MinRowRatios[name],
+		Database: database,
+		Name:     name,
+		Desired:  u.Content.DesignDocuments[name],
+		Staged:   u.Staged,
+		Checks:   u.Checks[name],
 	}
 }
 
 // vet does, ahead of any member's switch, all that may refuse the content.
-// It returns the design documents whose rows it has compared.
+// It returns the design documents whose views it has compared.
 func (u Update) vet(ctx context.Context, members []cloudant.Database, isNew map[string]bool) ([]string, error) {
 	members = slices.DeleteFunc(slices.Clone(members), func(member cloudant.Database) bool {
 		return u.Spared[member.Name]
@@ -36,14 +36,13 @@ func (u Update) vet(ctx context.Context, members []cloudant.Database, isNew map[
 	return u.prove(ctx, slices.DeleteFunc(members, func(member cloudant.Database) bool { return isNew[member.Name] }))
 }
 
-// toProve names the design documents that a comparison of rows may refuse.
+// toProve names the design documents that their checks may refuse.
 func (u Update) toProve() []string {
 	isFirstContent := len(u.Former.DesignDocuments) == 0 // the members may have had views all the same
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(u.Content.DesignDocuments)), func(name string) bool {
-		ratio := u.MinRowRatios[name]
-		isChecked := u.Staged && (ratio == nil || *ratio > 0)
-		changed := rollout.ReplacedMaps(u.Former.DesignDocuments[name], u.Content.DesignDocuments[name])
-		return !isChecked || len(changed) == 0 && !isFirstContent
+		checks := u.Checks[name]
+		isCovered := checks.Cover(u.Former.DesignDocuments[name], u.Content.DesignDocuments[name])
+		return !u.Staged || checks.IsOff() || !isCovered && !isFirstContent
 	})
 }
 

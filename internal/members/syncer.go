@@ -21,8 +21,8 @@ type syncer struct {
 	// former is the content of the last apply. What it has and desired lacks is removed.
 	former Content
 	staged bool
-	// minRowRatios is as in Update.
-	minRowRatios map[string]*float64
+	// checks is as in Update.
+	checks map[string]rollout.Checks
 }
 
 func (s syncer) syncSecurity(ctx context.Context) error {
@@ -107,11 +107,11 @@ func (s syncer) removeSparedCopies(ctx context.Context, documents map[string]clo
 func (s syncer) putDesignDocuments(ctx context.Context, documents map[string]cloudant.Document) error {
 	for _, name := range slices.Sorted(maps.Keys(s.desired.DesignDocuments)) {
 		deployment := rollout.Deployment{
-			Database:    s.database,
-			Name:        name,
-			Desired:     s.desired.DesignDocuments[name],
-			Staged:      s.staged,
-			MinRowRatio: s.minRowRatios[name],
+			Database: s.database,
+			Name:     name,
+			Desired:  s.desired.DesignDocuments[name],
+			Staged:   s.staged,
+			Checks:   s.checks[name],
 		}
 		_, err := deployment.From(ctx, s.client, rollout.StoredIn(documents, name), s.staged && !s.isNew)
 		if rollout.IsOverlap(err) {

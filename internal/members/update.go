@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 // Update brings members into being and into line.
@@ -20,8 +21,8 @@ type Update struct {
 	Staged bool
 	// Created, if set, is called once all the members exist, before they get their content.
 	Created func()
-	// MinRowRatios holds the rollout.Deployment's MinRowRatio of each design document.
-	MinRowRatios map[string]*float64
+	// Checks holds those of each design document.
+	Checks map[string]rollout.Checks
 }
 
 // Create makes the databases, and returns those that it made, also on failure. One that
@@ -105,12 +106,12 @@ func (u Update) syncDocuments(ctx context.Context, members []cloudant.Database, 
 		}))
 	}
 
-	ratios := map[string]*float64{}
-	maps.Copy(ratios, u.MinRowRatios)
+	checks := map[string]rollout.Checks{}
+	maps.Copy(checks, u.Checks)
 	for _, name := range proven {
-		ratios[name] = new(0.0) // a refusal now would leave some members switched
+		checks[name] = rollout.NoChecks() // a refusal now would leave some members switched
 	}
-	u.MinRowRatios = ratios
+	u.Checks = checks
 	return cloudant.Each(ctx, members, func(info cloudant.Database) error {
 		return u.syncer(info.Name, isNew[info.Name]).syncDocuments(ctx)
 	})
@@ -118,13 +119,13 @@ func (u Update) syncDocuments(ctx context.Context, members []cloudant.Database, 
 
 func (u Update) syncer(name string, isNew bool) syncer {
 	member := syncer{
-		client:       u.Client,
-		database:     name,
-		isNew:        isNew,
-		desired:      u.contentOf(name),
-		former:       u.Former,
-		staged:       u.Staged,
-		minRowRatios: u.MinRowRatios,
+		client:   u.Client,
+		database: name,
+		isNew:    isNew,
+		desired:  u.contentOf(name),
+		former:   u.Former,
+		staged:   u.Staged,
+		checks:   u.Checks,
 	}
 	if u.Spared[name] {
 		member.former = u.Former.Spared()

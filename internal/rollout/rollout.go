@@ -49,9 +49,7 @@ type Deployment struct {
 	Desired  designdoc.Document
 	// Staged builds new indexes aside before the switch.
 	Staged bool
-	// MinRowRatio is the share of its rows that a staged view must keep. If it is nil,
-	// only a map that throws and has lost every row is refused; 0 refuses nothing.
-	MinRowRatio *float64
+	Checks Checks
 	// Allow, if set, may refuse to go on from what is live. It is not asked if nothing is.
 	Allow func(live designdoc.Document, databasePartitioned bool) error
 }

@@ -15,39 +15,6 @@ const (
 	samplePause = 250 * time.Millisecond
 )
 
-// compareRows returns a Refusal if a staged view has lost rows that it should have kept.
-func (d Deployment) compareRows(ctx context.Context, client *cloudant.Client, live, staged designdoc.Document) error {
-	views := ReplacedMaps(live, staged)
-	if len(views) == 0 || d.MinRowRatio != nil && *d.MinRowRatio == 0 {
-		return nil
-	}
-	info, err := client.KnownDatabase(ctx, d.Database)
-	if err != nil {
-		return err
-	}
-	c := comparison{
-		live:   index{client: client, database: info, name: d.Name, document: live},
-		staged: index{client: client, database: info, name: designdoc.StagedName(d.Name), document: staged},
-	}
-	for _, view := range views {
-		if d.MinRowRatio != nil {
-			err = c.keepsShare(ctx, view, *d.MinRowRatio)
-		} else {
-			err = c.keepsAny(ctx, view)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// comparison holds a design document's staged views against its live ones.
-type comparison struct {
-	live   index
-	staged index
-}
-
 // keepsShare refuses a view that has less than a share of the live one's rows.
 // The live one is counted first, so that what is inserted meanwhile counts for the new.
 func (c comparison) keepsShare(ctx context.Context, view string, share float64) error {

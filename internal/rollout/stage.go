@@ -32,7 +32,7 @@ func IsRefusal(err error) bool {
 	return ok
 }
 
-// Prove builds and judges the views whose maps change, as From would, and leaves them staged for From to switch to.
+// Prove builds and judges the changed views, as From would, and leaves them staged for From to switch to.
 func (d Deployment) Prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
 	if err := d.prove(ctx, client, stored); !IsOverlap(err) {
 		return err
@@ -48,7 +48,7 @@ func (d Deployment) Prove(ctx context.Context, client *cloudant.Client, stored S
 
 func (d Deployment) prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
 	live := stored.Document()
-	if len(ReplacedMaps(live, d.Desired)) == 0 {
+	if !d.Checks.Cover(live, d.Desired) {
 		return nil
 	}
 	partitioned, err := client.IsPartitioned(ctx, d.Database)
@@ -68,7 +68,7 @@ func (d Deployment) Discard(ctx context.Context, client *cloudant.Client) error 
 	return client.DeleteDocument(ctx, d.Database, stored.Staged.ID())
 }
 
-// stage builds indexes aside, and returns the staged copy once they answer and have kept their rows.
+// stage builds indexes aside, and returns the staged copy once they answer and have passed the checks.
 // In a database without data it writes nothing, and returns the copy that was there, if any.
 // After a Refusal, the copy is gone.
 func (d Deployment) stage(
@@ -93,7 +93,7 @@ func (d Deployment) stage(
 	started := time.Now()
 	err = Wait(ctx, client, d.Database, name, indexes)
 	if err == nil {
-		err = d.compareRows(ctx, client, stored.Document(), indexes)
+		err = d.compare(ctx, client, stored.Document(), indexes)
 	}
 	now, err := checkStaged(ctx, client, d.Database, d.Name, rev, err)
 	switch {

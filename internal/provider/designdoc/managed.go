@@ -50,8 +50,7 @@ type Desired struct {
 	Document designdoc.Document
 	// Staged builds new indexes aside before the switch.
 	Staged bool
-	// MinRowRatio is as in rollout.Deployment.
-	MinRowRatio *float64
+	Checks rollout.Checks
 }
 
 // Create writes the document and returns its revision.
@@ -71,7 +70,7 @@ func (m Managed) Create(
 		return err
 	}
 	// The only views that a create replaces have just been restored, and were live for nobody.
-	deployment.MinRowRatio = new(0.0)
+	deployment.Checks = rollout.NoChecks()
 	return deployment.Apply(ctx, client)
 }
 
@@ -98,11 +97,11 @@ func (m Managed) Delete(ctx context.Context, client *cloudant.Client) error {
 
 func (m Managed) deployment(desired Desired) rollout.Deployment {
 	return rollout.Deployment{
-		Database:    m.Database,
-		Name:        m.Name,
-		Desired:     desired.Document,
-		Staged:      desired.Staged,
-		MinRowRatio: desired.MinRowRatio,
+		Database: m.Database,
+		Name:     m.Name,
+		Desired:  desired.Document,
+		Staged:   desired.Staged,
+		Checks:   desired.Checks,
 	}
 }
 

@@ -24,14 +24,14 @@ var resourceAddress = address.Address{
 
 type model struct {
 	Content
-	Database    types.String   `tfsdk:"database"`
-	Name        types.String   `tfsdk:"name"`
-	Rollout     types.String   `tfsdk:"rollout"`
-	MinRowRatio types.Float64  `tfsdk:"min_row_ratio"`
-	Exempt      types.Map      `tfsdk:"exempt"`
-	Timeouts    timeouts.Value `tfsdk:"timeouts"`
-	Rev         types.String   `tfsdk:"rev"`
-	StagedCopy  types.Bool     `tfsdk:"staged_copy"`
+	Checks
+	Database   types.String   `tfsdk:"database"`
+	Name       types.String   `tfsdk:"name"`
+	Rollout    types.String   `tfsdk:"rollout"`
+	Exempt     types.Map      `tfsdk:"exempt"`
+	Timeouts   timeouts.Value `tfsdk:"timeouts"`
+	Rev        types.String   `tfsdk:"rev"`
+	StagedCopy types.Bool     `tfsdk:"staged_copy"`
 }
 
 func (m *model) managed() Managed {
@@ -46,9 +46,9 @@ func (m *model) managed() Managed {
 // since the plan's partitioned is filled in even where the document has no such option.
 func (m *model) desired(ctx context.Context, config *model, diags *diag.Diagnostics) Desired {
 	return Desired{
-		Document:    config.ToAPI(ctx, diags),
-		Staged:      m.Rollout.ValueString() == StagedRollout,
-		MinRowRatio: m.MinRowRatio.ValueFloat64Pointer(),
+		Document: config.ToAPI(ctx, diags),
+		Staged:   m.Rollout.ValueString() == StagedRollout,
+		Checks:   m.Over(Checks{}),
 	}
 }
 

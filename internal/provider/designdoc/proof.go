@@ -15,21 +15,44 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
 var errRatioWithoutStaging = errors.New(`rows are compared before a staged switch, and rollout = "immediate" has none; ` +
 	"remove one of the two")
 
-// MinRowRatioAttribute is the share of its rows that a changed view must keep. more ends its description.
-func MinRowRatioAttribute(more string) schema.Float64Attribute {
-	return schema.Float64Attribute{
-		MarkdownDescription: "The share of its rows, from 0 to 1, that a changed view must keep, " +
-			"or a staged rollout [refuses to switch](../guides/views.md#stop-a-view-that-loses-rows). " +
-			"If omitted, it refuses only a map that throws and has lost every row; `0` refuses nothing." + more,
-		Optional:   true,
-		Validators: []validator.Float64{float64validator.Between(0, 1)},
+// Checks is what a staged rollout holds changed views to, in a design document or in a whole series.
+type Checks struct {
+	MinRowRatio         types.Float64 `tfsdk:"min_row_ratio"`
+	AllowChangedResults types.Bool    `tfsdk:"allow_changed_results"`
+}
+
+// Over returns the checks, with those of a whole series for what is not set.
+func (c Checks) Over(series Checks) rollout.Checks {
+	return rollout.Checks{
+		MinRowRatio:         values.OrElse(c.MinRowRatio, series.MinRowRatio).ValueFloat64Pointer(),
+		AllowChangedResults: values.OrElse(c.AllowChangedResults, series.AllowChangedResults).ValueBool(),
+	}
+}
+
+// CheckAttributes returns the attributes of Checks. more ends each description.
+func CheckAttributes(more string) attribute.Map {
+	return attribute.Map{
+		"min_row_ratio": schema.Float64Attribute{
+			MarkdownDescription: "The share of its rows, from 0 to 1, that a changed view must keep, " +
+				"or a staged rollout [refuses to switch](../guides/views.md#stop-a-view-that-loses-rows). " +
+				"If omitted, it refuses only a map that throws and has lost every row; `0` refuses nothing." + more,
+			Optional:   true,
+			Validators: []validator.Float64{float64validator.Between(0, 1)},
+		},
+		"allow_changed_results": schema.BoolAttribute{
+			MarkdownDescription: "Lets a staged rollout replace a JavaScript reduce with one that " +
+				"[gives other results](../guides/reduces.md#switch-a-live-view) over the same map." + more,
+			Optional: true,
+		},
 	}
 }
 

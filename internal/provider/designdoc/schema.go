@@ -41,7 +41,7 @@ func (r *designResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A design document, from typed attributes or from a whole JSON document. " +
 			"Its JavaScript is parsed at validate, and changed views are built before they go live.",
-		Attributes: attribute.Merge(ContentAttributes(), attribute.Map{
+		Attributes: attribute.Merge(ContentAttributes(), CheckAttributes(""), attribute.Map{
 			"database": attribute.Database(),
 			"name":     attribute.Name(nameDescription, designdoc.ValidateName),
 			"partitioned": schema.BoolAttribute{
@@ -49,10 +49,9 @@ func (r *designResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 				Optional:            true,
 				Computed:            true,
 			},
-			"rollout":       RolloutAttribute(),
-			"min_row_ratio": MinRowRatioAttribute(""),
-			"exempt":        rules.ExemptAttribute(),
-			"timeouts":      attribute.Timeouts(ctx, attribute.BuildTimeout),
+			"rollout":  RolloutAttribute(),
+			"exempt":   rules.ExemptAttribute(),
+			"timeouts": attribute.Timeouts(ctx, attribute.BuildTimeout),
 			"rev": schema.StringAttribute{
 				MarkdownDescription: "The document's revision.",
 				Computed:            true,

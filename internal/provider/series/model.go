@@ -35,6 +35,7 @@ var resourceAddress = address.Address{
 type model struct {
 	namingModel
 	windowModel
+	design.Checks
 
 	// Which members there are.
 	Ahead         types.Int64  `tfsdk:"ahead"`
@@ -47,16 +48,15 @@ type model struct {
 	PeakDatabases types.Int64  `tfsdk:"peak_databases"`
 
 	// What each of them is like.
-	Partitioned     types.Bool    `tfsdk:"partitioned"`
-	Shards          types.Int64   `tfsdk:"shards"`
-	DesignDocuments types.Map     `tfsdk:"design_documents"`
-	Indexes         types.Map     `tfsdk:"indexes"`
-	Security        types.Object  `tfsdk:"security"`
-	AdoptContent    types.Bool    `tfsdk:"adopt_content"`
-	UpdateScope     types.String  `tfsdk:"update_scope"`
-	Rollout         types.String  `tfsdk:"rollout"`
-	MinRowRatio     types.Float64 `tfsdk:"min_row_ratio"`
-	OutOfSync       types.Map     `tfsdk:"out_of_sync"`
+	Partitioned     types.Bool   `tfsdk:"partitioned"`
+	Shards          types.Int64  `tfsdk:"shards"`
+	DesignDocuments types.Map    `tfsdk:"design_documents"`
+	Indexes         types.Map    `tfsdk:"indexes"`
+	Security        types.Object `tfsdk:"security"`
+	AdoptContent    types.Bool   `tfsdk:"adopt_content"`
+	UpdateScope     types.String `tfsdk:"update_scope"`
+	Rollout         types.String `tfsdk:"rollout"`
+	OutOfSync       types.Map    `tfsdk:"out_of_sync"`
 
 	ForceDestroy     types.Bool     `tfsdk:"force_destroy"`
 	ArchiveOnDestroy types.String   `tfsdk:"archive_on_destroy"`

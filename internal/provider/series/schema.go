@@ -44,6 +44,7 @@ func (r *seriesResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			windowAttributes(),
 			scheduleAttributes(),
 			memberAttributes(),
+			design.CheckAttributes(" It holds in each member, and none switches until all have passed."),
 			attribute.Map{
 				"force_destroy":      attribute.ForceDestroy(),
 				"archive_on_destroy": attribute.ArchiveOnDestroy(),
@@ -198,8 +199,7 @@ func memberAttributes() attribute.Map {
 				"or `current_and_future`, which spares old ones a reindex.",
 			scopeAll, scopeCurrentAndFuture,
 		),
-		"rollout":       design.RolloutAttribute(),
-		"min_row_ratio": design.MinRowRatioAttribute(" It holds in each member, and none switches until all have passed."),
+		"rollout": design.RolloutAttribute(),
 		"out_of_sync": schema.MapAttribute{
 			MarkdownDescription: "For each member that has drifted, how. An apply repairs them.",
 			ElementType:         types.StringType,

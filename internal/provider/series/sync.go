@@ -15,10 +15,10 @@ import (
 // newUpdate returns the update that gives members the plan's layout and content.
 func (r *seriesResource) newUpdate(ctx context.Context, plan *model, diags *diag.Diagnostics) members.Update {
 	return members.Update{
-		Series:       members.Series{Client: r.client, Content: plan.content(ctx, diags)},
-		Layout:       plan.layout(),
-		Staged:       plan.isStaged(),
-		MinRowRatios: plan.minRowRatios(ctx, diags),
+		Series: members.Series{Client: r.client, Content: plan.content(ctx, diags)},
+		Layout: plan.layout(),
+		Staged: plan.isStaged(),
+		Checks: plan.rolloutChecks(ctx, diags),
 	}
 }
 

@@ -7,34 +7,32 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 // designModel is one of design_documents.
 type designModel struct {
 	design.Content
-	MinRowRatio types.Float64 `tfsdk:"min_row_ratio"`
+	design.Checks
 }
 
 func designAttributes() attribute.Map {
-	return attribute.Merge(design.ContentAttributes(), attribute.Map{
-		"min_row_ratio": design.MinRowRatioAttribute(" It wins over the series' own."),
-	})
+	return attribute.Merge(design.ContentAttributes(), design.CheckAttributes(" It wins over the series' own."))
 }
 
 func (m *model) designModels(ctx context.Context, diags *diag.Diagnostics) map[string]designModel {
 	return values.DecodeObjects[designModel](ctx, m.DesignDocuments, diags)
 }
 
-// minRowRatios returns each design document's own, or else the series'.
-func (m *model) minRowRatios(ctx context.Context, diags *diag.Diagnostics) map[string]*float64 {
-	return values.ConvertMap(m.designModels(ctx, diags), func(document designModel) *float64 {
-		return values.OrElse(document.MinRowRatio, m.MinRowRatio).ValueFloat64Pointer()
+// rolloutChecks returns each design document's own, or else the series'.
+func (m *model) rolloutChecks(ctx context.Context, diags *diag.Diagnostics) map[string]rollout.Checks {
+	return values.ConvertMap(m.designModels(ctx, diags), func(document designModel) rollout.Checks {
+		return document.Over(m.Checks)
 	})
 }
 
