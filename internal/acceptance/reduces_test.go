@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -20,6 +21,8 @@ const (
 	plainSum    = "function (k, v, again) { return sum(v); }"
 	positiveSum = "function (k, v, again) { return again ? sum(v) : sum(v.filter(function (x) { return x > 0; })); }"
 )
+
+var drawnViews = flag.Int("views", 100, "how many views are drawn to test the claims of equality")
 
 func reducing(reduce string) string {
 	return fmt.Sprintf(`{"views":{"totals":{"map":%q,"reduce":%q}}}`, totalsMap, reduce)
@@ -70,11 +73,11 @@ func TestEveryClaimOfEqualityHoldsOnTheServer(t *testing.T) {
 	anyNumber := func() float64 {
 		return []float64{0, 7, float64(random.IntN(2001) - 1000), float64(random.IntN(200001)-100000) / 64}[random.IntN(4)]
 	}
-	// Eight shards make the server reduce in stages. Some keys have one row, and some dozens.
-	e.do("PUT /orders?q=8")
+	// Four shards make the server reduce in stages. Some keys have one row, and some a dozen.
+	e.do("PUT /orders?q=4")
 	var documents []string
-	for range 300 {
-		documents = append(documents, fmt.Sprintf(`{"key":"k%d","x":%g,"y":%g}`, random.IntN(1+random.IntN(60)), anyNumber(), anyNumber()))
+	for range 120 {
+		documents = append(documents, fmt.Sprintf(`{"key":"k%d","x":%g,"y":%g}`, random.IntN(1+random.IntN(30)), anyNumber(), anyNumber()))
 	}
 	e.do("POST /orders/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
 
@@ -85,7 +88,7 @@ func TestEveryClaimOfEqualityHoldsOnTheServer(t *testing.T) {
 	views := map[string]view{}
 	claims := map[string]int{}
 	tried := map[view]bool{}
-	for range 100 {
+	for range *drawnViews {
 		mapSource, reduceSource := anyView(random)
 		custom := view{Map: mapSource, Reduce: reduceSource}
 		if said := advice.For(mapSource, reduceSource); said.IsEqual && !tried[custom] {

@@ -109,6 +109,7 @@ func TestWhatHasNoRewriteGetsNoAdvice(t *testing.T) {
 		"return values.reduce((a, b) => a * b, 1);",
 		"return values.sort((a, b) => a - b)[values.length >> 1];",
 		"return Math.min(sum(values), 100);",
+		"return values.length > 1 && values.every(x => x < 0) ? 0 : sum(values);",
 		"return values.length > 200 ? null : sum(values);",
 		"return values.reduce((a, b) => a - b);",
 		"return sum(values.filter(v => /^a+$/.test(v.code)).map(v => v.total));",

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	randomSamples   = 24
+	randomSamples   = 18
 	maxSampleLength = 7
-	// stagedSamples is how many of the samples are also reduced in stages, in several ways.
-	stagedSamples = 8
+	// stagedSamples is how many of the samples are reduced in stages in every way. The others are in one.
+	stagedSamples = 6
 	// maxLongSample bounds the sample for a function that may heed the number of its rows.
 	maxLongSample = 1000
 )
@@ -68,6 +68,10 @@ func chooseSamples(rows int, uses javascript.Uses) [][]int {
 		places := random.Perm(rows)[:2+n%(maxSampleLength-1)]
 		samples = append(samples, slices.Sorted(slices.Values(places)))
 	}
+	// A row beside itself makes a sample that is all negative, all zero and so on.
+	for row := range rows {
+		samples = append(samples, []int{row, row})
+	}
 
 	// With every row twice, a test that only one of them passes still shows as a count.
 	longest := 2 * rows
@@ -93,11 +97,14 @@ func (t *trial) run(function javascript.Function, samples [][]int) error {
 	}
 	// staged holds the input that each further one splits.
 	var staged []int
-	for i := len(t.rows) - 1; i < len(t.rows)+stagedSamples; i++ {
-		for _, split := range splits(inputs[i].Rows) {
-			inputs = append(inputs, split)
-			staged = append(staged, i)
+	for i := range samples {
+		whole := len(t.rows) + i
+		ways := splits(inputs[whole].Rows)
+		if i >= stagedSamples {
+			ways = ways[:1]
 		}
+		inputs = append(inputs, ways...)
+		staged = append(staged, slices.Repeat([]int{whole}, len(ways))...)
 	}
 
 	results, err := function.Probe(inputs)
@@ -115,21 +122,19 @@ func (t *trial) run(function javascript.Function, samples [][]int) error {
 	return nil
 }
 
-// splits returns ways in which a server may reduce some rows: on one shard, on two, and in a deep index.
+// splits returns ways in which a server may reduce two or more rows: on two shards, on one, and in a deep index.
 func splits(rows []javascript.Row) []javascript.Stages {
 	again := func(parts ...javascript.Stages) javascript.Stages { return javascript.Stages{Parts: parts} }
-	ways := []javascript.Stages{again(javascript.Stages{Rows: rows})}
-	if half := len(rows) / 2; half > 0 {
-		var each []javascript.Stages
-		for i := range rows {
-			each = append(each, javascript.Stages{Rows: rows[i : i+1]})
-		}
-		ways = append(ways,
-			again(javascript.Stages{Rows: rows[:half]}, javascript.Stages{Rows: rows[half:]}),
-			again(each[0], again(each[1:]...)),
-		)
+	half := len(rows) / 2
+	var each []javascript.Stages
+	for i := range rows {
+		each = append(each, javascript.Stages{Rows: rows[i : i+1]})
 	}
-	return ways
+	return []javascript.Stages{
+		again(javascript.Stages{Rows: rows[:half]}, javascript.Stages{Rows: rows[half:]}),
+		again(javascript.Stages{Rows: rows}),
+		again(each[0], again(each[1:]...)),
+	}
 }
 
 // isExact reports whether the rows are just such as the map emits.
