@@ -125,6 +125,7 @@ func violationsIn(design cloudant.Document) []policy.Violation {
 			continue
 		}
 		v.Subject = design.ID() + "/" + v.Subject
+		v.Message, v.Advise = v.Text(), nil // a finding's message is added to
 		violations = append(violations, v)
 	}
 	return violations

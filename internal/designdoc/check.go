@@ -18,6 +18,8 @@ type Problem struct {
 	// Rule is empty for a fault, which no waiver excuses.
 	Rule    policy.RuleID
 	Message string
+	// Advise is as in policy.Violation.
+	Advise func() string
 }
 
 // Violation returns the breach in the terms of the policy.
@@ -26,6 +28,7 @@ func (p Problem) Violation() policy.Violation {
 		Rule:    p.Rule,
 		Subject: strings.Join(p.Path, "."),
 		Message: p.Message,
+		Advise:  p.Advise,
 		Figure:  1,
 	}
 }
@@ -183,10 +186,14 @@ func (c *checker) checkReduce(view string, reduce jsonvalue.Value) {
 	if !isFunction {
 		return
 	}
-	message := fmt.Sprintf("View %q has a custom reduce function.", view)
-	mapSource := trimSource(c.document.Body.Get("views", view, "map").Text)
-	if replacement := advice.For(mapSource, source); replacement.Text != "" && c.document.isJavaScript() {
-		message += " " + replacement.Text
+	problem := Problem{
+		Path:    path,
+		Rule:    policy.CustomReduce,
+		Message: fmt.Sprintf("View %q has a custom reduce function.", view),
 	}
-	c.breach(policy.CustomReduce, path, "%s", message)
+	if c.document.isJavaScript() {
+		mapSource := trimSource(c.document.Body.Get("views", view, "map").Text)
+		problem.Advise = func() string { return advice.For(mapSource, source).Text }
+	}
+	c.problems = append(c.problems, problem)
 }

@@ -17,7 +17,7 @@ func expectProblem(t *testing.T, text string, problems []Problem, want string) {
 		t.Errorf("%s has the problems %v, want %q", text, problems, want)
 		return
 	}
-	got := fmt.Sprintf("%s [%s] %s", strings.Join(problems[0].Path, "."), problems[0].Rule, problems[0].Message)
+	got := fmt.Sprintf("%s [%s] %s", strings.Join(problems[0].Path, "."), problems[0].Rule, problems[0].Violation().Text())
 	if !strings.HasPrefix(got, want) {
 		t.Errorf("%s\n got %s\nwant %s", text, got, want)
 	}

@@ -119,6 +119,18 @@ func (l *Ledger) Deleted(name string) {
 	l.freed++
 }
 
+// ForgetGrowthToCome leaves only what the entries so far add at once.
+func (l *Ledger) ForgetGrowthToCome() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, counted := range l.shares {
+		l.shares[key] = share{now: counted.now, forecast: counted.now}
+	}
+	l.added.forecast = l.added.now
+	l.raised = min(l.raised, l.added.now)
+	l.growing = nil
+}
+
 // RecordDesign counts a design, and applies per_user_database to the databases that share it.
 func (l *Ledger) RecordDesign(design Design) *Violation {
 	l.mu.Lock()
@@ -162,7 +174,7 @@ func (l *Ledger) Record(entry LedgerEntry) Verdict {
 
 // count adds an entry's share to the totals. A resource that is planned again counts once.
 func (l *Ledger) count(entry LedgerEntry, part share) {
-	counted, isRepeat := l.shares[entry.Key]
+	counted := l.shares[entry.Key]
 	more := share{
 		now:      max(0, part.now-counted.now),
 		forecast: max(0, part.forecast-counted.forecast),
@@ -172,7 +184,7 @@ func (l *Ledger) count(entry LedgerEntry, part share) {
 	}
 	l.added.now += more.now
 	l.added.forecast += more.forecast
-	if entry.Outlook != nil && entry.Outlook.toCome() > 0 && !isRepeat {
+	if entry.Outlook != nil && entry.Outlook.toCome() > 0 && more.forecast > 0 && counted.forecast <= counted.now {
 		l.growing = append(l.growing, *entry.Outlook)
 	}
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // RuleID names a rule in diagnostics, waivers and audit findings.
@@ -79,8 +80,18 @@ type Violation struct {
 	// Subject is what breaks the rule within its database or resource, such as a view.
 	Subject string
 	Message string
+	// Advise, if set, says what to write instead. It runs the user's function, so it is called only for what is shown.
+	Advise func() string
 	// Figure is the measurement behind the violation, in the rule's own unit.
 	Figure int64
+}
+
+// Text returns the message with its advice.
+func (v Violation) Text() string {
+	if v.Advise == nil {
+		return v.Message
+	}
+	return strings.TrimSpace(v.Message + " " + v.Advise())
 }
 
 func violation(rule RuleID, subject string, figure int64, format string, args ...any) *Violation {

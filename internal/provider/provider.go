@@ -59,6 +59,7 @@ func (p *cloudantProvider) Configure(ctx context.Context, req provider.Configure
 
 	// terraform test keeps a test file's provider for all its runs. The only sign is that it skips validation.
 	settings.Gate.ManyPlans = !p.wasValidated.Load()
+	settings.Rules.ManyPlans = settings.Gate.ManyPlans
 
 	// The instance may be created in this very run. The plan then goes on without a server.
 	var client *cloudant.Client

@@ -53,5 +53,5 @@ func (b Breach) detailRefusingWaiver() string {
 }
 
 func (b Breach) detail(ending string) string {
-	return b.Message + "\n\n" + b.Rule.Rule().Advice + "\n\n" + ending
+	return b.Text() + "\n\n" + b.Rule.Rule().Advice + "\n\n" + ending
 }

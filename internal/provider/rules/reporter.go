@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -20,6 +21,8 @@ type Settings struct {
 	LimitUnknown     bool
 	AllowExemptions  bool
 	WarningsAsErrors bool
+	// ManyPlans is set if the provider outlasts a plan, as in terraform test.
+	ManyPlans bool
 }
 
 // DefaultSettings returns the settings of a provider that has no policy block.
@@ -63,10 +66,13 @@ func Warn(exempt types.Map, breaches []Breach) diag.Diagnostics {
 	if len(breaches) == 0 || waives(exempt, breaches[0].Rule) {
 		return nil
 	}
-	all := breaches[0]
-	for _, breach := range breaches[1:] {
-		all.Message += "\n\n" + breach.Message
+	var texts []string
+	for _, breach := range breaches {
+		texts = append(texts, breach.Text())
 	}
+	all := Breach{At: breaches[0].At}
+	all.Rule = breaches[0].Rule
+	all.Message = strings.Join(texts, "\n\n")
 	return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(all.At, all.summary(), all.detailOfferingWaiver())}
 }
 
@@ -97,7 +103,7 @@ func (r *Reporter) Enforce(exempt types.Map, breaches, applied []Breach) diag.Di
 // since Terraform folds repeated warnings but not repeated errors.
 func (r *Reporter) refuse(breach Breach, detail string) diag.Diagnostic {
 	if r.errors.add(breach.Rule) > fullReports {
-		detail = breach.Message
+		detail = breach.Text()
 	}
 	return diag.NewAttributeErrorDiagnostic(breach.At, breach.summary(), detail)
 }

@@ -102,6 +102,9 @@ func (t *Tally) admit(ctx context.Context, growth Growth) diag.Diagnostics {
 	}
 
 	verdict := t.ledger.Record(growth.LedgerEntry)
+	if growth.Outlook != nil && t.reporter.settings.ManyPlans {
+		t.ledger.ForgetGrowthToCome() // the next series may be another plan's
+	}
 	if growth.IsRoll && growth.MayBeApplying {
 		// The plan has passed. To stop a roll now, for what others add, would stop the application's writes.
 		verdict.Family = nil

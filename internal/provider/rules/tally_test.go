@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/modeltest"
+	"terraform-provider-cloudant/internal/series"
 )
 
 func adding(count int, exempt types.Map) Growth {
@@ -37,6 +38,19 @@ func TestOnlyAPlanFailsAtARollForWhatOthersAdd(t *testing.T) {
 		roll.MayBeApplying = mayBeApplying
 		modeltest.Expect(t, want, tally.AdmitAtPlan(t.Context(), roll)...)
 	}
+}
+
+func TestTheRunsOfATestFileDoNotAddUpTheirSeries(t *testing.T) {
+	daily := func(prefix string, retain int) Growth {
+		growth := adding(1, noWaivers)
+		schedule := series.Schedule{Naming: series.Naming{Period: series.Day}, Retain: &retain}
+		growth.Outlook = &policy.Outlook{Prefix: prefix, Schedule: schedule, Members: 1}
+		return growth
+	}
+	tally := NewTally(nil, NewReporter(Settings{MaxDatabases: 500, ManyPlans: true}))
+	modeltest.ExpectNone(t, tally.AdmitAtPlan(t.Context(), daily("first", 365)))
+	modeltest.ExpectNone(t, tally.AdmitAtPlan(t.Context(), daily("second", 365)))
+	modeltest.Expect(t, `"third" grows to 731`, tally.AdmitAtPlan(t.Context(), daily("third", 730))...)
 }
 
 func TestWhatLiftsTheDatabaseLimit(t *testing.T) {
