@@ -121,6 +121,9 @@ linters:
         linters: [gosec]
       - path: _test\.go
         linters: [forcetypeassert, unparam]
+      # These hold words of other languages.
+      - path: internal/policy/(vocabulary|families_test)\.go
+        linters: [misspell]
       - path: (_test\.go|internal/removal/)
         linters: [forbidigo]
 

@@ -244,6 +244,7 @@ var guideStarts = map[string]func(*estate){
 	"authentication.md":   startWithProvider,
 	"deleting.md":         startWithProvider,
 	"rules.md":            startWithProvider,
+	"reduces.md":          startWithProvider,
 	"design-documents.md": func(*estate) {},
 	"indexes.md":          startWithProvider,
 	"archives.md":         func(e *estate) { startWithProvider(withStore(e).estate) },

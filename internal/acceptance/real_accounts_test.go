@@ -56,11 +56,12 @@ func TestAPlanPastTheCapOfGen2Warns(t *testing.T) {
 	e := newEstate(t)
 	const warning = "may pass the instance's cap"
 	days := func(count int) string {
-		return block("database_series", "logs", `prefix = "logs"`, `period = "day"`, fmt.Sprint("ahead = ", count-1))
+		return daily("logs", 0, fmt.Sprint("ahead = ", count-1))
 	}
 	e.proxy.Use(testenv.Gen2)
 	e.config(days(199), orders()).ok("plan").lacks(warning)
 	e.config(days(231), orders()).ok("plan").has(warning, "cap of 200", "IBM support can raise").lacks("more similar warning")
+	e.config(daily("logs", 365)).ok("plan").has(warning, "to at least 367")
 	e.proxy.Use(testenv.Gen1)
 	e.ok("plan").lacks(warning)
 }

@@ -22,7 +22,7 @@ func TestLongRequestsOfAYearOfDays(t *testing.T) {
 	e.at("2021-12-30").
 		config(
 			clock,
-			block("database_series", "days", `prefix = "d"`, `period = "day"`, `start = "2021-01-01"`, `shards = 1`, seriesViews),
+			daily("d", 365, `start = "2021-01-01"`, `shards = 1`, seriesViews),
 		).ok("apply")
 	equal(t, len(e.databases()), 365)
 	e.proxy.Requests()

@@ -107,7 +107,7 @@ provider "cloudant" {
 	e.setenv("CLOUDANT_URL=")
 	e.config(instance, orders(), reports(customView)).fails("plan").has("[custom_reduce]")
 	e.config(instance, many("shop", 4)).fails("plan").has("[database_limit]")
-	e.config(instance, orders(), reports(totalsView), events(seriesViews)).ok("plan")
+	e.config(instance, orders(), reports(totalsView), events(seriesViews, `retain = 0`, deleteExpired)).ok("plan")
 	equal(t, e.proxy.Requests(), []string{})
 	e.converge()
 }

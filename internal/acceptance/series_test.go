@@ -66,12 +66,16 @@ func TestEveryPeriodNamesItsMembers(t *testing.T) {
 			`for_each = toset(["day", "week", "month", "quarter", "year"])`,
 			`prefix = "e"`,
 			`period = each.key`,
+			`retain = 1`,
+			deleteExpired,
 		),
 		block("database_series", "old",
 			`prefix = "log"`,
 			`period = "day"`,
 			`name_format = "{prefix}_{yyyy}-{mm}-{dd}"`,
 			`start = "2020-12-30"`,
+			`retain = 1`,
+			deleteExpired,
 			`ahead = 0`,
 		)).ok("apply")
 	equal(t, e.databases(), []string{

@@ -211,7 +211,8 @@ func TestFamiliesDependOnNeitherOrderNorRepetition(t *testing.T) {
 			}
 			if design.Signature == same || !kind.needsDesign {
 				members++
-				offends = offends || isNew && !waived && !(kind.needsDesign && design.WaivesFamily)
+				isCovered := waived || kind.needsDesign && design.WaivesFamily
+				offends = offends || isNew && !isCovered
 			}
 			steps = append(steps, func(l *Ledger) *Violation { return l.RecordDesign(design) })
 			if !isNew {

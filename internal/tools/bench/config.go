@@ -36,6 +36,8 @@ resource "cloudant_database_series" "days" {
   prefix           = "days"
   period           = "day"
   ahead            = %d
+  retain           = 0
+  on_expiry        = "delete"
   design_documents = { reports = { views = %s } }
   %s
 }`, members-1, views, attribute)

@@ -24,6 +24,7 @@ var parts = []part{
 	{name: "requests", run: (*bench).requests},
 	{name: "designs", run: (*bench).designs},
 	{name: "plan-cpu", run: (*bench).planCPU},
+	{name: "names", run: (*bench).names},
 	{name: "series", run: (*bench).series},
 	{name: "archive", run: (*bench).archive},
 	{name: "attachments", run: (*bench).attachments},

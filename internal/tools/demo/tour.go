@@ -74,17 +74,19 @@ resource "cloudant_design_document" "slow" {
 	{
 		rule: "per_user_database",
 		config: `
-resource "cloudant_database" "one_user" {
-  name = "user-7731"
+resource "cloudant_database" "tenants" {
+  count = 10
+  name  = "orders_${uuidv5("dns", "tenant${count.index}.example")}"
 }`,
 	},
 	{
 		rule: "database_limit",
 		config: `
 resource "cloudant_database_series" "clicks" {
-  prefix = "clicks"
-  period = "day"
-  ahead  = 500
+  prefix    = "clicks"
+  period    = "day"
+  retain    = 730
+  on_expiry = "delete"
 }`,
 	},
 }
