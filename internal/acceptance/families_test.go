@@ -35,6 +35,7 @@ func TestIDsMakeAFamilyWithNoWordForAnOwner(t *testing.T) {
 	e.config(tenants(10, `exempt = { per_user_database = "old" }`), block("database", "preview", `name = "users-4be19a7"`)).ok("apply")
 	equal(t, familyFindings(e), []string{"per_user_database orders_* 10"})
 	e.config(tenants(10)).converge()
+	e.config(tenants(10, "partitioned = true")).converge().has("10 added, 0 changed, 10 destroyed")
 }
 
 func TestASharedDesignMakesAFamily(t *testing.T) {

@@ -5,44 +5,6 @@ import (
 	"sync"
 )
 
-// LedgerEntry is what one resource does to the account's set of databases.
-type LedgerEntry struct {
-	// Key is the same each time that one resource is planned. It is empty if the names are unknown.
-	Key     string
-	Creates []string
-	Deletes []string
-	// Unnamed counts creations whose names are not known yet.
-	Unnamed int
-	// Outlook is set for a series.
-	Outlook *Outlook
-	// IsRoll is set for a series that goes no further than its applied settings would take it.
-	IsRoll       bool
-	WaivesLimit  bool
-	WaivesFamily bool
-}
-
-// IsIdle reports whether an entry can be recorded before the ledger knows the account.
-func (e LedgerEntry) IsIdle() bool {
-	if e.Outlook == nil {
-		return len(e.Creates)+e.Unnamed == 0
-	}
-	return e.IsRoll && len(e.Creates)+len(e.Deletes) == 0
-}
-
-// Verdict is what the account-wide rules say once an entry is counted.
-type Verdict struct {
-	Family *Violation
-	// OverLimit is set if the plan raises the forecast, and leaves it over the limit.
-	OverLimit *Violation
-	// OverCap is set if the server's own cap is passed, which no waiver helps.
-	OverCap *Violation
-	// RollsOverLimit is set in place of OverLimit if only rolls take the account there.
-	RollsOverLimit *Violation
-	// Before and After are the account's number of databases now, and its forecast so far in the plan.
-	// Both are 0 unless the plan makes the account grow.
-	Before, After int64
-}
-
 // share is what one resource adds to the account. Neither figure is negative, since
 // another resource's deletion makes room only once it is applied.
 type share struct {
@@ -59,8 +21,9 @@ type Ledger struct {
 	limit     int64
 	serverCap int64
 	existing  map[string]bool
-	// own holds what this run creates or has deleted, which a later listing must not add to existing.
-	own       map[string]bool
+	// planned and deleted hold this run's own work, which a later listing must not add to existing.
+	planned   map[string]bool
+	deleted   map[string]bool
 	newcomers newcomers
 
 	// shares holds each entry's part of added, by its key.
@@ -70,8 +33,6 @@ type Ledger struct {
 	growing []Outlook
 	// raised is the part of the forecast that is not from rolls.
 	raised int64
-	// freed counts the deletions that have been applied.
-	freed int64
 	// limitApplies is set once a resource without a waiver raises the forecast.
 	limitApplies bool
 	// rollGrows is set once a roll without a waiver adds more than it deletes.
@@ -83,7 +44,8 @@ func NewLedger(limit int64) *Ledger {
 	return &Ledger{
 		limit:     limit,
 		existing:  map[string]bool{},
-		own:       map[string]bool{},
+		planned:   map[string]bool{},
+		deleted:   map[string]bool{},
 		newcomers: newNewcomers(),
 		shares:    map[string]share{},
 	}
@@ -95,7 +57,7 @@ func (l *Ledger) Count(existing []string, serverCap int64) {
 	defer l.mu.Unlock()
 	l.serverCap = serverCap
 	for _, name := range existing {
-		if !IsSystemDatabase(name) && !l.own[name] && !l.existing[name] {
+		if !IsSystemDatabase(name) && !l.planned[name] && !l.deleted[name] && !l.existing[name] {
 			l.existing[name] = true
 			l.newcomers.addExisting(name)
 		}
@@ -115,8 +77,7 @@ func (l *Ledger) Deleted(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.existing, name)
-	l.own[name] = true
-	l.freed++
+	l.deleted[name] = true
 }
 
 // ForgetGrowthToCome leaves only what the entries so far add at once.
@@ -146,11 +107,16 @@ func (l *Ledger) Record(entry LedgerEntry) Verdict {
 	var verdict Verdict
 	growth := int64(entry.Unnamed)
 	for _, name := range entry.Creates {
+		// To refuse the second half of a replacement would leave no database at all.
+		if l.deleted[name] {
+			delete(l.deleted, name)
+			l.existing[name] = true
+		}
 		if l.existing[name] || IsSystemDatabase(name) {
 			continue
 		}
 		growth++
-		l.own[name] = true
+		l.planned[name] = true
 		if v := l.newcomers.addNew(name, entry.WaivesFamily); verdict.Family == nil {
 			verdict.Family = v
 		}
@@ -199,7 +165,8 @@ func (l *Ledger) count(entry LedgerEntry, part share) {
 // judge applies database_limit to the account as the plan would leave it.
 func (l *Ledger) judge(entry LedgerEntry, part share, verdict *Verdict) {
 	existing := int64(len(l.existing))
-	if l.added.now > l.freed {
+	freed := int64(len(l.deleted))
+	if l.added.now > freed {
 		verdict.Before = existing
 		verdict.After = existing + l.added.forecast
 		if total := existing + l.added.now; part.now > 0 && l.serverCap > 0 && total > l.serverCap {
@@ -210,7 +177,7 @@ func (l *Ledger) judge(entry LedgerEntry, part share, verdict *Verdict) {
 
 	switch {
 	case existing+l.added.forecast <= l.lowestLimit():
-	case l.limitApplies && l.raised > l.freed:
+	case l.limitApplies && l.raised > freed:
 		verdict.OverLimit = l.overLimit()
 		if entry.IsRoll {
 			verdict.OverLimit.Message += " This series' own settings are not the cause: other resources of the plan add to it."

@@ -131,6 +131,18 @@ func TestALaterListingAddsOnlyWhatOthersHaveCreated(t *testing.T) {
 	}
 }
 
+func TestADatabaseThatThisRunDeletedMayComeBack(t *testing.T) {
+	existing := familyCase{pattern: "orders_*", count: 12, part: uuid("-")}.names(1)
+	ledger := ledgerOf(existing, 5, 0)
+	ledger.Record(LedgerEntry{Unnamed: 3, WaivesLimit: true})
+	ledger.Deleted(existing[0])
+	for range 2 {
+		if verdict := ledger.Record(LedgerEntry{Key: existing[0], Creates: existing[:1]}); verdict != (Verdict{}) {
+			t.Errorf("%+v", verdict)
+		}
+	}
+}
+
 func TestTheLimitDependsOnNeitherOrderNorRepetition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	failures := 0

@@ -84,7 +84,7 @@ func (t *Tally) AdmitDesign(database, signature string, at path.Path, exempt typ
 // abridge falls silent once the plan has failed on a rule often enough: the fault is the account's, and not each resource's.
 func (t *Tally) abridge(diags diag.Diagnostics) diag.Diagnostics {
 	return slices.DeleteFunc(diags, func(d diag.Diagnostic) bool {
-		return t.planErrors.add(d.Summary()) > fullReports
+		return d.Severity() == diag.SeverityError && t.planErrors.add(d.Summary()) > fullReports
 	})
 }
 

@@ -53,6 +53,16 @@ func TestTheRunsOfATestFileDoNotAddUpTheirSeries(t *testing.T) {
 	modeltest.Expect(t, `"third" grows to 731`, tally.AdmitAtPlan(t.Context(), daily("third", 730))...)
 }
 
+func TestWarningsOfRollsDoNotSilenceALaterRefusal(t *testing.T) {
+	tally := NewTally(nil, NewReporter(Settings{MaxDatabases: 1}))
+	roll := adding(2, noWaivers)
+	roll.IsRoll = true
+	for range 2 * fullReports {
+		modeltest.Expect(t, "Warning at name: Too many databases", tally.AdmitAtPlan(t.Context(), roll)...)
+	}
+	modeltest.Expect(t, "Error at name: Too many databases", tally.AdmitAtPlan(t.Context(), adding(1, noWaivers))...)
+}
+
 func TestWhatLiftsTheDatabaseLimit(t *testing.T) {
 	tests := map[string]struct {
 		settings Settings
