@@ -65,6 +65,11 @@ func (v view) advise() Advice {
 // adviseOn takes the first guess at the values that shows the function at work. On values that it is
 // not meant for, a function may seem only to count them, gather them or pick one, so that is a fallback.
 func adviseOn(trials []trial) Advice {
+	var forThisMap Advice
+	if exact := slices.IndexFunc(trials, trial.isExact); exact >= 0 {
+		forThisMap = equality(trials[exact], nil)
+	}
+
 	var fallback Advice
 	fewestDoubts := math.MaxInt
 	for _, t := range trials {
@@ -72,10 +77,8 @@ func adviseOn(trials []trial) Advice {
 			return advice
 		}
 		// What fails for some number may still hold for those that the map has.
-		if exact := slices.IndexFunc(trials, trial.isExact); exact >= 0 {
-			if advice := equality(trials[exact], nil); advice.IsEqual {
-				return advice
-			}
+		if forThisMap.IsEqual {
+			return forThisMap
 		}
 		if t.guess.keepsConstants {
 			continue // a map that emits 1 makes a sum, a count and much else look alike

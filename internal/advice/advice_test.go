@@ -14,6 +14,7 @@ func TestWhatEqualsABuiltIn(t *testing.T) {
 	const counts = "return rereduce ? sum(values) : values.length;"
 	for _, test := range []struct{ value, body, builtIn, ending string }{
 		{"doc.total", "return sum(values);", "_sum", "must emit only numbers."},
+		{"doc.total", "try { return sum(values); } catch (e) { return 0; }", "_sum", "must emit only numbers."},
 		{"1", "return sum(values);", "_sum", `"_sum".`},
 		{"doc.price * doc.count", "return values.reduce((a, b) => a + b, 0);", "_sum", `"_sum".`},
 		{"1", "return sum(values.filter(x => x > 0));", "_count", `"_count".`},
@@ -125,10 +126,11 @@ func TestWhatHasNoRewriteGetsNoAdvice(t *testing.T) {
 	}
 }
 
-func TestAMapThatDoesNotParseShowsNothing(t *testing.T) {
-	for _, source := range []string{"", "function (", "function (doc) { var v = v; emit(doc.a, v); }"} {
+func TestAMapThatCannotBeFollowedShowsNothing(t *testing.T) {
+	huge := "function (doc) { var a = [" + strings.Repeat("1,", 30_000) + "], b = [" + strings.Repeat("a,", 30_000) + "]; emit(1, b); }"
+	for _, source := range []string{"", "function (", "function (doc) { var v = v; emit(doc.a, v); }", huge} {
 		if got := For(source, "(k, v) => sum(v)"); got.BuiltIn != "_sum" {
-			t.Errorf("%q: %+v", source, got)
+			t.Errorf("%.80q: %+v", source, got)
 		}
 	}
 }

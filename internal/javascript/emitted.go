@@ -42,12 +42,15 @@ var (
 	}
 )
 
-// maxShapeDepth also ends a variable that is defined by itself.
-const maxShapeDepth = 4
+// Variables can be defined by themselves, or multiply each other. A larger shape shows nothing.
+const (
+	maxShapeDepth = 4
+	maxShapeSize  = 200
+)
 
 // Emissions returns the shapes in a map function's calls of emit, in the order of the source.
 func (f Function) Emissions() []Emission {
-	reader := shapeReader{variables: f.settledVariables(), document: f.firstParameter()}
+	reader := &shapeReader{variables: f.settledVariables(), document: f.firstParameter()}
 	var emissions []Emission
 	for _, node := range f.nodes {
 		call, ok := node.(*ast.CallExpression)
@@ -55,7 +58,7 @@ func (f Function) Emissions() []Emission {
 			continue
 		}
 		arguments := slices.Concat(call.ArgumentList, []ast.Expression{&ast.NullLiteral{}, &ast.NullLiteral{}})
-		emissions = append(emissions, Emission{Key: reader.read(arguments[0], 0), Value: reader.read(arguments[1], 0)})
+		emissions = append(emissions, Emission{Key: reader.readWhole(arguments[0]), Value: reader.readWhole(arguments[1])})
 	}
 	slices.Reverse(emissions)
 	return emissions
@@ -112,13 +115,25 @@ type shapeReader struct {
 	variables map[string]ast.Expression
 	// document is the name that the map function has for it.
 	document string
+	// size counts the parts of the shape that is being read.
+	size int
 }
 
-func (r shapeReader) read(expression ast.Expression, depth int) Shape {
+func (r *shapeReader) readWhole(expression ast.Expression) Shape {
+	r.size = 0
+	shape := r.read(expression, 0)
+	if r.size > maxShapeSize {
+		return Shape{}
+	}
+	return shape
+}
+
+func (r *shapeReader) read(expression ast.Expression, depth int) Shape {
+	r.size++
 	if constant := constantOf(expression); constant.Exists() {
 		return Shape{Kind: constant.Kind, Constant: constant}
 	}
-	if depth > maxShapeDepth {
+	if depth > maxShapeDepth || r.size > maxShapeSize {
 		return Shape{}
 	}
 	switch e := expression.(type) {
@@ -131,7 +146,7 @@ func (r shapeReader) read(expression ast.Expression, depth int) Shape {
 		return r.readObject(e, depth)
 	case *ast.ArrayLiteral:
 		shape := Shape{Kind: jsonvalue.Array}
-		for _, item := range e.Value {
+		for _, item := range e.Value[:min(len(e.Value), maxShapeSize)] {
 			shape.Items = append(shape.Items, r.read(item, depth+1))
 		}
 		return shape
@@ -148,9 +163,9 @@ func (r shapeReader) read(expression ast.Expression, depth int) Shape {
 	}
 }
 
-func (r shapeReader) readObject(literal *ast.ObjectLiteral, depth int) Shape {
+func (r *shapeReader) readObject(literal *ast.ObjectLiteral, depth int) Shape {
 	shape := Shape{Kind: jsonvalue.Object}
-	for _, property := range literal.Value {
+	for _, property := range literal.Value[:min(len(literal.Value), maxShapeSize)] {
 		switch p := property.(type) {
 		case *ast.PropertyShort:
 			shape.Fields = append(shape.Fields, Field{Name: p.Name.Name.String(), Shape: r.read(&p.Name, depth+1)})
@@ -167,7 +182,7 @@ func (r shapeReader) readObject(literal *ast.ObjectLiteral, depth int) Shape {
 	return shape
 }
 
-func (r shapeReader) readOperation(operation *ast.BinaryExpression, depth int) Shape {
+func (r *shapeReader) readOperation(operation *ast.BinaryExpression, depth int) Shape {
 	switch operation.Operator {
 	case token.MINUS, token.MULTIPLY, token.SLASH, token.REMAINDER:
 		return Shape{Kind: jsonvalue.Number}

@@ -19,8 +19,10 @@ const (
 	// callTimeLimit is what a server gives one call too.
 	callTimeLimit = 5 * time.Second
 	jobTimeLimit  = time.Minute
-	// probeTimeLimit is for a run that only improves a message.
+	// probeTimeLimit is for a call that only improves a message.
 	probeTimeLimit = time.Second
+	// callsPerJob is how many calls' limits a whole job of sandbox.js may take.
+	callsPerJob = jobTimeLimit / callTimeLimit
 )
 
 var (
@@ -105,7 +107,7 @@ type Stages struct {
 }
 
 // Probe runs a reduce function on each input. A result is absent if the function threw.
-// An input with no rows and no parts gives it arguments that throw when they are touched.
+// For an input with no rows and no parts, it is also absent if the function used its keys or values.
 func (f Function) Probe(inputs []Stages) ([]jsonvalue.Value, error) {
 	encoded := make([]jsonvalue.Value, len(inputs))
 	for i, input := range inputs {
@@ -126,7 +128,7 @@ func (f Function) run(
 		Task:      entry,
 		Context:   design.String(),
 		CallLimit: limit,
-		JobLimit:  jobTimeLimit,
+		JobLimit:  callsPerJob * limit,
 	}
 	for _, input := range inputs {
 		job.Inputs = append(job.Inputs, []byte(input.String()))

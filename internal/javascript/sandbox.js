@@ -89,9 +89,11 @@
     } else if (stages.rows) {
       result = subject(keysOf(stages.rows), valuesOf(stages.rows), false);
     } else {
-      var untouchable = Proxy.revocable([], {});
-      untouchable.revoke();
-      result = subject(untouchable.proxy, untouchable.proxy, false);
+      // Every use of a proxy looks up a trap. The function might catch an error that is thrown there.
+      var wasTouched = false;
+      var watched = new Proxy([], new Proxy({}, { get: function () { wasTouched = true; } }));
+      result = subject(watched, watched, false);
+      if (wasTouched) throw new Error("it uses its rows");
     }
     return parse(stringify([result]))[0];
   }
