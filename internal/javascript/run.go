@@ -18,11 +18,10 @@ const (
 const (
 	// callTimeLimit is what a server gives one call too.
 	callTimeLimit = 5 * time.Second
-	jobTimeLimit  = time.Minute
 	// probeTimeLimit is for a call that only improves a message.
 	probeTimeLimit = time.Second
-	// callsPerJob is how many calls' limits a whole job of sandbox.js may take.
-	callsPerJob = jobTimeLimit / callTimeLimit
+	// callsPerJob is how many calls' limits a whole job may take.
+	callsPerJob = 12
 )
 
 var (

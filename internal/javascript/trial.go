@@ -24,7 +24,7 @@ func (f Function) Try(documents [][]byte, lib jsonvalue.Value) ([]Trial, error) 
 		Context:   withLib(lib).String(),
 		Inputs:    documents,
 		CallLimit: callTimeLimit,
-		JobLimit:  jobTimeLimit,
+		JobLimit:  callsPerJob * callTimeLimit,
 	})
 	if err != nil {
 		return nil, err

@@ -71,15 +71,26 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if values.IsSet(plan.Partitioned) && !diags.HasError() {
 		diags.Append(plan.checkPartitioning(ctx)...)
 	}
-	if plan.disowns(state) {
-		// What an import found is no reason for a change. It leaves the state with the next one.
-		diags.Append(resp.Plan.Set(ctx, plan.keepFound(state))...)
+	if state != nil {
+		diags.Append(resp.Plan.Set(ctx, plan.withoutSideEffects(state))...)
 		if resp.Plan.Raw.Equal(req.State.Raw) {
 			return
 		}
+	}
+	if plan.disowns(state) {
 		diags.Append(warnOfDisowned(state, owned))
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// withoutSideEffects returns the plan less what is no reason for a change, and comes only with one:
+// what an import found leaving the state, and a peak that no refresh has put there yet.
+func (m model) withoutSideEffects(state *model) *model {
+	m.PeakDatabases = state.PeakDatabases
+	if m.disowns(state) {
+		return m.keepFound(state)
+	}
+	return &m
 }
 
 // enforceRules applies the provider's policy, which validation does not see.
