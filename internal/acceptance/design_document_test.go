@@ -35,7 +35,7 @@ func TestHandEditsShowAsDrift(t *testing.T) {
 	e.remove(reportsPath)
 	e.converge().has("1 added")
 	e.do("DELETE /orders")
-	e.do("PUT /orders")
+	e.ensure("orders")
 	e.converge().has("1 added")
 }
 

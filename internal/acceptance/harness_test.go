@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"reflect"
 	"regexp"
@@ -296,9 +297,18 @@ func (e *estate) designs(database string) []string {
 func (e *estate) withData(names ...string) {
 	e.t.Helper()
 	for _, name := range names {
-		e.status("PUT /" + name)
+		e.ensure(name)
 		e.do("PUT /"+name+"/p:kept", `{"type":"order","total":5}`)
 	}
+}
+
+// ensure creates a database unless it exists. Just after its deletion, a first attempt may leave none.
+func (e *estate) ensure(name string) {
+	e.t.Helper()
+	e.eventually(name+" exists", func() bool {
+		e.status("PUT /" + name)
+		return e.status("GET /"+name) == http.StatusOK
+	})
 }
 
 var writing = regexp.MustCompile(`^(PUT|DELETE|POST) `)

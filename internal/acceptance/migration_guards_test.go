@@ -17,7 +17,7 @@ func TestRetireIsRefusedAfterATargetWasMadeAgain(t *testing.T) {
 	a.moving("cutover", "").ok("apply")
 	a.moving("retire", "").ok("plan", "-out=saved")
 	a.do("DELETE /new")
-	a.do("PUT /new")
+	a.ensure("new")
 
 	const refusal = `target "new" is not the database that the cutover filled`
 	a.fails("plan").has(refusal)
