@@ -33,7 +33,10 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if !ok {
 		return
 	}
-	plan.leaveUnset(values.Decode[model](ctx, req.Config, diags))
+	config := values.Decode[model](ctx, req.Config, diags)
+	plan.leaveUnset(config)
+	plan.DesignDocuments = values.KeepUnknownEntries(ctx, plan.DesignDocuments, config.DesignDocuments)
+	plan.Indexes = values.KeepUnknownEntries(ctx, plan.Indexes, config.Indexes)
 	if !plan.Security.IsNull() {
 		diags.Append(security.WarnOfGen2(ctx, r.client))
 	}

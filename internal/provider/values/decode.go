@@ -105,6 +105,21 @@ func OrElse[V attr.Value](value, otherwise V) V {
 	return otherwise
 }
 
+// KeepUnknownEntries returns a planned map whose entries are unknown where the configuration's are.
+// The framework gives such an entry defaults, which Terraform refuses.
+func KeepUnknownEntries(ctx context.Context, planned, config types.Map) types.Map {
+	if !IsSet(planned) {
+		return planned
+	}
+	entries := planned.Elements()
+	for key, entry := range config.Elements() {
+		if entry.IsUnknown() {
+			entries[key] = entry
+		}
+	}
+	return types.MapValueMust(planned.ElementType(ctx), entries)
+}
+
 // IsSet reports whether a value is neither null nor unknown.
 func IsSet(value attr.Value) bool {
 	return !value.IsNull() && !value.IsUnknown()
