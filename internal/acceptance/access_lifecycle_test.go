@@ -8,8 +8,8 @@ import (
 )
 
 func securityLifecycle(e *estate) lifecycle {
-	e.do("PUT /first")
-	members := func(database string) any { return e.do("GET /" + database + "/_security")["members"] }
+	e.Do("PUT /first")
+	members := func(database string) any { return e.Do("GET /" + database + "/_security")["members"] }
 	onlyServerAdmins := object{"roles": []string{"_admin"}}
 	admitting := func(database, name string) stage {
 		return stage{
@@ -27,13 +27,13 @@ func securityLifecycle(e *estate) lifecycle {
 	}
 
 	created := admitting(`"first"`, "ann")
-	created.server = func() { equal(e.t, members("first"), object{"names": []string{"ann"}}) }
+	created.server = func() { equal(e.T, members("first"), object{"names": []string{"ann"}}) }
 	updated := admitting(`"first"`, "bo")
-	updated.server = func() { equal(e.t, members("first"), object{"names": []string{"bo"}}) }
+	updated.server = func() { equal(e.T, members("first"), object{"names": []string{"bo"}}) }
 	replaced := admitting("cloudant_database.orders.name", "bo")
 	replaced.server = func() {
-		equal(e.t, members("first"), onlyServerAdmins)
-		equal(e.t, members("orders"), object{"names": []string{"bo"}})
+		equal(e.T, members("first"), onlyServerAdmins)
+		equal(e.T, members("orders"), object{"names": []string{"bo"}})
 	}
 	return lifecycle{
 		beside:   orders(),
@@ -44,14 +44,14 @@ func securityLifecycle(e *estate) lifecycle {
 		updated:  updated,
 		replaced: replaced,
 		// An access list goes only with its database.
-		disappear: func() { e.do("DELETE /orders") },
-		destroyed: func() { equal(e.t, e.databases(), []string{"first"}) },
+		disappear: func() { e.Do("DELETE /orders") },
+		destroyed: func() { equal(e.T, e.Databases(), []string{"first"}) },
 	}
 }
 
 func userLifecycle(e *estate) lifecycle {
 	const prefix = "/_users/org.couchdb.user:"
-	users := func() []string { return e.ids(`/_users/_all_docs?start_key="org"`) }
+	users := func() []string { return e.IDs(`/_users/_all_docs?start_key="org"`) }
 	login := func(name, password, role string) stage {
 		return stage{
 			attributes: []string{
@@ -65,12 +65,12 @@ func userLifecycle(e *estate) lifecycle {
 				"rev":         e.knownRev(prefix + name),
 			},
 			server: func() {
-				equal(e.t, users(), []string{"org.couchdb.user:" + name})
-				equal(e.t, e.do("GET " + prefix + name)["roles"], []string{role})
+				equal(e.T, users(), []string{"org.couchdb.user:" + name})
+				equal(e.T, e.Do("GET " + prefix + name)["roles"], []string{role})
 				// The server caches logins for a moment.
-				e.eventually(name+" can log in", func() bool {
-					status, _, err := e.server.Send(e.t.Context(), url.UserPassword(name, password), "GET /_session", nil)
-					check(e.t, err)
+				e.Eventually(name+" can log in", func() bool {
+					status, _, err := e.Server.Send(e.T.Context(), url.UserPassword(name, password), "GET /_session", nil)
+					check(e.T, err)
 					return status == 200
 				})
 			},
@@ -82,7 +82,7 @@ func userLifecycle(e *estate) lifecycle {
 		identity:  known{"name": knownvalue.StringExact("ann")},
 		updated:   login("ann", "second", "sales"),
 		replaced:  login("bo", "second", "sales"),
-		disappear: func() { e.remove(prefix + "bo") },
-		destroyed: func() { equal(e.t, users(), []string{}) },
+		disappear: func() { e.Remove(prefix + "bo") },
+		destroyed: func() { equal(e.T, users(), []string{}) },
 	}
 }

@@ -22,7 +22,7 @@ func twoAccounts(t *testing.T) (ours, theirs *estate) {
 
 // pointAt runs the workspace against another estate's account from now on.
 func (e *estate) pointAt(other *estate) *estate {
-	return e.setenv(other.server.Environment(other.proxy.URL)...)
+	return e.setenv(other.Server.Environment(other.Proxy.URL)...)
 }
 
 func movedFrom(address string) string {
@@ -36,32 +36,32 @@ func TestStateNeverDeletesInAnotherAccount(t *testing.T) {
 	theirs.at("2020-01-01").config(clock, resources)
 	e.ok("apply")
 	theirs.ok("apply")
-	theirs.withData("orders", expiring)
-	before := theirs.databases()
+	theirs.WithData("orders", expiring)
+	before := theirs.Databases()
 	e.ok("plan", "-destroy", "-out=destroy.plan")
 	e.at("2020-02-01").ok("plan", "-out=roll.plan")
-	state := e.ok("state", "pull").text
+	state := e.ok("state", "pull").Text
 
-	theirs.writes()
+	theirs.Writes()
 	e.pointAt(theirs)
 	// OpenTofu wants the variables that a plan was made with.
-	e.at("2020-01-01").fails("apply", "destroy.plan").has(otherAccount, e.proxy.URL, theirs.proxy.URL)
+	e.at("2020-01-01").fails("apply", "destroy.plan").Has(otherAccount, e.Proxy.URL, theirs.Proxy.URL)
 	e.file("terraform.tfstate", state) // a failed apply makes the other plan stale
-	e.at("2020-02-01").fails("apply", "roll.plan").has(otherAccount, e.proxy.URL, theirs.proxy.URL)
+	e.at("2020-02-01").fails("apply", "roll.plan").Has(otherAccount, e.Proxy.URL, theirs.Proxy.URL)
 	e.file("terraform.tfstate", state)
-	e.ok("plan").has(otherAccount, e.proxy.URL, theirs.proxy.URL, `account_moved_from = "`+e.proxy.URL+`"`).lacks("will expire")
-	e.ok("apply", "-refresh-only").has(otherAccount)
-	e.fails("destroy").has(otherAccount)
+	e.ok("plan").Has(otherAccount, e.Proxy.URL, theirs.Proxy.URL, `account_moved_from = "`+e.Proxy.URL+`"`).Lacks("will expire")
+	e.ok("apply", "-refresh-only").Has(otherAccount)
+	e.fails("destroy").Has(otherAccount)
 	e.ok("taint", "cloudant_database.orders")
-	e.fails("apply").has(otherAccount)
+	e.fails("apply").Has(otherAccount)
 	e.ok("untaint", "cloudant_database.orders")
-	e.config(movedFrom("https://elsewhere.example.com"), resources).ok("plan").has(otherAccount)
-	equal(t, theirs.writes(), []string{})
-	equal(t, theirs.databases(), before)
+	e.config(movedFrom("https://elsewhere.example.com"), resources).ok("plan").Has(otherAccount)
+	equal(t, theirs.Writes(), []string{})
+	equal(t, theirs.Databases(), before)
 
-	e.config(movedFrom(e.proxy.URL), resources).ok("apply").has("will expire 1 database").lacks(otherAccount)
-	equal(t, theirs.databases(), append(months("2020_02", "2020_03"), "orders"))
-	e.config(clock, resources).settled().lacks(otherAccount)
+	e.config(movedFrom(e.Proxy.URL), resources).ok("apply").Has("will expire 1 database").Lacks(otherAccount)
+	equal(t, theirs.Databases(), append(months("2020_02", "2020_03"), "orders"))
+	e.config(clock, resources).settled().Lacks(otherAccount)
 }
 
 func TestSameAccountThroughAnotherURL(t *testing.T) {
@@ -73,39 +73,39 @@ func TestSameAccountThroughAnotherURL(t *testing.T) {
 		block("user", "ann", `name = "ann"`, `password_wo = "a-long-password"`),
 	).ok("apply")
 	e.at("2020-02-01").ok("plan", "-out=roll.plan")
-	e.setenv("CLOUDANT_URL="+e.server.URL).ok("apply", "roll.plan").lacks(otherAccount)
-	e.settled().lacks("Warning")
-	e.ok("destroy").lacks("Warning")
-	equal(t, e.databases(), []string{})
+	e.setenv("CLOUDANT_URL="+e.Server.URL).ok("apply", "roll.plan").Lacks(otherAccount)
+	e.settled().Lacks("Warning")
+	e.ok("destroy").Lacks("Warning")
+	equal(t, e.Databases(), []string{})
 }
 
 func TestSwitchToAnotherAccountWarnsOfWhatStaysBehind(t *testing.T) {
 	e, other := twoAccounts(t)
 	e.config(orders()).ok("apply")
-	e.withData("orders")
+	e.WithData("orders")
 	alias := `provider "cloudant" {
   alias    = "other"
-  url      = "` + other.proxy.URL + `"
-  username = "` + other.server.Username + `"
-  password = "` + other.server.Password + `"
+  url      = "` + other.Proxy.URL + `"
+  username = "` + other.Server.Username + `"
+  password = "` + other.Server.Password + `"
 }`
 	e.config(alias, orders(`provider = cloudant.other`)).
 		ok("apply").
-		has(otherAccount, e.proxy.URL, other.proxy.URL, "no longer managed", "1 added, 0 changed, 0 destroyed")
-	e.do("GET /orders/p:kept")
-	e.settled().lacks("Warning")
+		Has(otherAccount, e.Proxy.URL, other.Proxy.URL, "no longer managed", "1 added, 0 changed, 0 destroyed")
+	e.Do("GET /orders/p:kept")
+	e.settled().Lacks("Warning")
 }
 
 func TestAnotherServerAtTheSameURL(t *testing.T) {
 	e, theirs := twoAccounts(t)
 	e.config(orders(force)).ok("apply")
-	theirs.withData("orders")
-	address, err := url.Parse(theirs.server.URL)
+	theirs.WithData("orders")
+	address, err := url.Parse(theirs.Server.URL)
 	check(t, err)
-	e.proxy.Use(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		r.SetBasicAuth(theirs.server.Username, theirs.server.Password)
+	e.Proxy.Use(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		r.SetBasicAuth(theirs.Server.Username, theirs.Server.Password)
 		httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
 	})
-	e.fails("destroy").has(otherAccount, "another server than the one that now answers")
-	theirs.do("GET /orders/p:kept")
+	e.fails("destroy").Has(otherAccount, "another server than the one that now answers")
+	theirs.Do("GET /orders/p:kept")
 }

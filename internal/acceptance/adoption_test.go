@@ -24,93 +24,93 @@ const (
 
 // livedIn fills the account as years of scripts would, with livedInImports objects to import.
 func (e *estate) livedIn() {
-	e.t.Helper()
-	e.do("PUT /orders?partitioned=true")
-	e.withData("orders", "stock", "a%2Bb", "user-7731")
-	e.do("PUT /stock/_design/old",
+	e.T.Helper()
+	e.Do("PUT /orders?partitioned=true")
+	e.WithData("orders", "stock", "a%2Bb", "user-7731")
+	e.Do("PUT /stock/_design/old",
 		`{"language":"javascript","options":{},"note":"${not} a template","lists":{"l":"function () {}"},
 		"views":{"z":{"map":"function (doc) {\r\n  emit(doc.type, 'e\u0301');\r\n}\n","reduce":"function (k, v) { return v.length; }"},
 			"lib":{"m":"exports.a = 1;"}},
 		"indexes":{"s":{"index":"function (doc) {}","analyzer":{"name":"perfield","fields":{"b":"english","a":"keyword"}}}}}`,
 	)
-	e.do("PUT "+reportsPath,
+	e.Do("PUT "+reportsPath,
 		`{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum\n"}},"validate_doc_update":"function () {}"}`,
 	)
-	e.do("POST /stock/_index", `{"index":{"fields":["z","a"],"partial_filter_selector":{"type":"order"}}}`)
-	e.do("POST /orders/_index", `{"ddoc":"mango","name":"newest","partitioned":false,"index":{"fields":[{"at":"desc"}]}}`)
+	e.Do("POST /stock/_index", `{"index":{"fields":["z","a"],"partial_filter_selector":{"type":"order"}}}`)
+	e.Do("POST /orders/_index", `{"ddoc":"mango","name":"newest","partitioned":false,"index":{"fields":[{"at":"desc"}]}}`)
 
-	e.do("PUT /stock/_security", `{}`)
-	e.do("PUT /orders/_security", `{"admins":{"names":["ann"]},"readers":{"names":["bob"]},"note":1}`)
+	e.Do("PUT /stock/_security", `{}`)
+	e.Do("PUT /orders/_security", `{"admins":{"names":["ann"]},"readers":{"names":["bob"]},"note":1}`)
 
 	// The monthly series has next month's database already, and the daily one does not have tomorrow's.
 	e.at("2020-01-15")
 	for _, name := range months("2019_12", "2020_01", "2020_02") {
-		e.withData(name)
-		e.do("PUT /"+name+"/_design/reports", plainTotals)
-		e.do("POST /"+name+"/_index", `{"ddoc":"by-type","name":"by-type","index":{"fields":["type"]}}`)
-		e.do("PUT /"+name+"/_security", `{"members":{"roles":["readers"]}}`)
+		e.WithData(name)
+		e.Do("PUT /"+name+"/_design/reports", plainTotals)
+		e.Do("POST /"+name+"/_index", `{"ddoc":"by-type","name":"by-type","index":{"fields":["type"]}}`)
+		e.Do("PUT /"+name+"/_security", `{"members":{"roles":["readers"]}}`)
 	}
-	e.withData("logs-20200114", "logs-20200115")
+	e.WithData("logs-20200114", "logs-20200115")
 
 	for _, name := range []string{"ann", "kim+lee@example.org"} {
-		e.do("POST /_users", fmt.Sprintf(
+		e.Do("POST /_users", fmt.Sprintf(
 			`{"_id":"org.couchdb.user:%s","name":%[1]q,"type":"user","roles":["readers"],"password":"a-long-password","mail":"x"}`, name))
 	}
 	e.withSystemDesign("/_users/_design/by-role", plainTotals)
 	e.withSystemDesign("/_replicator/_design/by-target", plainTotals)
 	e.withChangedAuth()
 
-	login := strings.Replace(e.server.URL, "://", "://"+e.server.Username+":"+e.server.Password+"@", 1)
-	e.do("PUT /_replicator/once", fmt.Sprintf(
+	login := strings.Replace(e.Server.URL, "://", "://"+e.Server.Username+":"+e.Server.Password+"@", 1)
+	e.Do("PUT /_replicator/once", fmt.Sprintf(
 		`{"source":"%s/a%%2Bb","target":"%[1]s/user-7731","use_checkpoints":false,"create_target_params":{"q":"4"}}`, login))
-	e.do("PUT /_replicator/live%2Fcopy", fmt.Sprintf(
+	e.Do("PUT /_replicator/live%2Fcopy", fmt.Sprintf(
 		`{"source":"%s/a%%2Bb","target":"%[1]s/stock","continuous":true,"doc_ids":["none"]}`, login))
-	e.eventually("the replication ends", func() bool {
-		return e.do("GET /_replicator/once")["_replication_state"] == "completed"
+	e.Eventually("the replication ends", func() bool {
+		return e.Do("GET /_replicator/once")["_replication_state"] == "completed"
 	})
 }
 
 // withSystemDesign writes a design document where the server's wipe does not reach.
 func (e *estate) withSystemDesign(path, body string) {
-	e.t.Helper()
-	e.do("PUT "+path, body)
-	e.afterTest("DELETE "+path+"?rev="+e.rev(path), nil)
+	e.T.Helper()
+	e.Do("PUT "+path, body)
+	e.afterTest("DELETE "+path+"?rev="+e.Rev(path), nil)
 }
 
 func (e *estate) withChangedAuth() {
-	e.t.Helper()
+	e.T.Helper()
 	const field = "validate_doc_update"
-	stock := e.do("GET " + authPath)
-	e.edit(authPath, object{field: strings.Replace(stock[field].(string), "{", "{ // ours\n", 1)})
-	stock["_rev"] = e.rev(authPath)
+	stock := e.Do("GET " + authPath)
+	e.Edit(authPath, object{field: strings.Replace(stock[field].(string), "{", "{ // ours\n", 1)})
+	stock["_rev"] = e.Rev(authPath)
 	body, err := json.Marshal(stock)
-	check(e.t, err)
+	check(e.T, err)
 	e.afterTest("PUT "+authPath, body)
 }
 
 // afterTest sends a request before the server goes to another test.
 func (e *estate) afterTest(request string, body []byte) {
-	e.t.Cleanup(func() {
-		check(e.t, e.server.Do(context.WithoutCancel(e.t.Context()), request, body, nil))
+	e.T.Cleanup(func() {
+		check(e.T, e.Server.Do(context.WithoutCancel(e.T.Context()), request, body, nil))
 	})
 }
 
 func (e *estate) generated() printed {
-	e.t.Helper()
+	e.T.Helper()
 	text, err := os.ReadFile(filepath.Join(e.Dir, "generated.tf"))
-	check(e.t, err)
-	return printed{t: e.t, text: string(text)}
+	check(e.T, err)
+	return printed{T: e.T, Text: string(text)}
 }
 
 // adopts applies generated configuration, which must write nothing and leave nothing to do.
 func (e *estate) adopts(objects int) {
-	e.t.Helper()
+	e.T.Helper()
 	e.generated().
-		has("custom_reduce", "per_user_database", "allow_public = true", `"{prefix}-{yyyy}{mm}{dd}"`, `"by-role"`, "// ours").
-		lacks("events_2020", "logs-2020", e.server.Password)
-	e.converge().has(fmt.Sprintf("%d imported, 0 added, 0 changed, 0 destroyed", objects))
-	equal(e.t, e.writes(), []string{})
-	e.ok("state", "pull").lacks(e.server.Password)
+		Has("custom_reduce", "per_user_database", "allow_public = true", `"{prefix}-{yyyy}{mm}{dd}"`, `"by-role"`, "// ours").
+		Lacks("events_2020", "logs-2020", e.Server.Password)
+	e.converge().Has(fmt.Sprintf("%d imported, 0 added, 0 changed, 0 destroyed", objects))
+	equal(e.T, e.Writes(), []string{})
+	e.ok("state", "pull").Lacks(e.Server.Password)
 }
 
 // The steps are those of the guide to adopting an account.
@@ -120,10 +120,10 @@ func TestAdoptingALivedInAccount(t *testing.T) {
 	e.livedIn()
 	const shops = 134 // more than a list gives by default
 	for n := range shops {
-		e.do(fmt.Sprintf("PUT /shop_%03d?q=1", n))
+		e.Do(fmt.Sprintf("PUT /shop_%03d?q=1", n))
 	}
 	e.file("account.tfquery.hcl", e.example("adoption/account.tfquery.hcl"))
-	e.config(clock).ok("query", "-generate-config-out=generated.tf").lacks("Warning")
+	e.config(clock).ok("query", "-generate-config-out=generated.tf").Lacks("Warning")
 	e.adopts(livedInImports + shops)
 }
 
@@ -131,17 +131,17 @@ func TestAdoptingByTheInventory(t *testing.T) {
 	e := newEstate(t)
 	e.livedIn()
 	e.config(clock, e.example("data-sources/cloudant_inventory/data-source.tf")).ok("apply")
-	e.config(clock, e.ok("output", "-raw", "import_blocks").text).ok("plan", "-generate-config-out=generated.tf")
+	e.config(clock, e.ok("output", "-raw", "import_blocks").Text).ok("plan", "-generate-config-out=generated.tf")
 	e.adopts(livedInImports)
 }
 
 func TestInventoryChoosesAndFeedsImportBlocks(t *testing.T) {
 	e := newEstate(t)
-	e.withData("shop_a", "shop_b", "shop_2019", "shop_2020", "other")
-	e.do("PUT /shop_2020/_design/reports", plainTotals)
-	e.do("PUT /shop_a/_security", privateAccess)
-	e.do("PUT /_replicator/copy", fmt.Sprintf(`{"source":"%s/none","target":"%[1]s/other"}`, e.server.URL))
-	e.proxy.Use(testenv.On(`^GET /(_users/|_replicator/_all_docs)`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
+	e.WithData("shop_a", "shop_b", "shop_2019", "shop_2020", "other")
+	e.Do("PUT /shop_2020/_design/reports", plainTotals)
+	e.Do("PUT /shop_a/_security", privateAccess)
+	e.Do("PUT /_replicator/copy", fmt.Sprintf(`{"source":"%s/none","target":"%[1]s/other"}`, e.Server.URL))
+	e.Proxy.Use(testenv.On(`^GET /(_users/|_replicator/_all_docs)`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
 	e.at("2022-01-15").config(clock, `
 data "cloudant_inventory" "all" { exclude_pattern = "^other$" }
 data "cloudant_inventory" "flat" {
@@ -161,7 +161,7 @@ output "ids" {
   value = [for found in [data.cloudant_inventory.all, data.cloudant_inventory.flat] : sort(found.objects[*].id)]
 }`, block("database", "all", `for_each = local.databases`, `name = each.value.name`)).
 		ok("apply").
-		has("2 imported, 0 added, 0 changed", "The list leaves out _users", "importing it creates shop_2022")
+		Has("2 imported, 0 added, 0 changed", "The list leaves out _users", "importing it creates shop_2022")
 	equal(t, e.output("ids"), [][]string{
 		{"copy", "shop:year", "shop_a", "shop_b"},
 		{"shop_2019", "shop_2020", "shop_2020:reports"},
@@ -178,37 +178,37 @@ func TestListsOfUsersPageAndSurviveARefusal(t *testing.T) {
 		want = append(want, "name="+name)
 	}
 	users = append(users, `{"_id":"org.couchdb.user:zoe","name":"zoe","type":"user","roles":[]}`)
-	e.do("POST /_users/_bulk_docs", `{"docs":[`+strings.Join(users, ",")+`]}`)
+	e.Do("POST /_users/_bulk_docs", `{"docs":[`+strings.Join(users, ",")+`]}`)
 	e.file("users.tfquery.hcl", e.example("list-resources/cloudant_user/list-resource.tfquery.hcl"))
-	listed := regexp.MustCompile(`name=\S+`).FindAllString(e.config(`provider "cloudant" {}`).ok("query").text, -1)
+	listed := regexp.MustCompile(`name=\S+`).FindAllString(e.config(`provider "cloudant" {}`).ok("query").Text, -1)
 	equal(t, slices.Sorted(slices.Values(listed)), want)
 
-	e.proxy.Use(testenv.On(`^GET /_users/`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
-	e.ok("query").has("The list leaves out _users")
+	e.Proxy.Use(testenv.On(`^GET /_users/`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
+	e.ok("query").Has("The list leaves out _users")
 }
 
 // startWithLivedInAccount makes the account of the guide to adopting one.
 func startWithLivedInAccount(e *estate) {
-	needsTerraform(e.t)
+	needsTerraform(e.T)
 	startWithProvider(e)
-	e.withData("orders")
-	e.do("PUT "+reportsPath, `{"views": {"totals": {
+	e.WithData("orders")
+	e.Do("PUT "+reportsPath, `{"views": {"totals": {
 		"map": "function (doc) { emit(doc.status, doc.total); }",
 		"reduce": "function (keys, values) { return sum(values); }"
 	}}}`)
-	e.do("PUT /orders/_security", `{"members":{"names":["ann"]}}`)
-	e.do("PUT /_users/org.couchdb.user:ann", `{"name":"ann","type":"user","roles":[],"password":"a-long-password"}`)
+	e.Do("PUT /orders/_security", `{"members":{"names":["ann"]}}`)
+	e.Do("PUT /_users/org.couchdb.user:ann", `{"name":"ann","type":"user","roles":[],"password":"a-long-password"}`)
 	year, month, _ := time.Now().UTC().Date()
 	for offset := range time.Month(3) {
 		name := time.Date(year, month+offset-1, 1, 0, 0, 0, 0, time.UTC).Format("events_2006_01")
-		e.withData(name)
-		e.do("PUT /"+name+"/_design/stats", plainTotals)
+		e.WithData(name)
+		e.Do("PUT /"+name+"/_design/stats", plainTotals)
 	}
 }
 
 func (e *estate) example(name string) string {
-	e.t.Helper()
+	e.T.Helper()
 	text, err := os.ReadFile(filepath.Join(testenv.Root(), "examples", name))
-	check(e.t, err)
+	check(e.T, err)
 	return string(text)
 }

@@ -36,9 +36,9 @@ type archiving struct {
 }
 
 func withStore(e *estate) archiving {
-	e.t.Helper()
-	s3 := testenv.SharedS3(e.t)
-	a := archiving{e, s3, testenv.ProxyFor(e.t, s3.URL), fmt.Sprintf("%x", rand.Uint64())}
+	e.T.Helper()
+	s3 := testenv.SharedS3(e.T)
+	a := archiving{e, s3, testenv.ProxyFor(e.T, s3.URL), fmt.Sprintf("%x", rand.Uint64())}
 	e.setenv(s3.Environment(a.store.URL)...)
 	return a
 }
@@ -47,7 +47,7 @@ func newArchiving(t *testing.T, attributes ...string) archiving {
 	t.Helper()
 	a := withStore(newEstate(t))
 	a.at("2020-01-01").config(a.series(attributes...)).ok("apply")
-	a.withData(expiring)
+	a.WithData(expiring)
 	a.at("2020-02-01")
 	return a
 }
@@ -61,10 +61,10 @@ func (a archiving) series(attributes ...string) string {
 
 // archives returns the keys of the data files that have a manifest.
 func (a archiving) archives() (keys []string) {
-	a.t.Helper()
+	a.T.Helper()
 	options := minio.ListObjectsOptions{Prefix: a.folder, Recursive: true}
-	for found := range a.s3.Client.ListObjectsIter(a.t.Context(), testenv.Bucket, options) {
-		check(a.t, found.Err)
+	for found := range a.s3.Client.ListObjectsIter(a.T.Context(), testenv.Bucket, options) {
+		check(a.T, found.Err)
 		if stem, ok := strings.CutSuffix(found.Key, ".manifest.json"); ok {
 			keys = append(keys, stem+".jsonl.gz")
 		}
@@ -73,20 +73,20 @@ func (a archiving) archives() (keys []string) {
 }
 
 func (a archiving) read(key string) []byte {
-	a.t.Helper()
-	stored, err := a.s3.Client.GetObject(a.t.Context(), testenv.Bucket, key, minio.GetObjectOptions{})
-	check(a.t, err)
+	a.T.Helper()
+	stored, err := a.s3.Client.GetObject(a.T.Context(), testenv.Bucket, key, minio.GetObjectOptions{})
+	check(a.T, err)
 	content, err := io.ReadAll(stored)
-	check(a.t, err)
+	check(a.T, err)
 	return content
 }
 
 func (a archiving) unzipped(key string) string {
-	a.t.Helper()
+	a.T.Helper()
 	reader, err := gzip.NewReader(bytes.NewReader(a.read(key)))
-	check(a.t, err)
+	check(a.T, err)
 	text, err := io.ReadAll(reader)
-	check(a.t, err)
+	check(a.T, err)
 	return string(text)
 }
 
@@ -100,27 +100,27 @@ func (a archiving) restoredFrom(name, key string) string {
 
 // plant writes every kind of content that an archive must keep.
 func (e *estate) plant(database string) {
-	e.t.Helper()
+	e.T.Helper()
 	root := "/" + database
-	e.do("POST "+root+"/_bulk_docs", `{"new_edits":false,"docs":[
+	e.Do("POST "+root+"/_bulk_docs", `{"new_edits":false,"docs":[
 		{"_id":"p:conflicted","_rev":"2-bb","_revisions":{"start":2,"ids":["bb","aa"]},"side":"left"},
 		{"_id":"p:conflicted","_rev":"2-cc","_revisions":{"start":2,"ids":["cc","aa"]},"side":"right"},
 		{"_id":"p:gone","_rev":"2-ee","_revisions":{"start":2,"ids":["ee","dd"]},"_deleted":true}]}`)
-	e.do("PUT "+root+"/p:text", `{"text":"é \u2028 \"_attachments\" \n <b>"}`)
-	e.edit(root+"/p:text", object{"second": true})
-	e.do("PUT "+root+"/p:file", `{"_attachments":{"a b.png":{"content_type":"image/png","data":"AAEC/w=="}}}`)
-	e.do("PUT "+root+"/_design/strict",
+	e.Do("PUT "+root+"/p:text", `{"text":"é \u2028 \"_attachments\" \n <b>"}`)
+	e.Edit(root+"/p:text", object{"second": true})
+	e.Do("PUT "+root+"/p:file", `{"_attachments":{"a b.png":{"content_type":"image/png","data":"AAEC/w=="}}}`)
+	e.Do("PUT "+root+"/_design/strict",
 		`{"options":{"partitioned":false},"validate_doc_update":"function (doc) { if (!doc.total) throw { forbidden: 'no' }; }"}`,
 	)
 }
 
 // everything returns every leaf of every document, as the server spells it.
 func (e *estate) everything(database string) (leaves []string) {
-	e.t.Helper()
-	for _, change := range e.do("GET /" + database + "/_changes")["results"].([]any) {
+	e.T.Helper()
+	for _, change := range e.Do("GET /" + database + "/_changes")["results"].([]any) {
 		var answer []struct{ OK json.RawMessage }
 		request := fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.(object)["id"])
-		check(e.t, e.server.Do(e.t.Context(), request, nil, &answer))
+		check(e.T, e.Server.Do(e.T.Context(), request, nil, &answer))
 		for _, leaf := range answer {
 			leaves = append(leaves, string(leaf.OK))
 		}
@@ -131,19 +131,19 @@ func (e *estate) everything(database string) (leaves []string) {
 func TestArchiveAndRestoreKeepEverything(t *testing.T) {
 	settings := []string{`partitioned = true`, seriesViews, `security = { members = { names = ["ann"] } }`}
 	a := newArchiving(t, settings...)
-	a.do("PUT /"+expiring+"/p:numbers", `{"big":9007199254740993123,"whole":1.0,"tiny":1e-7}`)
+	a.Do("PUT /"+expiring+"/p:numbers", `{"big":9007199254740993123,"whole":1.0,"tiny":1e-7}`)
 	a.plant(expiring)
 	before := a.everything(expiring)
 
 	a.ok("plan")
 	equal(t, a.store.Requests(), []string{})
 	a.converge()
-	equal(t, a.databases(), months("2020_02", "2020_03"))
+	equal(t, a.Databases(), months("2020_02", "2020_03"))
 	key := a.archives()[0]
-	printed{t, a.unzipped(key)}.lacks("fence")
+	printed{T: t, Text: a.unzipped(key)}.Lacks("fence")
 	manifest := a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1))
 	checksum := fmt.Sprintf("%x", sha256.Sum256(a.read(key)))
-	printed{t: t, text: string(manifest)}.has(`"version": 1`, `"ann"`, checksum)
+	printed{T: t, Text: string(manifest)}.Has(`"version": 1`, `"ann"`, checksum)
 
 	a.config(
 		a.series(settings...),
@@ -158,7 +158,7 @@ output "archive" { value = one(data.cloudant_archives.all.archives) }`, a.url())
 		),
 	).converge()
 	equal(t, a.everything(expiring), before)
-	equal(t, a.do("GET /" + expiring)["props"], object{"partitioned": true})
+	equal(t, a.Do("GET /" + expiring)["props"], object{"partitioned": true})
 	listed := a.output("archive").(object)
 	equal(t, []any{listed["database"], listed["document_count"], listed["deleted_document_count"]}, []any{expiring, 7, 1})
 
@@ -171,7 +171,7 @@ output "archive" { value = one(data.cloudant_archives.all.archives) }`, a.url())
 		"cloudant_design_document.reports",
 	)
 	a.config(a.series(settings...), importBlock("cloudant_database_series.events", "events:month")).ok("apply")
-	a.converge().has("A restored database was not expired")
+	a.converge().Has("A restored database was not expired")
 	equal(t, a.everything(expiring), before)
 }
 
@@ -191,11 +191,11 @@ func TestFailedArchiveLeavesTheDatabaseWholeAndWritable(t *testing.T) {
 			a := newArchiving(t)
 			noise := make([]byte, 6<<20) // more than one part
 			_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-			a.do("PUT /"+expiring+"/noise/file", string(noise))
+			a.Do("PUT /"+expiring+"/noise/file", string(noise))
 			a.store.Use(layer)
-			a.fails("apply").has("is still a member")
-			equal(t, a.databases(), months("2020_01", "2020_02", "2020_03"))
-			equal(t, a.status("PUT /"+expiring+"/after", "{}"), 201)
+			a.fails("apply").Has("is still a member")
+			equal(t, a.Databases(), months("2020_01", "2020_02", "2020_03"))
+			equal(t, a.Status("PUT /"+expiring+"/after", "{}"), 201)
 			equal(t, a.archives(), []string{})
 			a.store.Use()
 			a.converge()
@@ -222,7 +222,7 @@ func TestEveryAcknowledgedWriteIsArchived(t *testing.T) {
 	writer.Go(func() {
 		for n := 0; ctx.Err() == nil; n++ {
 			id := fmt.Sprintf("w%d", n)
-			if a.server.Do(t.Context(), "PUT /"+expiring+"/"+id, []byte("{}"), nil) == nil {
+			if a.Server.Do(t.Context(), "PUT /"+expiring+"/"+id, []byte("{}"), nil) == nil {
 				acknowledged = append(acknowledged, id)
 			}
 		}
@@ -230,7 +230,7 @@ func TestEveryAcknowledgedWriteIsArchived(t *testing.T) {
 	// An administrator's design document passes the fence.
 	a.store.Use(
 		testenv.On(`^PUT .*\.json$`, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			_ = a.server.Do(r.Context(), "PUT /"+expiring+"/_design/late", []byte("{}"), nil)
+			_ = a.Server.Do(r.Context(), "PUT /"+expiring+"/_design/late", []byte("{}"), nil)
 			next.ServeHTTP(w, r)
 		})),
 	)
@@ -254,15 +254,15 @@ func TestKilledArchiveIsFinished(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := newArchiving(t)
 			kill := testenv.On(step, testenv.AfterServing(a.KillProvider))
-			a.proxy.Use(kill)
+			a.Proxy.Use(kill)
 			a.store.Use(kill)
 			a.fails("apply")
-			a.proxy.Use()
+			a.Proxy.Use()
 			a.store.Use()
 			a.converge()
-			equal(t, a.databases(), months("2020_02", "2020_03"))
+			equal(t, a.Databases(), months("2020_02", "2020_03"))
 			equal(t, len(a.archives()), 1)
-			printed{t, a.unzipped(a.archives()[0])}.has("p:kept")
+			printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept")
 		})
 	}
 }
@@ -270,16 +270,16 @@ func TestKilledArchiveIsFinished(t *testing.T) {
 func TestFenceOfAKilledArchiveIsLifted(t *testing.T) {
 	a := newArchiving(t)
 	for _, next := range []func(){
-		func() { a.setenv("AWS_SECRET_ACCESS_KEY=").fails("apply").has("needs HMAC keys") },
-		func() { a.config(a.series(`hold = ["` + expiring + `"]`)).converge().has("still blocks writes") },
+		func() { a.setenv("AWS_SECRET_ACCESS_KEY=").fails("apply").Has("needs HMAC keys") },
+		func() { a.config(a.series(`hold = ["` + expiring + `"]`)).converge().Has("still blocks writes") },
 	} {
-		a.setenv(a.s3.Environment(a.store.URL)...).proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
+		a.setenv(a.s3.Environment(a.store.URL)...).Proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
 		a.fails("apply")
-		equal(t, a.status("POST /"+expiring, "{}"), 403)
-		a.proxy.Use()
+		equal(t, a.Status("POST /"+expiring, "{}"), 403)
+		a.Proxy.Use()
 		next()
-		equal(t, a.status("POST /"+expiring, "{}"), 201)
-		equal(t, a.status("GET "+fencePath), 404)
+		equal(t, a.Status("POST /"+expiring, "{}"), 201)
+		equal(t, a.Status("GET "+fencePath), 404)
 	}
 }
 
@@ -292,7 +292,7 @@ func TestAccountsThatShareAFolderDoNotCollide(t *testing.T) {
 		e.at("2020-01-01").
 			config(clock, events(`retain = 0`, `on_expiry = "archive"`, `archive_url = "file://`+folder+`"`)).
 			ok("apply").
-			has("not a safe place")
+			Has("not a safe place")
 		e.at("2020-02-01").converge()
 		e.ok("destroy")
 	}
@@ -319,53 +319,53 @@ func TestRestoreRefusesBadFilesBeforeCreating(t *testing.T) {
 		a.file(name, test.content)
 		a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, name))).
 			fails("apply").
-			has("restore_from", test.message)
+			Has("restore_from", test.message)
 	}
-	equal(t, a.status("GET /copy"), 404)
+	equal(t, a.Status("GET /copy"), 404)
 
 	a.file(
 		"plain.txt",
 		"\uFEFF"+strings.ReplaceAll(header+`[{"_id":"a","_rev":"1-a"}]`+"\n"+`[{"_id":"é"}]`+"\n", "\n", "\r\n"),
 	)
 	a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, "plain.txt"))).converge()
-	equal(t, a.ids("/copy/_all_docs"), []string{"a", "é"})
-	a.config(a.series(), a.restoredFrom("copy", key)).converge().has("Nothing will be restored")
-	equal(t, a.ids("/copy/_all_docs"), []string{"a", "é"})
+	equal(t, a.IDs("/copy/_all_docs"), []string{"a", "é"})
+	a.config(a.series(), a.restoredFrom("copy", key)).converge().Has("Nothing will be restored")
+	equal(t, a.IDs("/copy/_all_docs"), []string{"a", "é"})
 }
 
 func TestFailedRestoreResumesOnAnotherMachine(t *testing.T) {
 	a := newArchiving(t)
-	check(t, a.server.Fill(t.Context(), expiring, 1500))
+	check(t, a.Server.Fill(t.Context(), expiring, 1500))
 	a.converge()
 	full := testenv.Reply(402, `{"error":"payment_required","reason":"full"}`)
-	a.proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(full))))
-	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
+	a.Proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(full))))
+	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").Has("next apply resumes")
 	check(t, os.RemoveAll(filepath.Join(a.Dir, ".cache")))
-	a.do("PUT /copy/written-meanwhile", "{}")
+	a.Do("PUT /copy/written-meanwhile", "{}")
 	a.converge()
-	equal(t, a.do("GET /copy")["doc_count"], 1502)
+	equal(t, a.Do("GET /copy")["doc_count"], 1502)
 }
 
 func TestArchiveActionNeitherFencesNorDeletes(t *testing.T) {
 	needsTerraform(t)
 	a := withStore(newEstate(t))
-	a.withData("orders")
+	a.WithData("orders")
 	a.config(fmt.Sprintf(`action "cloudant_archive" "now" {
   config {
     database    = "orders"
     archive_url = %q
   }
-}`, a.url())).ok("apply", "-invoke=action.cloudant_archive.now").has("Archiving orders", "Archived 1 document to s3://")
-	equal(t, slices.DeleteFunc(a.writes(), func(r string) bool { return strings.Contains(r, "_bulk_get") }), []string{})
-	printed{t, a.unzipped(a.archives()[0])}.has("p:kept")
+}`, a.url())).ok("apply", "-invoke=action.cloudant_archive.now").Has("Archiving orders", "Archived 1 document to s3://")
+	equal(t, slices.DeleteFunc(a.Writes(), func(r string) bool { return strings.Contains(r, "_bulk_get") }), []string{})
+	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept")
 }
 
 func TestUnreadableDocumentStopsTheExpiry(t *testing.T) {
 	a := newArchiving(t)
-	a.edit("/"+expiring+"/p:kept", object{"total": 6})
-	a.proxy.Use(testenv.On(`_bulk_get$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+	a.Edit("/"+expiring+"/p:kept", object{"total": 6})
+	a.Proxy.Use(testenv.On(`_bulk_get$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
 		return status, bytes.ReplaceAll(body, []byte(`"ok":`), []byte(`"error":`))
 	})))
-	a.fails("apply").has(`document "p:kept"`, "is still a member")
-	equal(t, a.status("POST /"+expiring, "{}"), 201)
+	a.fails("apply").Has(`document "p:kept"`, "is still a member")
+	equal(t, a.Status("POST /"+expiring, "{}"), 201)
 }

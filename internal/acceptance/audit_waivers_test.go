@@ -8,13 +8,13 @@ import (
 
 func TestAuditSetsWaivedFindingsApart(t *testing.T) {
 	e := newEstate(t)
-	e.withData("stock")
+	e.WithData("stock")
 	for n := range 11 {
-		e.do(fmt.Sprintf("PUT /userdb-%x?q=1", fmt.Sprint("maya", n)))
+		e.Do(fmt.Sprintf("PUT /userdb-%x?q=1", fmt.Sprint("maya", n)))
 	}
 	const oldDesign = `{"views":{"v":{"map":"` + totalsMap + `","reduce":"function (k, v) { return 1; }"}}}`
-	e.do("PUT /stock/_design/reports", oldDesign)
-	e.do("PUT /stock/_design/other", oldDesign)
+	e.Do("PUT /stock/_design/reports", oldDesign)
+	e.Do("PUT /stock/_design/other", oldDesign)
 	const waived = `exempt = { custom_reduce = "export" }`
 	e.at("2020-01-15").config(clock,
 		orders(),
@@ -56,5 +56,5 @@ output "audit" {
 // auditedEnd writes a replication's source or target, given an expression for its database's name.
 func (e *estate) auditedEnd(side, database string) string {
 	return fmt.Sprintf(`%s = { url = "%s/${%s}", username = %q, password_wo = %q }`,
-		side, e.server.URL, database, e.server.Username, e.server.Password)
+		side, e.Server.URL, database, e.Server.Username, e.Server.Password)
 }

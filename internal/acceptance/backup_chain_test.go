@@ -22,7 +22,7 @@ func flipMiddleBit(content string) string {
 
 func TestABrokenChainIsRefusedAndFollowedByAFullBackup(t *testing.T) {
 	a := withStore(newEstate(t))
-	a.withData("orders")
+	a.WithData("orders")
 	for name, harm := range map[string]func(vault, archive.Archive){
 		"no data":       func(v vault, link archive.Archive) { v.removeObjects(link.At) },
 		"no manifest":   func(v vault, link archive.Archive) { v.removeObjects(manifestOf(link)) },
@@ -40,13 +40,13 @@ func TestABrokenChainIsRefusedAndFollowedByAFullBackup(t *testing.T) {
 			stem := strings.TrimSuffix(path.Base(links[harmed].At.Path), ".jsonl.gz")
 
 			_, err := archive.OpenSource(t.Context(), v.archiver.Store, links[2].At)
-			printed{t: t, text: fmt.Sprint(err)}.has(stem)
+			printed{T: t, Text: fmt.Sprint(err)}.Has(stem)
 
 			options := nightly
 			options.Previous = links[2].At
 			made := v.backUpWith(options)
 			equal(t, made.IsIncremental(), false)
-			printed{t: t, text: fmt.Sprint(made.Damage)}.has(stem)
+			printed{T: t, Text: fmt.Sprint(made.Damage)}.Has(stem)
 			equal(t, v.incremental().ParentAt(), made.At)
 		}
 	}
@@ -54,17 +54,17 @@ func TestABrokenChainIsRefusedAndFollowedByAFullBackup(t *testing.T) {
 
 func TestANewChainStarts(t *testing.T) {
 	a := withStore(newEstate(t))
-	a.withData("orders")
+	a.WithData("orders")
 	for name, happen := range map[string]func(vault, []archive.Archive){
 		"made-again": func(v vault, _ []archive.Archive) {
-			v.do("DELETE /orders")
-			v.withData("orders")
-			check(t, v.server.Fill(t.Context(), "orders", 50)) // so that its sequence is past the old one's
+			v.Do("DELETE /orders")
+			v.WithData("orders")
+			check(t, v.Server.Fill(t.Context(), "orders", 50)) // so that its sequence is past the old one's
 		},
 		"purged": func(v vault, _ []archive.Archive) {
-			rev := v.do("PUT /orders/secret", "{}")["rev"]
+			rev := v.Do("PUT /orders/secret", "{}")["rev"]
 			v.incremental()
-			v.do("POST /orders/_purge", fmt.Sprintf(`{"secret":[%q]}`, rev))
+			v.Do("POST /orders/_purge", fmt.Sprintf(`{"secret":[%q]}`, rev))
 		},
 		"week-old":   func(v vault, links []archive.Archive) { v.age(7, links[0]) },
 		"unfinished": func(v vault, links []archive.Archive) { v.removeObjects(manifestOf(links[2])) },
@@ -84,7 +84,7 @@ func TestANewChainStarts(t *testing.T) {
 		made := v.next()
 		equal(t, made.IsIncremental(), false)
 		equal(t, made.Damage, nil)
-		equal(t, made.Counts.Documents, v.do("GET /orders")["doc_count"])
+		equal(t, made.Counts.Documents, v.Do("GET /orders")["doc_count"])
 	}
 }
 
@@ -102,33 +102,33 @@ func TestAChainGoesOnWithoutDownloadingIt(t *testing.T) {
 	}
 
 	// A bookmark that is too far on would skip writes.
-	v.do("POST /orders", "{}")
-	v.setInManifest(made, "sequences", []any{v.do("GET /orders")["update_seq"]})
-	printed{t: t, text: fmt.Sprint(v.next().Damage)}.has("manifest.json was changed")
+	v.Do("POST /orders", "{}")
+	v.setInManifest(made, "sequences", []any{v.Do("GET /orders")["update_seq"]})
+	printed{T: t, Text: fmt.Sprint(v.next().Damage)}.Has("manifest.json was changed")
 }
 
 func TestAnIncrementalHasOnlyWhatChanged(t *testing.T) {
 	v := newVault(t)
-	v.do("PUT /orders/gone", "{}")
+	v.Do("PUT /orders/gone", "{}")
 	full := v.full()
-	v.remove("/orders/gone")
-	v.do("PUT /orders/new", "{}")
+	v.Remove("/orders/gone")
+	v.Do("PUT /orders/new", "{}")
 	made := v.incremental()
 
 	equal(t, made.Counts, archive.Counts{Documents: 1, DeletedDocuments: 1, Revisions: 2})
 	text := v.unzipped(strings.TrimPrefix(made.At.Path, "/"))
 	lines := strings.Split(text, "\n")
-	printed{t: t, text: lines[0]}.has(`"mode":"incremental"`)
-	printed{t: t, text: lines[1]}.has(`{"parent":`, path.Base(full.At.Path), full.SHA256)
-	printed{t: t, text: text}.has(`"_id":"gone"`, `"_id":"new"`).lacks("p:kept")
-	printed{t: t, text: v.object(manifestOf(made))}.has(`"format": "terraform-provider-cloudant-incremental"`)
+	printed{T: t, Text: lines[0]}.Has(`"mode":"incremental"`)
+	printed{T: t, Text: lines[1]}.Has(`{"parent":`, path.Base(full.At.Path), full.SHA256)
+	printed{T: t, Text: text}.Has(`"_id":"gone"`, `"_id":"new"`).Lacks("p:kept")
+	printed{T: t, Text: v.object(manifestOf(made))}.Has(`"format": "terraform-provider-cloudant-incremental"`)
 }
 
 func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 	v := newVault(t)
 	v.full()
-	check(t, v.server.Fill(t.Context(), "orders", 700))
-	v.proxy.Use(testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	check(t, v.Server.Fill(t.Context(), "orders", 700))
+	v.Proxy.Use(testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > 400 {
 			w.WriteHeader(http.StatusGatewayTimeout)
 		} else {
@@ -142,14 +142,14 @@ func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 func TestWritesDuringABackupReachTheNext(t *testing.T) {
 	v := newVault(t)
 	var writing sync.Mutex
-	v.proxy.Use(first(func() {
+	v.Proxy.Use(first(func() {
 		writing.Lock()
 		defer writing.Unlock()
-		v.edit("/orders/p:kept", object{"last": v.do("POST /orders", "{}")["id"]})
+		v.Edit("/orders/p:kept", object{"last": v.Do("POST /orders", "{}")["id"]})
 	}))
 	v.next()
 	v.incremental()
-	v.proxy.Use()
+	v.Proxy.Use()
 	v.config(restoreEach(urlsOf(v.incremental()))).ok("apply")
 	equal(t, v.everything("restored0"), v.everything("orders"))
 }

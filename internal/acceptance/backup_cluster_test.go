@@ -14,14 +14,14 @@ import (
 
 func TestClusterBackupsRestoreExactlyTheirLeaves(t *testing.T) {
 	c := newClustered(t)
-	c.do("PUT /orders?q=2")
+	c.Do("PUT /orders?q=2")
 	c.catchUp()
 	h := newHistory(vaultOf(c.archiving, c.url()), 7)
 
 	// A node that returns passes on what it has, so only the last to lag is sure to be behind.
 	for _, node := range []int{2, 0, 1, 2} {
 		c.lag(node, h.change)
-		c.proxy.Requests()
+		c.Proxy.Requests()
 		h.record()
 	}
 	c.madeAtMost(10)
@@ -46,14 +46,14 @@ func TestClusterBackupsRestoreExactlyTheirLeaves(t *testing.T) {
 func TestClusterChainsEndWhereTheyMust(t *testing.T) {
 	c := newClustered(t)
 	v := vaultOf(c.archiving, c.url())
-	c.do("PUT /orders")
+	c.Do("PUT /orders")
 	c.insert("orders", 20)
 	c.catchUp()
 	v.next()
 	v.incremental()
 
-	c.do("DELETE /orders")
-	c.do("PUT /orders")
+	c.Do("DELETE /orders")
+	c.Do("PUT /orders")
 	c.insert("orders", 30)
 	c.catchUp()
 	made := v.next()
@@ -64,7 +64,7 @@ func TestClusterChainsEndWhereTheyMust(t *testing.T) {
 	c.lag(0, func() {
 		c.lag(1, func() {
 			_, err := v.archiver.Backup(t.Context(), "orders", nightly)
-			printed{t: t, text: plainValue(err).(string)}.has("too few copies")
+			failed(t, err).Has("too few copies")
 		})
 	})
 	equal(t, len(v.listed()), 3)
@@ -72,8 +72,8 @@ func TestClusterChainsEndWhereTheyMust(t *testing.T) {
 
 func TestClusterBackupsWithSequencesThatDoNotDecode(t *testing.T) {
 	c := newClustered(t)
-	c.proxy.Use(testenv.On(`^GET /orders`, testenv.OpaqueSequences))
-	c.do("PUT /orders?q=2")
+	c.Proxy.Use(testenv.On(`^GET /orders`, testenv.OpaqueSequences))
+	c.Do("PUT /orders?q=2")
 	v := vaultOf(c.archiving, c.url())
 	v.archiver.AllowWeakerCheck = true
 	h := newHistory(v, 8)
@@ -95,21 +95,21 @@ func TestClusterBackupsWithSequencesThatDoNotDecode(t *testing.T) {
 func TestClusterBackupsAreWholeWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 	c := newClustered(t)
 	v := vaultOf(c.archiving, c.url())
-	c.do("PUT /orders")
+	c.Do("PUT /orders")
 	c.insert("orders", 20)
 	c.catchUp()
 	check(t, c.cluster.Nodes[0].SplitShard(t.Context(), "orders"))
 	c.lag(0, func() { c.insert("orders", 140) })
 
 	for _, layers := range [][]testenv.Layer{nil, {testenv.HideShards}, {testenv.HideShards, c.cluster.Nodes[0].Only()}} {
-		c.proxy.Use(layers...)
+		c.Proxy.Use(layers...)
 		for range 3 {
 			equal(t, v.full().HadWeakerCheck(), false)
 		}
 	}
 	c.onlyWholeArchives("orders")
 
-	c.proxy.Use()
+	c.Proxy.Use()
 	v.next()
 	c.lag(1, func() { c.insert("orders", 30) })
 	equal(t, v.incremental().Counts.Documents >= 30, true)
@@ -118,7 +118,7 @@ func TestClusterBackupsAreWholeWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 func TestClusterBackupWithTheWeakerCheckFailsAndPrunesNothing(t *testing.T) {
 	c := newClustered(t)
 	v := vaultOf(c.archiving, c.url())
-	c.do("PUT /orders?q=1")
+	c.Do("PUT /orders?q=1")
 	c.insert("orders", 20)
 	nightly := func(day int) string { return v.backup(day, `keep_days = 7`, `incremental = true`) }
 	c.config(nightly(1)).ok("apply")
@@ -129,42 +129,42 @@ func TestClusterBackupWithTheWeakerCheckFailsAndPrunesNothing(t *testing.T) {
 	lagging := cloudant.StartOf([]cloudant.Copy{{Node: c.cluster.Nodes[0].Name, Range: cloudant.Range{To: math.MaxUint32}}})
 	whole := cloudant.StartOf([]cloudant.Copy{{Node: c.cluster.Nodes[1].Name, Range: cloudant.Range{To: math.MaxUint32}}})
 	var reads atomic.Int64
-	c.proxy.Use(testenv.OpaqueSequences, testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	c.Proxy.Use(testenv.OpaqueSequences, testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if query := r.URL.Query(); query.Get("since") == "0" {
 			query.Set("since", map[bool]string{false: lagging, true: whole}[reads.Add(1) == 3])
 			r.URL.RawQuery = query.Encode()
 		}
 		next.ServeHTTP(w, r)
 	}))
-	c.config(nightly(2)).fails("apply").has("was written, and no older backup was removed", allowWeakerCheck)
+	c.config(nightly(2)).fails("apply").Has("was written, and no older backup was removed", allowWeakerCheck)
 	equal(t, len(v.listed()), 2)
-	printed{t, v.newest().WeakerCheck}.has("do not show which copy answered")
+	printed{T: t, Text: v.newest().WeakerCheck}.Has("do not show which copy answered")
 	c.newestArchiveIsWhole("orders")
 
-	c.fails("apply").has(allowWeakerCheck)
+	c.fails("apply").Has(allowWeakerCheck)
 	c.config(providerBlockWith(allowWeakerCheck), nightly(2)).ok("apply")
 	equal(t, len(v.listed()), 3)
 
-	c.proxy.Use()
+	c.Proxy.Use()
 	c.config(nightly(3)).ok("apply")
 	equal(t, []bool{v.newest().IsIncremental(), v.newest().HadWeakerCheck()}, []bool{false, false})
 }
 
 func (c clustered) newestArchiveIsWhole(database string) {
-	c.t.Helper()
+	c.T.Helper()
 	keys := c.archivesOf(database)
-	equal(c.t, lackedBy(c.archivedLeaves(keys[len(keys)-1]), c.written.of(database)), []revision{})
+	equal(c.T, lackedBy(c.archivedLeaves(keys[len(keys)-1]), c.written.of(database)), []revision{})
 }
 
 // The other nodes wait over a minute for one that is frozen.
 func TestClusterBackupOutlastsAFrozenNode(t *testing.T) {
 	c := newClustered(t)
 	v := vaultOf(c.archiving, c.url())
-	c.do("PUT /orders")
+	c.Do("PUT /orders")
 	c.update("orders", c.insert("orders", 100))
 	c.catchUp()
 
-	c.proxy.Use(testenv.On(`/_changes$`, atRequest(4, first(func() { check(t, c.cluster.Nodes[0].Freeze()) }))))
+	c.Proxy.Use(testenv.On(`/_changes$`, atRequest(4, first(func() { check(t, c.cluster.Nodes[0].Freeze()) }))))
 	v.next()
 
 	c.onlyWholeArchives("orders")

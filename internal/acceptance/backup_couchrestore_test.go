@@ -15,12 +15,12 @@ func TestCouchrestoreTakesAFullBackupAndRefusesAnIncremental(t *testing.T) {
 	v := newVault(t)
 	before := v.everything("orders")
 	links := v.chain()
-	v.do("PUT /copy")
+	v.Do("PUT /copy")
 	path, err := testenv.Tool(t.Context(), "couchbackup")
 	check(t, err)
 
 	for _, options := range [][]string{nil, {"--attachments"}} {
-		options = append(options, "--db", "copy", "--url", v.server.LoginURL())
+		options = append(options, "--db", "copy", "--url", v.Server.LoginURL())
 		command := exec.CommandContext(t.Context(), filepath.Join(filepath.Dir(path), "couchrestore"), options...)
 		command.Stdin = strings.NewReader(v.unzipped(links[1].At.Path[1:]))
 		if output, err := command.CombinedOutput(); err == nil {

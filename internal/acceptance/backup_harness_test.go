@@ -23,29 +23,29 @@ type vault struct {
 }
 
 func vaultOf(a archiving, url string) vault {
-	a.t.Helper()
+	a.T.Helper()
 	client, err := cloudant.New(cloudant.Settings{
-		URL:      a.proxy.URL,
-		Username: a.server.Username,
-		Password: a.server.Password,
+		URL:      a.Proxy.URL,
+		Username: a.Server.Username,
+		Password: a.Server.Password,
 	})
-	check(a.t, err)
+	check(a.T, err)
 	root, err := objectstore.ParseLocation(url)
-	check(a.t, err)
+	check(a.T, err)
 	store, err := objectstore.Settings{
 		Endpoint:        a.store.URL,
 		Region:          "us-east-1",
 		AccessKeyID:     a.s3.AccessKeyID,
 		SecretAccessKey: a.s3.SecretAccessKey,
 	}.Open(root)
-	check(a.t, err)
+	check(a.T, err)
 	return vault{
 		archiving: a,
 		archiver: archive.Archiver{
 			Client:   client,
 			Store:    store,
 			Root:     root,
-			Progress: func(message string) { a.t.Log(message) },
+			Progress: func(message string) { a.T.Log(message) },
 		},
 	}
 }
@@ -53,44 +53,44 @@ func vaultOf(a archiving, url string) vault {
 func newVault(t *testing.T) vault {
 	t.Helper()
 	a := withStore(newEstate(t))
-	a.withData("orders")
+	a.WithData("orders")
 	return vaultOf(a, a.url())
 }
 
 func (v vault) backUpWith(options archive.BackupOptions) archive.BackupResult {
-	v.t.Helper()
-	made, err := v.archiver.Backup(v.t.Context(), "orders", options)
-	check(v.t, err)
+	v.T.Helper()
+	made, err := v.archiver.Backup(v.T.Context(), "orders", options)
+	check(v.T, err)
 	return made
 }
 
 func (v vault) full() archive.Archive {
-	v.t.Helper()
+	v.T.Helper()
 	return v.backUpWith(archive.BackupOptions{}).Archive
 }
 
 // next takes an incremental, if it can.
 func (v vault) next() archive.BackupResult {
-	v.t.Helper()
+	v.T.Helper()
 	return v.backUpWith(nightly)
 }
 
 // incremental takes a backup that must be one.
 func (v vault) incremental() archive.Archive {
-	v.t.Helper()
+	v.T.Helper()
 	made := v.next()
 	if !made.IsIncremental() {
-		v.t.Fatalf("%s is a full backup", made.At)
+		v.T.Fatalf("%s is a full backup", made.At)
 	}
 	return made.Archive
 }
 
 // chain makes a full backup and two incrementals, each with a document of its own.
 func (v vault) chain() []archive.Archive {
-	v.t.Helper()
+	v.T.Helper()
 	links := []archive.Archive{v.full()}
 	for range 2 {
-		v.do("POST /orders", `{"total":1}`)
+		v.Do("POST /orders", `{"total":1}`)
 		links = append(links, v.incremental())
 	}
 	return links
@@ -98,9 +98,9 @@ func (v vault) chain() []archive.Archive {
 
 // listed returns the URLs of the finished archives, oldest first.
 func (v vault) listed() []string {
-	v.t.Helper()
-	listing, err := archive.List(v.t.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
-	check(v.t, err)
+	v.T.Helper()
+	listing, err := archive.List(v.T.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
+	check(v.T, err)
 	return urlsOf(listing.Archives()...)
 }
 
@@ -118,41 +118,41 @@ func manifestOf(made archive.Archive) objectstore.Location {
 }
 
 func (v vault) object(at objectstore.Location) string {
-	v.t.Helper()
-	file, err := v.archiver.Store.Open(v.t.Context(), at)
-	check(v.t, err)
+	v.T.Helper()
+	file, err := v.archiver.Store.Open(v.T.Context(), at)
+	check(v.T, err)
 	defer file.Close()
 	content, err := io.ReadAll(file)
-	check(v.t, err)
+	check(v.T, err)
 	return string(content)
 }
 
 func (v vault) putObject(at objectstore.Location, content string) {
-	v.t.Helper()
-	_, err := v.archiver.Store.Put(v.t.Context(), at, strings.NewReader(content), 0)
-	check(v.t, err)
+	v.T.Helper()
+	_, err := v.archiver.Store.Put(v.T.Context(), at, strings.NewReader(content), 0)
+	check(v.T, err)
 }
 
 func (v vault) removeObjects(all ...objectstore.Location) {
-	v.t.Helper()
+	v.T.Helper()
 	for _, at := range all {
-		check(v.t, v.archiver.Store.Remove(v.t.Context(), at))
+		check(v.T, v.archiver.Store.Remove(v.T.Context(), at))
 	}
 }
 
 func (v vault) setInManifest(made archive.Archive, field string, value any) {
-	v.t.Helper()
+	v.T.Helper()
 	var manifest object
-	check(v.t, json.Unmarshal([]byte(v.object(manifestOf(made))), &manifest))
+	check(v.T, json.Unmarshal([]byte(v.object(manifestOf(made))), &manifest))
 	manifest[field] = value
 	text, err := json.Marshal(manifest)
-	check(v.t, err)
+	check(v.T, err)
 	v.putObject(manifestOf(made), string(text))
 }
 
 // age makes archives as old as if they had been made some days earlier.
 func (v vault) age(days int, archives ...archive.Archive) {
-	v.t.Helper()
+	v.T.Helper()
 	for _, made := range archives {
 		v.setInManifest(made, "created_at", made.CreatedAt.AddDate(0, 0, -days).Format(time.RFC3339Nano))
 	}

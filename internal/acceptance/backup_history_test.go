@@ -49,7 +49,7 @@ func newHistory(v vault, seed uint64) *history {
 
 // change makes some edits, deletions, conflicts and revivals, of documents and of design documents.
 func (h *history) change() {
-	h.t.Helper()
+	h.T.Helper()
 	// No later change leads a backup to this document, so one that misses this change lacks it.
 	written := []branch{h.grow(fmt.Sprint("once", len(h.leaves)))}
 	for range 5 + h.random.IntN(25) {
@@ -60,10 +60,10 @@ func (h *history) change() {
 		written = append(written, h.grow(id))
 	}
 	body, err := json.Marshal(object{"new_edits": false, "docs": written})
-	check(h.t, err)
+	check(h.T, err)
 	var refusals []object
-	check(h.t, h.server.Do(h.t.Context(), "POST /orders/_bulk_docs", body, &refusals))
-	equal(h.t, refusals, []object{})
+	check(h.T, h.Server.Do(h.T.Context(), "POST /orders/_bulk_docs", body, &refusals))
+	equal(h.T, refusals, []object{})
 }
 
 // grow gives one of a document's leaves a child, or a sibling.
@@ -96,38 +96,38 @@ func (h *history) grow(id string) branch {
 
 // record takes a backup, which must be an incremental unless it is the first.
 func (h *history) record() {
-	h.t.Helper()
+	h.T.Helper()
 	made := h.next()
-	equal(h.t, made.IsIncremental(), len(h.urls) > 0)
+	equal(h.T, made.IsIncremental(), len(h.urls) > 0)
 	h.urls = append(h.urls, made.At.String())
 	h.held = append(h.held, h.spell(slices.Concat(slices.Collect(maps.Values(h.leaves))...)))
 }
 
 func (h *history) spell(leaves []branch) (lines []string) {
-	h.t.Helper()
+	h.T.Helper()
 	for _, leaf := range leaves {
 		line, err := json.Marshal(leaf)
-		check(h.t, err)
+		check(h.T, err)
 		lines = append(lines, string(line))
 	}
 	return slices.Sorted(slices.Values(lines))
 }
 
 func (h *history) leavesOf(database string) (leaves []branch) {
-	h.t.Helper()
+	h.T.Helper()
 	var wanted []object
-	for _, row := range h.do("GET /" + database + "/_changes")["results"].([]any) {
+	for _, row := range h.Do("GET /" + database + "/_changes")["results"].([]any) {
 		wanted = append(wanted, object{"id": row.(object)["id"]})
 	}
 	if len(wanted) == 0 {
 		return nil
 	}
 	body, err := json.Marshal(object{"docs": wanted})
-	check(h.t, err)
+	check(h.T, err)
 	var answer struct {
 		Results []struct{ Docs []struct{ OK branch } }
 	}
-	check(h.t, h.server.Do(h.t.Context(), "POST /"+database+"/_bulk_get?revs=true&attachments=true", body, &answer))
+	check(h.T, h.Server.Do(h.T.Context(), "POST /"+database+"/_bulk_get?revs=true&attachments=true", body, &answer))
 	for _, result := range answer.Results {
 		for _, found := range result.Docs {
 			leaves = append(leaves, found.OK)
@@ -137,16 +137,16 @@ func (h *history) leavesOf(database string) (leaves []branch) {
 }
 
 func (h *history) restoreAll() {
-	h.t.Helper()
+	h.T.Helper()
 	h.config(restoreEach(h.urls)).ok("apply")
 }
 
 // expectExactRestores holds each restored database against what its backup should have.
 func (h *history) expectExactRestores() {
-	h.t.Helper()
+	h.T.Helper()
 	for number, want := range h.held {
-		h.t.Logf("backup %d has %d leaves", number, len(want))
-		equal(h.t, h.spell(h.leavesOf(fmt.Sprintf("restored%d", number))), want)
+		h.T.Logf("backup %d has %d leaves", number, len(want))
+		equal(h.T, h.spell(h.leavesOf(fmt.Sprintf("restored%d", number))), want)
 	}
 }
 
@@ -154,7 +154,7 @@ func TestEachBackupRestoresExactlyItsLeaves(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			a := withStore(newEstate(t))
-			a.do(fmt.Sprintf("PUT /orders?q=%d", 1+3*seed))
+			a.Do(fmt.Sprintf("PUT /orders?q=%d", 1+3*seed))
 			h := newHistory(vaultOf(a, a.url()), seed)
 			for round := range 7 {
 				// One seed starts on an empty database, and each has a round in which nothing changes.
@@ -171,10 +171,10 @@ func TestEachBackupRestoresExactlyItsLeaves(t *testing.T) {
 
 func TestAHistoryThatWasCutLeavesNoConflict(t *testing.T) {
 	v := newVault(t)
-	v.do("PUT /orders/_revs_limit", "3")
+	v.Do("PUT /orders/_revs_limit", "3")
 	v.full()
 	for total := range 8 {
-		v.edit("/orders/p:kept", object{"total": total})
+		v.Edit("/orders/p:kept", object{"total": total})
 	}
 	v.config(restoreEach(urlsOf(v.incremental()))).ok("apply")
 	equal(t, v.everything("restored0"), v.everything("orders"))

@@ -13,9 +13,9 @@ import (
 )
 
 func (v vault) prune(newest archive.Archive) archive.Pruning {
-	v.t.Helper()
-	pruning, err := v.archiver.Prune(v.t.Context(), newest, archive.Keeping{Days: 35})
-	check(v.t, err)
+	v.T.Helper()
+	pruning, err := v.archiver.Prune(v.T.Context(), newest, archive.Keeping{Days: 35})
+	check(v.T, err)
 	return pruning
 }
 
@@ -36,7 +36,7 @@ func TestPruningRemovesOnlyWholeOldChainsOfOwnBackups(t *testing.T) {
 	for _, other := range []object{
 		{"reason": archive.Expiry},
 		{"reason": archive.Destroy},
-		{"account": "https" + strings.TrimPrefix(v.proxy.URL, "http")},
+		{"account": "https" + strings.TrimPrefix(v.Proxy.URL, "http")},
 		{"server": "another behind the same URL"},
 		{"database": object{"name": "customers"}},
 	} {
@@ -75,14 +75,14 @@ func TestPruningRemovesOnlyWholeOldChainsOfOwnBackups(t *testing.T) {
 
 func TestAnInterruptedPruningLeavesWholeChainsAndIsFinished(t *testing.T) {
 	a := withStore(newEstate(t))
-	a.withData("orders")
+	a.WithData("orders")
 	for allowed := range int64(6) {
 		v := vaultOf(a, fmt.Sprint(a.url(), "/", allowed))
 		v.age(40, v.chain()...)
 		newest := v.full()
 		v.store.Use(refuseDeletesAfter(allowed))
 		_, err := v.archiver.Prune(t.Context(), newest, archive.Keeping{Days: 35})
-		printed{t: t, text: fmt.Sprint(err)}.has("cannot remove")
+		printed{T: t, Text: fmt.Sprint(err)}.Has("cannot remove")
 
 		listing, err := archive.List(t.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
 		check(t, err)

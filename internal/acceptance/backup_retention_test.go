@@ -15,16 +15,16 @@ import (
 
 // takenBy takes a full backup as a resource does, and ages it.
 func (v vault) takenBy(taker string, keepDays int64, age int) archive.Archive {
-	v.t.Helper()
+	v.T.Helper()
 	made := v.backUpWith(archive.BackupOptions{Retention: archive.Retention{Taker: taker, KeepDays: keepDays}})
 	v.age(age, made.Archive)
 	return made.Archive
 }
 
 func (v vault) pruneAs(taker string, keeping archive.Keeping) []objectstore.Location {
-	v.t.Helper()
-	pruning, err := v.archiver.Prune(v.t.Context(), v.takenBy(taker, keeping.Days, 0), keeping)
-	check(v.t, err)
+	v.T.Helper()
+	pruning, err := v.archiver.Prune(v.T.Context(), v.takenBy(taker, keeping.Days, 0), keeping)
+	check(v.T, err)
 	return pruning.Removed
 }
 
@@ -50,8 +50,8 @@ func TestABackupIsKeptAsLongAsItsTakerAsked(t *testing.T) {
 
 func TestTwoConfigurationsShareAFolder(t *testing.T) {
 	yearly := newVault(t)
-	weekly := withStore(estateOn(t, yearly.server))
-	weekly.setenv("CLOUDANT_URL=" + yearly.proxy.URL)
+	weekly := withStore(estateOn(t, yearly.Server))
+	weekly.setenv("CLOUDANT_URL=" + yearly.Proxy.URL)
 	yearly.config(yearly.backup(1, `keep_days = 365`)).ok("apply")
 	kept := yearly.newest()
 	weekly.config(yearly.backup(1, `keep_days = 7`)).ok("apply")
@@ -83,10 +83,10 @@ func TestBeforeGoesByWhenABackupEnded(t *testing.T) {
 	v := newVault(t)
 	good := v.full()
 	var damagedAt time.Time
-	v.proxy.Use(testenv.On(`/_changes$`, testenv.Times(1, first(func() {
+	v.Proxy.Use(testenv.On(`/_changes$`, testenv.Times(1, first(func() {
 		time.Sleep(time.Second) // a store dates its objects to the second
 		damagedAt = time.Now()
-		v.edit("/orders/p:kept", object{"total": "damaged"})
+		v.Edit("/orders/p:kept", object{"total": "damaged"})
 	}))))
 	damaged := v.full()
 	listedBefore := func(moment time.Time) []string {
@@ -115,7 +115,7 @@ func TestABackupThatTheBucketWillDeleteTooSoon(t *testing.T) {
 	v.store.Use(testenv.ExpiresIn(10))
 
 	_, err := v.archiver.Backup(t.Context(), "orders", keeping(11))
-	failed(t, err).has("before its 11 days are over", "keep_days = 10")
+	failed(t, err).Has("before its 11 days are over", "keep_days = 10")
 	equal(t, v.backUpWith(keeping(10)).IsIncremental(), true)
 
 	// The full backup of a chain goes first, so a new chain starts while it still has the days.
@@ -147,7 +147,7 @@ func TestAFileWithAnIDTwiceIsRefused(t *testing.T) {
 		if repeated == "" {
 			check(t, err)
 		} else {
-			failed(t, err).has(fmt.Sprintf("the id %q more than once", repeated))
+			failed(t, err).Has(fmt.Sprintf("the id %q more than once", repeated))
 		}
 	}
 }

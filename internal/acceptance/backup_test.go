@@ -21,11 +21,11 @@ func (v vault) backup(day int, attributes ...string) string {
 }
 
 func (v vault) newest() archive.Archive {
-	v.t.Helper()
-	listing, err := archive.List(v.t.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
-	check(v.t, err)
+	v.T.Helper()
+	listing, err := archive.List(v.T.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
+	check(v.T, err)
 	latest, err := listing.Latest()
-	check(v.t, err)
+	check(v.T, err)
 	return *latest
 }
 
@@ -37,22 +37,22 @@ func TestBackupFollowsItsTriggers(t *testing.T) {
 	v.store.Requests()
 	v.settled()
 
-	v.config(v.backup(2, incremental), `provider "cloudant" { offline = true }`).settled().has("A backup is put off")
+	v.config(v.backup(2, incremental), `provider "cloudant" { offline = true }`).settled().Has("A backup is put off")
 
 	// A failure leaves the backup due.
 	v.plant("orders")
 	v.config(v.backup(2, incremental)).ok("plan", "-out=plan")
 	equal(t, v.store.Requests(), []string{})
-	v.proxy.Use(testenv.On(`_bulk_get$`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
-	v.fails("apply", "plan").has(`Cannot back up "orders"`)
-	v.proxy.Use()
-	v.proxy.Requests()
+	v.Proxy.Use(testenv.On(`_bulk_get$`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
+	v.fails("apply", "plan").Has(`Cannot back up "orders"`)
+	v.Proxy.Use()
+	v.Proxy.Requests()
 	applied := v.ok("apply")
-	if count := v.sent(" /orders"); count > 10 {
+	if count := v.Sent(" /orders"); count > 10 {
 		t.Fatalf("an incremental made %d requests to the database", count)
 	}
 	second := v.newest()
-	applied.has(second.At.String())
+	applied.Has(second.At.String())
 	equal(t, second.ParentAt(), full.At)
 
 	// Settings alone take no backup.
@@ -63,12 +63,12 @@ func TestBackupFollowsItsTriggers(t *testing.T) {
 	v.removeObjects(full.At)
 	broken := block("database", "second", `name = "second"`, fmt.Sprintf("restore_from = %q", second.At))
 	v.config(v.backup(3, incremental), broken).fails("apply").
-		has("an earlier link of its chain cannot be used", "An earlier backup is missing or damaged")
-	equal(t, v.status("GET /second"), 404)
+		Has("an earlier link of its chain cannot be used", "An earlier backup is missing or damaged")
+	equal(t, v.Status("GET /second"), 404)
 	third := v.newest()
 	equal(t, third.IsIncremental(), false)
 
-	v.do("DELETE /orders")
+	v.Do("DELETE /orders")
 	v.config(v.backup(3, incremental)).settled()
 	v.ok("destroy")
 	equal(t, v.listed(), urlsOf(second, third))
@@ -83,15 +83,15 @@ func TestKeepDaysCountsOnceApplied(t *testing.T) {
 	v.config(v.backup(1, "keep_days = 35")).ok("apply")
 	equal(t, v.listed()[:2], urlsOf(oldest, older))
 
-	v.config(v.backup(2, "keep_days = 10")).ok("apply").has("Older backups will be removed", "over 10 days old")
+	v.config(v.backup(2, "keep_days = 10")).ok("apply").Has("Older backups will be removed", "over 10 days old")
 	equal(t, v.listed()[0], older.At.String())
 
 	v.store.Use(refuseDeletesAfter(0))
-	v.config(v.backup(3, "keep_days = 10")).converge().has("Warning: Old backups could not be removed", "Access Denied")
+	v.config(v.backup(3, "keep_days = 10")).converge().Has("Warning: Old backups could not be removed", "Access Denied")
 	equal(t, len(v.listed()), 4)
 
 	v.store.Use()
-	v.config(v.backup(4, "keep_days = 10")).ok("apply").lacks("Warning")
+	v.config(v.backup(4, "keep_days = 10")).ok("apply").Lacks("Warning")
 	equal(t, len(v.listed()), 4)
 	equal(t, v.listed()[0] == older.At.String(), false)
 }
@@ -104,7 +104,7 @@ func TestBackupRefusesBadSettings(t *testing.T) {
   account = "shop"
   before  = "yesterday"
 }`,
-	).fails("validate").has(
+	).fails("validate").Has(
 		"Invalid database",
 		"Invalid archive_url",
 		"keep_days value must be between 1 and 36500",
@@ -118,14 +118,14 @@ func TestArchiveActionTakesIncrementals(t *testing.T) {
 	needsTerraform(t)
 	v := newVault(t)
 	full := v.full()
-	v.do("PUT /orders/new", "{}")
+	v.Do("PUT /orders/new", "{}")
 	v.config(fmt.Sprintf(`action "cloudant_archive" "now" {
   config {
     database    = "orders"
     archive_url = %q
     incremental = true
   }
-}`, v.url())).ok("apply", "-invoke=action.cloudant_archive.now").has("Archived 1 changed document to s3://")
+}`, v.url())).ok("apply", "-invoke=action.cloudant_archive.now").Has("Archived 1 changed document to s3://")
 	equal(t, v.newest().ParentAt(), full.At)
 }
 
@@ -151,9 +151,9 @@ func TestLatestIsNeverAnotherAccounts(t *testing.T) {
 	a := withStore(estateOn(t, first))
 	ours := vaultOf(a, a.url())
 	theirs := vaultOf(withStore(estateOn(t, second)), a.url())
-	ours.withData("orders")
-	theirs.withData("orders")
-	theirs.do("PUT /orders/theirs", "{}")
+	ours.WithData("orders")
+	theirs.WithData("orders")
+	theirs.Do("PUT /orders/theirs", "{}")
 	wanted := ours.chain()[2]
 	theirs.full()
 
@@ -161,8 +161,8 @@ func TestLatestIsNeverAnotherAccounts(t *testing.T) {
 		ours.archivesOfOrders("own", "account = data.cloudant_account.this.url\n"+beforeTime(time.Now())) +
 		block("database", "restored", `name = "copy"`, `restore_from = data.cloudant_archives.own.latest.url`)
 	ours.config(recipe, ours.archivesOfOrders("any", "")).ok("apply").
-		has(`any = "none"`, fmt.Sprintf("own = %q", wanted.At)).
-		has("There is no latest archive", ours.proxy.URL, theirs.proxy.URL, "set account")
+		Has(`any = "none"`, fmt.Sprintf("own = %q", wanted.At)).
+		Has("There is no latest archive", ours.Proxy.URL, theirs.Proxy.URL, "set account")
 	equal(t, ours.everything("copy"), ours.everything("orders"))
 
 	ours.incremental()
@@ -184,12 +184,12 @@ func TestListingPassesOverManifestsThatCannotBeRead(t *testing.T) {
 		v.archivesOfOrders("sound", beforeTime(torn.CreatedAt.Truncate(time.Millisecond))),
 		v.archivesOfOrders("cold", beforeTime(sound.CreatedAt)),
 		`output "parents" { value = data.cloudant_archives.all.archives[*].parent_url }`,
-	).ok("apply", "-json").has(
+	).ok("apply", "-json").Has(
 		"Some archives are not listed", "cold storage", path.Base(manifestOf(torn).Path),
 		"There is no latest archive", "is newer than those listed",
 		"The latest archive cannot be restored",
 	)
 	outputs := v.output("parents")
 	equal(t, outputs, []any{cold[0].At.String(), cold[1].At.String(), nil})
-	v.ok("output").has(`all = "none"`, fmt.Sprintf("sound = %q", sound.At), fmt.Sprintf("cold = %q", cold[2].At))
+	v.ok("output").Has(`all = "none"`, fmt.Sprintf("sound = %q", sound.At), fmt.Sprintf("cold = %q", cold[2].At))
 }

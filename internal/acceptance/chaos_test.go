@@ -134,8 +134,8 @@ func (c *chaos) disturb(fault nodeFault, miss func()) (layer testenv.Layer, wait
 		node.Kill()
 		miss()
 		event = func() {
-			if err := node.Restart(c.t.Context()); err != nil {
-				c.t.Error(err)
+			if err := node.Restart(c.T.Context()); err != nil {
+				c.T.Error(err)
 			}
 		}
 	case nodeStops:
@@ -157,7 +157,7 @@ func (c *chaos) disturb(fault nodeFault, miss func()) (layer testenv.Layer, wait
 
 // keepWriting plays the application, which adds and updates documents until stop is called.
 func (c *chaos) keepWriting(databases []string) (stop func()) {
-	ctx, cancel := context.WithCancel(c.t.Context())
+	ctx, cancel := context.WithCancel(c.T.Context())
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		last := map[string]revision{}
@@ -187,9 +187,9 @@ const beforeTheLastCheck = `/(_design/terraform-.*fence.*|_security|_shards|_bul
 // writeInFlight begins a write that no fence stops. The layer lets it land at some request to
 // that database, and finish does if none has. finish returns the revision if it was acknowledged.
 func (c *chaos) writeInFlight(database string, to revision) (layer testenv.Layer, finish func() revision) {
-	c.t.Helper()
-	upload, err := c.server.BeginUpload(c.t.Context(), database, to.ID, to.Rev)
-	check(c.t, err)
+	c.T.Helper()
+	upload, err := c.Server.BeginUpload(c.T.Context(), database, to.ID, to.Rev)
+	check(c.T, err)
 	finish = sync.OnceValue(func() revision {
 		stored := revision{ID: to.ID, Rev: upload.Finish()}
 		if stored.Rev != "" {
@@ -203,11 +203,11 @@ func (c *chaos) writeInFlight(database string, to revision) (layer testenv.Layer
 
 // splitOneCopy splits a shard of each database on one node, for about half of the seeds.
 func (c *chaos) splitOneCopy(databases ...string) {
-	c.t.Helper()
+	c.T.Helper()
 	for _, database := range databases {
 		if c.draw(2) == 0 {
-			c.t.Logf("one copy of %s is split", database)
-			check(c.t, c.cluster.Nodes[c.draw(len(c.cluster.Nodes))].SplitShard(c.t.Context(), database))
+			c.T.Logf("one copy of %s is split", database)
+			check(c.T, c.cluster.Nodes[c.draw(len(c.cluster.Nodes))].SplitShard(c.T.Context(), database))
 		}
 	}
 }

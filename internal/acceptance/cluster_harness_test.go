@@ -38,13 +38,13 @@ func clusteredEstate(t *testing.T) clustered {
 
 // lag keeps the writes from one node's copies until catchUp.
 func (c clustered) lag(node int, write func()) {
-	c.t.Helper()
-	check(c.t, c.cluster.Lag(c.t.Context(), c.cluster.Nodes[node], write))
+	c.T.Helper()
+	check(c.T, c.cluster.Lag(c.T.Context(), c.cluster.Nodes[node], write))
 }
 
 func (c clustered) catchUp() {
-	c.t.Helper()
-	check(c.t, c.cluster.CatchUp(c.t.Context()))
+	c.T.Helper()
+	check(c.T, c.cluster.CatchUp(c.T.Context()))
 }
 
 type revision struct {
@@ -77,7 +77,7 @@ func (c clustered) tryWrite(database string, documents []object) ([]revision, er
 		return nil, err
 	}
 	var stored []revision
-	if err := c.server.Do(c.t.Context(), "POST /"+database+"/_bulk_docs", body, &stored); err != nil {
+	if err := c.Server.Do(c.T.Context(), "POST /"+database+"/_bulk_docs", body, &stored); err != nil {
 		return nil, err
 	}
 	// A refusal has no revision, unless it is that of a conflict.
@@ -87,22 +87,22 @@ func (c clustered) tryWrite(database string, documents []object) ([]revision, er
 }
 
 func (c clustered) write(database string, documents []object) []revision {
-	c.t.Helper()
+	c.T.Helper()
 	stored, err := c.tryWrite(database, documents)
-	check(c.t, err)
-	equal(c.t, len(stored), len(documents))
+	check(c.T, err)
+	equal(c.T, len(stored), len(documents))
 	return stored
 }
 
 // insert adds documents with ids of the server's choosing.
 func (c clustered) insert(database string, count int) []revision {
-	c.t.Helper()
+	c.T.Helper()
 	return c.write(database, slices.Repeat([]object{{"type": "order", "total": 5}}, count))
 }
 
 // update gives each of the revisions a successor, which changes no count.
 func (c clustered) update(database string, revisions []revision) {
-	c.t.Helper()
+	c.T.Helper()
 	var documents []object
 	for _, old := range revisions {
 		documents = append(documents, object{"_id": old.ID, "_rev": old.Rev, "type": "order", "total": 6})
@@ -131,16 +131,16 @@ func lackedBy(leaves []leaf, revisions []revision) []revision {
 }
 
 func (a archiving) archivesOf(database string) []string {
-	a.t.Helper()
+	a.T.Helper()
 	return slices.DeleteFunc(a.archives(), func(key string) bool { return !strings.Contains(key, "/"+database+"/") })
 }
 
 func (a archiving) archivedLeaves(key string) (leaves []leaf) {
-	a.t.Helper()
+	a.T.Helper()
 	for line := range strings.Lines(a.unzipped(key)) {
 		if strings.HasPrefix(line, "[") {
 			var batch []leaf
-			check(a.t, json.Unmarshal([]byte(line), &batch))
+			check(a.T, json.Unmarshal([]byte(line), &batch))
 			leaves = append(leaves, batch...)
 		}
 	}
@@ -149,17 +149,17 @@ func (a archiving) archivedLeaves(key string) (leaves []leaf) {
 
 // storedLeaves reads documents by id, from all three copies.
 func (c clustered) storedLeaves(database string, revisions []revision) (leaves []leaf) {
-	c.t.Helper()
+	c.T.Helper()
 	var wanted []object
 	for _, r := range revisions {
 		wanted = append(wanted, object{"id": r.ID})
 	}
 	body, err := json.Marshal(object{"docs": wanted})
-	check(c.t, err)
+	check(c.T, err)
 	var answer struct {
 		Results []struct{ Docs []struct{ OK leaf } }
 	}
-	check(c.t, c.server.Do(c.t.Context(), "POST /"+database+"/_bulk_get?revs=true&r=3", body, &answer))
+	check(c.T, c.Server.Do(c.T.Context(), "POST /"+database+"/_bulk_get?revs=true&r=3", body, &answer))
 	for _, result := range answer.Results {
 		for _, found := range result.Docs {
 			leaves = append(leaves, found.OK)
@@ -170,12 +170,12 @@ func (c clustered) storedLeaves(database string, revisions []revision) (leaves [
 
 // lost returns the acknowledged revisions that are neither in a database nor in its newest archive.
 func (c clustered) lost(database string) []revision {
-	c.t.Helper()
+	c.T.Helper()
 	written := c.written.of(database)
 	if len(written) == 0 {
 		return nil
 	}
-	if c.status("GET /"+database) == http.StatusOK {
+	if c.Status("GET /"+database) == http.StatusOK {
 		return lackedBy(c.storedLeaves(database, written), written)
 	}
 	keys := c.archivesOf(database)
@@ -186,21 +186,21 @@ func (c clustered) lost(database string) []revision {
 }
 
 func (c clustered) lostNothing(databases ...string) {
-	c.t.Helper()
+	c.T.Helper()
 	for _, database := range databases {
 		if lost := c.lost(database); len(lost) > 0 {
-			c.t.Fatalf("%s lost %d acknowledged revisions, such as %v", database, len(lost), lost[0])
+			c.T.Fatalf("%s lost %d acknowledged revisions, such as %v", database, len(lost), lost[0])
 		}
 	}
 }
 
 // onlyWholeArchives checks every file that has a manifest, and not just the newest.
 func (c clustered) onlyWholeArchives(databases ...string) {
-	c.t.Helper()
+	c.T.Helper()
 	for _, database := range databases {
 		for _, key := range c.archivesOf(database) {
 			if lacking := lackedBy(c.archivedLeaves(key), c.written.of(database)); len(lacking) > 0 {
-				c.t.Fatalf("%s has a manifest, and lacks %d revisions", key, len(lacking))
+				c.T.Fatalf("%s has a manifest, and lacks %d revisions", key, len(lacking))
 			}
 		}
 	}

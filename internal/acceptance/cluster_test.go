@@ -21,7 +21,7 @@ func TestClusterLifeOfAnEstate(t *testing.T) {
 			block("database_security", "s", inOrders, `members = { names = ["ann"] }`) +
 			c.series(append(more, `design_documents = { reports = { `+view+` } }`)...)
 	}
-	c.at("2020-01-01").config(shop(totalsView)).converge().has("6 added")
+	c.at("2020-01-01").config(shop(totalsView)).converge().Has("6 added")
 	c.insert("orders", 500)
 	c.update(expiring, c.insert(expiring, 500)[:100])
 	c.plant(expiring)
@@ -36,19 +36,19 @@ func TestClusterLifeOfAnEstate(t *testing.T) {
 		importBlock("cloudant_database_security.s", "orders"),
 		importBlock("cloudant_database_series.events", "events:month"),
 	)
-	c.writes()
-	c.converge().has("6 imported, 0 added")
-	equal(t, c.writes(), []string{})
+	c.Writes()
+	c.converge().Has("6 imported, 0 added")
+	equal(t, c.Writes(), []string{})
 
-	c.config(shop(countsView)).converge().has("will rebuild indexes")
-	total := c.do("GET /orders/_design/reports/_view/totals?key=%22order%22")["rows"].([]any)[0]
+	c.config(shop(countsView)).converge().Has("will rebuild indexes")
+	total := c.Do("GET /orders/_design/reports/_view/totals?key=%22order%22")["rows"].([]any)[0]
 	equal(t, total.(object)["value"], 500)
-	equal(t, c.designs("orders"), []string{"_design/i", "_design/reports"})
+	equal(t, c.Designs("orders"), []string{"_design/i", "_design/reports"})
 
 	c.catchUp()
 	before := c.everything(expiring)
-	c.at("2020-02-01").converge().has("will expire 1 database").lacks(weakerCheck)
-	equal(t, c.databases(), append(months("2020_02", "2020_03"), "orders"))
+	c.at("2020-02-01").converge().Has("will expire 1 database").Lacks(weakerCheck)
+	equal(t, c.Databases(), append(months("2020_02", "2020_03"), "orders"))
 	c.onlyWholeArchives(expiring)
 
 	copied := c.restoredFrom("copy", c.archives()[0])
@@ -56,17 +56,17 @@ func TestClusterLifeOfAnEstate(t *testing.T) {
 	c.catchUp()
 	equal(t, c.everything("copy"), before)
 
-	c.fails("destroy").has("Refusing to destroy data")
+	c.fails("destroy").Has("Refusing to destroy data")
 	c.config(shop(countsView, force), copied).converge()
 	c.ok("destroy")
-	equal(t, c.databases(), []string{})
+	equal(t, c.Databases(), []string{})
 }
 
 // With stock settings, a node that has just come back serves its old data while it catches up.
 func TestClusterExpiresAYearJustAfterANodeReturns(t *testing.T) {
 	c := newClustered(t)
 	c.at("2020-01-01").config(c.series(`ahead = 11`)).ok("apply")
-	year := c.databases()
+	year := c.Databases()
 	equal(t, len(year), 12)
 	c.at("2021-01-01").ok("plan", "-out=roll.plan")
 
@@ -83,7 +83,7 @@ func TestClusterExpiresAYearJustAfterANodeReturns(t *testing.T) {
 	c.catchUp()
 	c.converge()
 	for _, name := range year {
-		equal(t, fmt.Sprint(name, c.status("GET /"+name), len(c.archivesOf(name))), fmt.Sprint(name, 404, 1))
+		equal(t, fmt.Sprint(name, c.Status("GET /"+name), len(c.archivesOf(name))), fmt.Sprint(name, 404, 1))
 	}
 	c.lostNothing(year...)
 }
@@ -103,8 +103,8 @@ func TestClusterAnExpiryLosesWritesWithoutTheCheckOfCopies(t *testing.T) {
 	setMaintenance(`"true"`)
 	defer setMaintenance(`"false"`) // other tests get this cluster next
 
-	c.at("2020-02-01").fails("apply").has("is still a member", "too few copies can be read")
-	c.proxy.Use(testenv.HideCopies)
+	c.at("2020-02-01").fails("apply").Has("is still a member", "too few copies can be read")
+	c.Proxy.Use(testenv.HideCopies)
 	c.ok("apply")
 
 	equal(t, len(c.lost(expiring)), 20)

@@ -17,13 +17,13 @@ func TestClusterNodeKilledDuringTheArchive(t *testing.T) {
 	c.at("2020-01-01").config(c.series()).ok("apply")
 	c.insert(expiring, 20)
 	c.store.Use(testenv.On(`^GET .*\.gz$`, testenv.Times(1, first(c.cluster.Nodes[1].Kill))))
-	c.at("2020-02-01").fails("apply").has("is still a member", "the copy on n2@127.0.0.1 cannot be read")
+	c.at("2020-02-01").fails("apply").Has("is still a member", "the copy on n2@127.0.0.1 cannot be read")
 	equal(t, c.archives(), []string{})
 	c.insert(expiring, 1)
 
 	c.catchUp()
 	c.converge()
-	equal(t, c.databases(), months("2020_02", "2020_03"))
+	equal(t, c.Databases(), months("2020_02", "2020_03"))
 	c.lostNothing(expiring)
 }
 
@@ -45,7 +45,7 @@ func (c clustered) fromOtherCopies(w http.ResponseWriter, r *http.Request, next 
 	query := r.URL.Query()
 	named, err := cloudant.DecodeSequence(query.Get("since"))
 	if err != nil {
-		c.t.Error(err)
+		c.T.Error(err)
 	}
 	var others []cloudant.Copy
 	for _, position := range named {
@@ -60,7 +60,7 @@ func (c clustered) fromOtherCopies(w http.ResponseWriter, r *http.Request, next 
 func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
 	c := newClustered(t)
 	refused := testenv.Reply(400, `{"error":"bad_request","reason":"Malformed sequence."}`)
-	c.proxy.Use(
+	c.Proxy.Use(
 		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(c.fromOtherCopies)),
 		testenv.On(`^GET /refuses/`, whenCopiesAreNamed(refused)),
 		testenv.On(`^GET /hides/`, testenv.HideShards),
@@ -71,36 +71,36 @@ func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
 		`shards = 16`,
 	)
 	c.config(all).ok("apply")
-	c.fails("destroy").has(allowWeakerCheck)
-	equal(t, c.databases(), []string{"ignores", "refuses"})
+	c.fails("destroy").Has(allowWeakerCheck)
+	equal(t, c.Databases(), []string{"ignores", "refuses"})
 
 	c.config(providerBlockWith(allowWeakerCheck), all)
 	c.ok("plan", "-destroy", "-out=destroy.plan")
 	// As JSON, since the CLI folds warnings that have the same summary.
-	c.ok("apply", "-json", "destroy.plan").has(
+	c.ok("apply", "-json", "destroy.plan").Has(
 		weakerCheck,
 		"does not answer from the copy that it is asked for",
 		"refuses a sequence that names a copy",
 	)
-	equal(t, c.databases(), []string{})
+	equal(t, c.Databases(), []string{})
 }
 
 func TestClusterIdleSeries(t *testing.T) {
 	c := newClustered(t)
 	c.at("2020-08-01").config(clock, events(`start = "2019-01-01"`, seriesViews)).ok("apply")
-	equal(t, len(c.databases()), 21)
+	equal(t, len(c.Databases()), 21)
 	c.catchUp()
 	c.ok("apply", "-refresh-only")
-	c.proxy.Requests()
+	c.Proxy.Requests()
 	c.settled()
 	c.madeAtMost(5) // up to three of them hear a majority of the copies
 
 	// Another URL is known for the same account, whichever copy answers.
-	c.setenv("CLOUDANT_URL=" + c.cluster.URL).settled().lacks("Warning")
+	c.setenv("CLOUDANT_URL=" + c.cluster.URL).settled().Lacks("Warning")
 
-	c.edit("/events_2019_07/_design/reports", object{"views": object{}})
+	c.Edit("/events_2019_07/_design/reports", object{"views": object{}})
 	c.catchUp()
-	c.ok("plan").has("events_2019_07", "_design/reports differs")
+	c.ok("plan").Has("events_2019_07", "_design/reports differs")
 }
 
 func TestClusterMigrationWaitsForEveryCopy(t *testing.T) {
@@ -117,13 +117,13 @@ func TestClusterMigrationWaitsForEveryCopy(t *testing.T) {
 	c.cluster.Nodes[1].Kill()
 	c.insert("old", 5)
 	c.ok("apply")
-	c.moving("cutover", "").fails("apply").has("cannot be read", "once that node is back")
+	c.moving("cutover", "").fails("apply").Has("cannot be read", "once that node is back")
 	equal(t, c.takesWrites("old"), true)
 
 	c.catchUp()
-	c.proxy.Use(testenv.OpaqueSequences)
-	c.fails("apply").has(allowWeakerCheck)
+	c.Proxy.Use(testenv.OpaqueSequences)
+	c.fails("apply").Has(allowWeakerCheck)
 	equal(t, c.takesWrites("old"), true)
-	c.config(providerBlockWith(allowWeakerCheck), move("cutover", fromOld, intoNew, "")).converge().has(weakerCheck)
+	c.config(providerBlockWith(allowWeakerCheck), move("cutover", fromOld, intoNew, "")).converge().Has(weakerCheck)
 	equal(t, lackedBy(c.storedLeaves("new", c.written.of("old")), c.written.of("old")), []revision{})
 }

@@ -14,17 +14,17 @@ import (
 )
 
 func (e *estate) couchbackup(program, database string, input io.Reader, options ...string) string {
-	e.t.Helper()
-	path, err := testenv.Tool(e.t.Context(), "couchbackup")
-	check(e.t, err)
-	options = append(options, "--db", database, "--url", e.server.LoginURL())
-	command := exec.CommandContext(e.t.Context(), filepath.Join(filepath.Dir(path), program), options...)
+	e.T.Helper()
+	path, err := testenv.Tool(e.T.Context(), "couchbackup")
+	check(e.T, err)
+	options = append(options, "--db", database, "--url", e.Server.LoginURL())
+	command := exec.CommandContext(e.T.Context(), filepath.Join(filepath.Dir(path), program), options...)
 	var problems bytes.Buffer
 	command.Stdin = input
 	command.Stderr = &problems
 	output, err := command.Output()
 	if err != nil {
-		e.t.Fatalf("%s: %v\n%s", program, err, &problems)
+		e.T.Fatalf("%s: %v\n%s", program, err, &problems)
 	}
 	return string(output)
 }
@@ -38,7 +38,7 @@ func TestCouchrestoreReadsOurArchives(t *testing.T) {
 			}
 			before := a.everything(expiring)
 			a.converge()
-			a.do("PUT /copy")
+			a.Do("PUT /copy")
 			// One request at a time keeps the validator, which is last in the file, from overtaking the data.
 			a.couchbackup(
 				"couchrestore",
@@ -52,7 +52,7 @@ func TestCouchrestoreReadsOurArchives(t *testing.T) {
 
 func TestWeRestoreCouchbackupFiles(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	e.plant("orders")
 	e.file("backup.txt", e.couchbackup("couchbackup", "orders", nil, "--attachments"))
 	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "backup.txt"))).converge()

@@ -19,8 +19,8 @@ func databaseLifecycle(e *estate) lifecycle {
 				"creation_id":   knownvalue.NotNull(),
 			},
 			server: func() {
-				equal(e.t, e.do("GET " + path)["props"], object{"partitioned": true})
-				e.do("PUT "+path+"/p:kept", "{}")
+				equal(e.T, e.Do("GET " + path)["props"], object{"partitioned": true})
+				e.Do("PUT "+path+"/p:kept", "{}")
 			},
 		},
 		importID: "a/b",
@@ -31,7 +31,7 @@ func databaseLifecycle(e *estate) lifecycle {
 				"partitioned":   knownvalue.Bool(true),
 				"force_destroy": knownvalue.Bool(true),
 			},
-			server: func() { equal(e.t, e.ids(path+"/_all_docs"), []string{"p:kept"}) },
+			server: func() { equal(e.T, e.IDs(path+"/_all_docs"), []string{"p:kept"}) },
 		},
 		replaced: stage{
 			attributes: []string{`name = "a/b"`, `shards = 3`},
@@ -40,13 +40,13 @@ func databaseLifecycle(e *estate) lifecycle {
 				"shards":      knownvalue.Int64Exact(3),
 			},
 			server: func() {
-				info := e.do("GET " + path)
-				equal(e.t, info["cluster"].(object)["q"], 3)
-				equal(e.t, info["doc_count"], 0)
+				info := e.Do("GET " + path)
+				equal(e.T, info["cluster"].(object)["q"], 3)
+				equal(e.T, info["doc_count"], 0)
 			},
 		},
-		disappear: func() { e.do("DELETE " + path) },
-		destroyed: func() { equal(e.t, e.databases(), []string{}) },
+		disappear: func() { e.Do("DELETE " + path) },
+		destroyed: func() { equal(e.T, e.Databases(), []string{}) },
 	}
 }
 
@@ -58,7 +58,7 @@ func seriesLifecycle(e *estate) lifecycle {
 				"current":   knownvalue.StringExact(members[0]),
 				"databases": knownvalue.ListExact(knownStrings(members...)),
 			},
-			server: func() { equal(e.t, e.databases(), members) },
+			server: func() { equal(e.T, e.Databases(), members) },
 		}
 	}
 	return lifecycle{
@@ -73,16 +73,16 @@ func seriesLifecycle(e *estate) lifecycle {
 		updated:  having([]string{`period = "year"`, `ahead = 2`}, "e_2026", "e_2027", "e_2028"),
 		replaced: having([]string{`period = "month"`}, "e_2026_06", "e_2026_07"),
 		disappear: func() {
-			e.do("DELETE /e_2026_06")
-			e.do("DELETE /e_2026_07")
+			e.Do("DELETE /e_2026_06")
+			e.Do("DELETE /e_2026_07")
 		},
 		repair:    plancheck.ResourceActionUpdate, // a series outlives its members
-		destroyed: func() { equal(e.t, e.databases(), []string{}) },
+		destroyed: func() { equal(e.T, e.Databases(), []string{}) },
 	}
 }
 
 func documentLifecycle(e *estate) lifecycle {
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	holding := func(id string, n int) stage {
 		return stage{
 			attributes: []string{
@@ -95,8 +95,8 @@ func documentLifecycle(e *estate) lifecycle {
 				"rev":  e.knownRev("/orders/" + id),
 			},
 			server: func() {
-				equal(e.t, e.ids("/orders/_all_docs"), []string{id})
-				equal(e.t, e.do("GET /orders/" + id)["n"], n)
+				equal(e.T, e.IDs("/orders/_all_docs"), []string{id})
+				equal(e.T, e.Do("GET /orders/" + id)["n"], n)
 			},
 		}
 	}
@@ -110,18 +110,18 @@ func documentLifecycle(e *estate) lifecycle {
 		},
 		updated:   holding("a:b", 2),
 		replaced:  holding("c", 2),
-		disappear: func() { e.remove("/orders/c") },
-		destroyed: func() { equal(e.t, e.ids("/orders/_all_docs"), []string{}) },
+		disappear: func() { e.Remove("/orders/c") },
+		destroyed: func() { equal(e.T, e.IDs("/orders/_all_docs"), []string{}) },
 	}
 }
 
 func replicationLifecycle(e *estate) lifecycle {
-	e.withData("orders")
+	e.WithData("orders")
 	endpoint := func(side, database string) string {
 		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`,
-			side, e.server.URL, database, e.server.Username, e.server.Password)
+			side, e.Server.URL, database, e.Server.Username, e.Server.Password)
 	}
-	jobs := func() []string { return e.ids(`/_replicator/_all_docs?start_key="a"`) }
+	jobs := func() []string { return e.IDs(`/_replicator/_all_docs?start_key="a"`) }
 	copying := func(name, target string) stage {
 		return stage{
 			attributes: []string{
@@ -133,15 +133,15 @@ func replicationLifecycle(e *estate) lifecycle {
 			state: known{
 				"state": knownvalue.StringExact("completed"),
 				"target": knownvalue.ObjectExact(known{
-					"url":         knownvalue.StringExact(e.server.URL + "/" + target),
-					"username":    knownvalue.StringExact(e.server.Username),
+					"url":         knownvalue.StringExact(e.Server.URL + "/" + target),
+					"username":    knownvalue.StringExact(e.Server.Username),
 					"password_wo": knownvalue.Null(),
 					"api_key_wo":  knownvalue.Null(),
 				}),
 			},
 			server: func() {
-				equal(e.t, jobs(), []string{name})
-				equal(e.t, e.ids("/"+target+"/_all_docs"), []string{"p:kept"})
+				equal(e.T, jobs(), []string{name})
+				equal(e.T, e.IDs("/"+target+"/_all_docs"), []string{"p:kept"})
 			},
 		}
 	}
@@ -151,10 +151,10 @@ func replicationLifecycle(e *estate) lifecycle {
 		identity:  known{"name": knownvalue.StringExact("r")},
 		updated:   copying("r", "second"),
 		replaced:  copying("s", "third"),
-		disappear: func() { e.remove("/_replicator/s") },
+		disappear: func() { e.Remove("/_replicator/s") },
 		destroyed: func() {
-			equal(e.t, jobs(), []string{})
-			equal(e.t, e.databases(), []string{"first", "orders", "second", "third"})
+			equal(e.T, jobs(), []string{})
+			equal(e.T, e.Databases(), []string{"first", "orders", "second", "third"})
 		},
 	}
 }

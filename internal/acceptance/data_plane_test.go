@@ -16,7 +16,7 @@ const inOrders = `database = cloudant_database.orders.name`
 
 // reimports forgets a resource, imports it, and expects no change.
 func (e *estate) reimports(address, id string) {
-	e.t.Helper()
+	e.T.Helper()
 	e.ok("state", "rm", address)
 	e.ok("import", address, id)
 	e.settled()
@@ -38,32 +38,32 @@ func TestIndexes(t *testing.T) {
 			`partitioned = false`,
 		)
 	e.config(base, index(`fields = ["type", "total"]`, `direction = "desc"`, selector)).converge()
-	equal(t, e.do("GET /orders/_index")["total_rows"], 10)
+	equal(t, e.Do("GET /orders/_index")["total_rows"], 10)
 	e.reimports("cloudant_index.shared[3]", "orders:_design/shared:i3")
-	e.withData("orders")
-	found := e.do("POST /orders/_partition/p/_find", `{"selector":{"type":"order","total":5},"use_index":"open"}`)
+	e.WithData("orders")
+	found := e.Do("POST /orders/_partition/p/_find", `{"selector":{"type":"order","total":5},"use_index":"open"}`)
 	equal(t, found["warning"], nil)
 
-	rev := e.rev("/orders/_design/open")
+	rev := e.Rev("/orders/_design/open")
 	e.ok("state", "rm", "cloudant_index.open")
-	e.config(base, index(`fields = ["total", "type"]`)).fails("apply").has("another definition", `id = "orders:open:open"`)
+	e.config(base, index(`fields = ["total", "type"]`)).fails("apply").Has("another definition", `id = "orders:open:open"`)
 	e.config(
 		base,
 		index(`fields = ["type", "total"]`, `direction = "desc"`, selector),
 		importBlock("cloudant_index.open", "orders:open:open"),
 	).converge().
-		lacks("rebuild")
-	equal(t, e.rev("/orders/_design/open"), rev)
+		Lacks("rebuild")
+	equal(t, e.Rev("/orders/_design/open"), rev)
 
-	e.config(base, index(`fields = ["total"]`, `partitioned = false`)).converge().has("will rebuild indexes")
-	e.do("POST /orders/_index", `{"ddoc":"open","name":"open","partitioned":false,"index":{"fields":["other"]}}`)
-	e.do("DELETE /orders/_index/_design/shared/json/i1")
-	e.converge().has(`"other"`, "1 added, 1 changed")
-	e.config(base, index(`type = "text"`, `partitioned = false`)).fails("apply").has("required index service unavailable")
-	equal(t, e.do("POST /orders/_find", `{"selector":{"total":5},"use_index":"open"}`)["warning"], nil)
-	equal(t, e.designs("orders"), []string{"_design/open", "_design/shared"})
+	e.config(base, index(`fields = ["total"]`, `partitioned = false`)).converge().Has("will rebuild indexes")
+	e.Do("POST /orders/_index", `{"ddoc":"open","name":"open","partitioned":false,"index":{"fields":["other"]}}`)
+	e.Do("DELETE /orders/_index/_design/shared/json/i1")
+	e.converge().Has(`"other"`, "1 added, 1 changed")
+	e.config(base, index(`type = "text"`, `partitioned = false`)).fails("apply").Has("required index service unavailable")
+	equal(t, e.Do("POST /orders/_find", `{"selector":{"total":5},"use_index":"open"}`)["warning"], nil)
+	equal(t, e.Designs("orders"), []string{"_design/open", "_design/shared"})
 	e.config(orders(`partitioned = true`)).converge()
-	equal(t, e.designs("orders"), []string{})
+	equal(t, e.Designs("orders"), []string{})
 }
 
 // textIndexes stores a text index as a server with search would, since the test server has none.
@@ -78,7 +78,7 @@ func textIndexes(e *estate) testenv.Layer {
 			"language": "query",
 			"indexes":  object{request.Name: object{"index": request.Index, "analyzer": "keyword"}},
 		})
-		if err := e.server.Do(r.Context(), "PUT /orders/_design/"+request.DDoc, body, nil); err == nil {
+		if err := e.Server.Do(r.Context(), "PUT /orders/_design/"+request.DDoc, body, nil); err == nil {
 			testenv.Reply(200, `{"result":"created"}`)(w, r, next)
 		}
 	})
@@ -86,10 +86,10 @@ func textIndexes(e *estate) testenv.Layer {
 
 func TestTextIndex(t *testing.T) {
 	e := newEstate(t)
-	e.proxy.Use(textIndexes(e))
+	e.Proxy.Use(textIndexes(e))
 	e.config(orders(), block("index", "text", inOrders, `name = "text"`, `type = "text"`, `fields = ["note", "total"]`,
 		`field_types = { total = "number" }`, `default_field_enabled = false`)).converge()
-	printed{t, fmt.Sprint(e.do("GET /orders/_design/text"))}.has("map[name:total type:number]", "enabled:false")
+	printed{T: t, Text: fmt.Sprint(e.Do("GET /orders/_design/text"))}.Has("map[name:total type:number]", "enabled:false")
 	e.reimports("cloudant_index.text", "orders:text:text")
 }
 
@@ -99,7 +99,7 @@ func TestSecurityAndUsers(t *testing.T) {
 		return orders() + block("database_security", "orders", append(attributes, inOrders)...)
 	}
 	reads := func(user *url.Userinfo) int {
-		status, _, err := e.server.Send(t.Context(), user, "GET /orders", nil)
+		status, _, err := e.Server.Send(t.Context(), user, "GET /orders", nil)
 		check(t, err)
 		return status
 	}
@@ -109,26 +109,26 @@ func TestSecurityAndUsers(t *testing.T) {
 	shop := security(`members = { roles = ["shop"] }`, `cloudant = { key = ["_reader", "_writer"] }`)
 	e.setenv("TF_VAR_password="+password).config(shop, user).converge()
 	equal(t, []int{reads(url.UserPassword("ann", password)), reads(nil)}, []int{200, 401})
-	e.ok("state", "pull").lacks("p@ss")
+	e.ok("state", "pull").Lacks("p@ss")
 	e.reimports("cloudant_user.ann", "ann")
 	e.reimports("cloudant_database_security.orders", "orders")
 
-	e.do("PUT /orders/_security", "{}")
-	e.edit("/_users/org.couchdb.user:ann", object{"email": "kept"})
-	e.setenv("TF_VAR_password=second").converge().has("2 changed")
+	e.Do("PUT /orders/_security", "{}")
+	e.Edit("/_users/org.couchdb.user:ann", object{"email": "kept"})
+	e.setenv("TF_VAR_password=second").converge().Has("2 changed")
 	equal(t, []int{reads(url.UserPassword("ann", "second")), reads(nil)}, []int{200, 401})
-	equal(t, e.do("GET /_users/org.couchdb.user:ann")["email"], "kept")
+	equal(t, e.Do("GET /_users/org.couchdb.user:ann")["email"], "kept")
 	e.config(shop, strings.Replace(user, `name = "ann"`, "name = \"ann\"\npassword_wo_version = 1", 1)).converge()
 	e.setenv("TF_VAR_password=third").settled()
 
-	e.config(security(`members = { names = [] }`)).fails("validate").has("would be public", "allow_public")
-	e.config(security(`cloudant = { nobody = ["_reader"] }`)).fails("validate").has("would be public")
+	e.config(security(`members = { names = [] }`)).fails("validate").Has("would be public", "allow_public")
+	e.config(security(`cloudant = { nobody = ["_reader"] }`)).fails("validate").Has("would be public")
 	e.config(security(`members = {}`, `allow_public = true`)).converge()
 	equal(t, reads(nil), 200)
 	e.config(security(`cloudant = { key = ["_reader"] }`)).converge()
 	equal(t, reads(nil), 401)
 	e.config(orders()).converge()
-	equal(t, e.do("GET /orders/_security"), object{
+	equal(t, e.Do("GET /orders/_security"), object{
 		"admins":  object{"roles": []any{"_admin"}},
 		"members": object{"roles": []any{"_admin"}},
 	})
@@ -144,29 +144,29 @@ func TestDocuments(t *testing.T) {
 		)
 	}
 	const id, path = "config:a+b/c:d", "/orders/config:a%2Bb%2Fc:d"
-	e.config(document("nokey", `"{}"`)).fails("plan").has("no partition key")
+	e.config(document("nokey", `"{}"`)).fails("plan").Has("no partition key")
 	e.config(document(id, `jsonencode({ a = format("%1000001s", "") })`)).
 		fails("validate").
-		has("Cloudant's limit is 1000000")
-	e.config(document(id, `jsonencode({ a = format("%10000s", "") })`)).ok("validate").has("[large_document]")
+		Has("Cloudant's limit is 1000000")
+	e.config(document(id, `jsonencode({ a = format("%10000s", "") })`)).ok("validate").Has("[large_document]")
 	e.config(document(id, `"{\"n\": 1e3, \"price\": 1.10, \"big\": 9007199254740993}"`)).converge()
 	e.config(document(id, `jsonencode({ big = 9007199254740993, price = 1.1, n = 1000 })`)).settled()
 	e.reimports("cloudant_document.seed", "orders:"+id)
-	e.edit(path, object{"n": 2})
-	e.ok("plan", "-out=plan").has("1 to change")
-	e.edit(path, object{"n": 3})
-	e.fails("apply", "plan").has("changed on the server after the plan")
+	e.Edit(path, object{"n": 2})
+	e.ok("plan", "-out=plan").Has("1 to change")
+	e.Edit(path, object{"n": 3})
+	e.fails("apply", "plan").Has("changed on the server after the plan")
 
 	attached := document(
 		id,
 		`jsonencode({ _attachments = { "a.txt" = { content_type = "text/plain", data = base64encode("hi") } } })`,
 	)
-	e.config(attached).converge().has("[attachments]")
-	e.remove(path)
-	e.converge().has("1 added")
-	e.fails("destroy").has("Refusing to destroy data")
+	e.config(attached).converge().Has("[attachments]")
+	e.Remove(path)
+	e.converge().Has("1 added")
+	e.fails("destroy").Has("Refusing to destroy data")
 	e.ok("state", "rm", "cloudant_document.seed")
-	e.config(document(id, `"{}"`)).fails("apply").has("already exists", "import {")
+	e.config(document(id, `"{}"`)).fails("apply").Has("already exists", "import {")
 	e.config(attached).converge()
 	e.config(orders(`partitioned = true`)).converge()
 	e.ok("destroy")
@@ -191,17 +191,17 @@ func TestDocumentRulesJudgeRealWrites(t *testing.T) {
 		`{` + valid + `,"a":"` + strings.Repeat("e", 80) + `"}`: 201,
 		`{` + valid + `,"_attachments":{"a":{"data":"aGk="}}}`:  403,
 	} {
-		if got := e.status(fmt.Sprintf("PUT /orders/p:%x", rand.Uint64()), body); got != status {
+		if got := e.Status(fmt.Sprintf("PUT /orders/p:%x", rand.Uint64()), body); got != status {
 			t.Errorf("%s got %d, want %d", body, got, status)
 		}
 	}
-	e.do("PUT /orders/p:receipt", "{"+valid+"}")
-	equal(t, e.status("PUT /orders/p:receipt?rev="+e.rev("/orders/p:receipt"), "{"+valid+"}"), 403)
-	e.remove("/orders/p:receipt")
-	e.do("PUT /orders/p:tombstone?new_edits=false", `{"_rev":"3-abc","_deleted":true}`)
+	e.Do("PUT /orders/p:receipt", "{"+valid+"}")
+	equal(t, e.Status("PUT /orders/p:receipt?rev="+e.Rev("/orders/p:receipt"), "{"+valid+"}"), 403)
+	e.Remove("/orders/p:receipt")
+	e.Do("PUT /orders/p:tombstone?new_edits=false", `{"_rev":"3-abc","_deleted":true}`)
 
 	e.reimports("cloudant_document_rules.orders", "orders:document-rules")
-	e.edit("/orders/_design/document-rules", object{"validate_doc_update": "function () {}"})
-	e.converge().has("1 changed")
-	equal(t, e.status("PUT /orders/p:again", "{}"), 403)
+	e.Edit("/orders/_design/document-rules", object{"validate_doc_update": "function () {}"})
+	e.converge().Has("1 changed")
+	equal(t, e.Status("PUT /orders/p:again", "{}"), 403)
 }

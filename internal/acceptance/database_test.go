@@ -23,8 +23,8 @@ locals { names = toset(["a+b", "a/b", "a$(b)"]) }` + "\n" +
 			totalsView,
 		)
 	e.config(config).converge()
-	equal(t, e.databases(), []string{"a$(b)", "a+b", "a/b"})
-	equal(t, e.designs("a%2Bb"), []string{"_design/a+b/c d:é?#"})
+	equal(t, e.Databases(), []string{"a$(b)", "a+b", "a/b"})
+	equal(t, e.Designs("a%2Bb"), []string{"_design/a+b/c d:é?#"})
 
 	check(t, os.Remove(filepath.Join(e.Dir, "terraform.tfstate")))
 	e.config(config, `
@@ -37,42 +37,42 @@ import {
   for_each = local.names
   to       = cloudant_design_document.all[each.key]
   id       = "${each.key}:a+b/c d:é?#"
-}`).ok("apply").has("6 imported, 0 added, 0 changed, 0 destroyed")
+}`).ok("apply").Has("6 imported, 0 added, 0 changed, 0 destroyed")
 	e.ok("destroy")
-	equal(t, e.databases(), []string{})
+	equal(t, e.Databases(), []string{})
 }
 
 func TestDataIsGuarded(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(totalsView)).converge()
 	e.ok("plan", "-destroy", "-out=destroy.plan")
-	e.withData("orders")
-	e.writes()
+	e.WithData("orders")
+	e.Writes()
 
-	e.fails("destroy").has("Refusing to destroy data", "orders (1 document)", "force_destroy")
-	e.fails("apply", "-replace=cloudant_database.orders").has("Refusing to destroy data")
-	e.config(orders(`partitioned = true`, force), reports(totalsView)).fails("apply").has("Refusing to destroy data")
-	e.config(orders(`shards = 5`), reports(totalsView)).fails("apply").has("Refusing to destroy data")
-	equal(t, e.writes(), []string{})
+	e.fails("destroy").Has("Refusing to destroy data", "orders (1 document)", "force_destroy")
+	e.fails("apply", "-replace=cloudant_database.orders").Has("Refusing to destroy data")
+	e.config(orders(`partitioned = true`, force), reports(totalsView)).fails("apply").Has("Refusing to destroy data")
+	e.config(orders(`shards = 5`), reports(totalsView)).fails("apply").Has("Refusing to destroy data")
+	equal(t, e.Writes(), []string{})
 
-	e.config(orders(), reports(totalsView)).fails("apply", "destroy.plan").has("Refusing to destroy data")
+	e.config(orders(), reports(totalsView)).fails("apply", "destroy.plan").Has("Refusing to destroy data")
 	e.ok("taint", "cloudant_database.orders")
-	e.fails("apply").has("Refusing to destroy data")
-	e.do("GET /orders/p:kept")
+	e.fails("apply").Has("Refusing to destroy data")
+	e.Do("GET /orders/p:kept")
 
 	e.ok("untaint", "cloudant_database.orders")
 	e.config(orders(force)).converge()
-	e.config(orders(force, `partitioned = true`)).converge().has("must be replaced", "replace_triggered_by")
-	equal(t, e.do("GET /orders")["props"], object{"partitioned": true})
+	e.config(orders(force, `partitioned = true`)).converge().Has("must be replaced", "replace_triggered_by")
+	equal(t, e.Do("GET /orders")["props"], object{"partitioned": true})
 }
 
 func TestExistingDatabaseIsNeverTakenOver(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true&q=3")
-	e.withData("orders")
-	e.config(orders()).fails("apply").has("already exists", `to = cloudant_database.<name> id = "orders"`)
-	e.fails("apply").has("already exists")
-	e.fails("import", "cloudant_database.orders", "Orders").has("<name>", "lower-case")
+	e.Do("PUT /orders?partitioned=true&q=3")
+	e.WithData("orders")
+	e.config(orders()).fails("apply").Has("already exists", `to = cloudant_database.<name> id = "orders"`)
+	e.fails("apply").Has("already exists")
+	e.fails("import", "cloudant_database.orders", "Orders").Has("<name>", "lower-case")
 	e.ok("import", "cloudant_database.orders", "orders")
 	e.settled()
 	e.config(orders(`partitioned = true`, `shards = 3`)).settled()
@@ -80,7 +80,7 @@ func TestExistingDatabaseIsNeverTakenOver(t *testing.T) {
 	// A finished create leaves no note that would let a later one take the database back.
 	e.config(orders(), many("shop", 1)).ok("apply")
 	e.ok("state", "rm", "cloudant_database.shop")
-	e.fails("apply").has("already exists")
+	e.fails("apply").Has("already exists")
 }
 
 func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
@@ -92,7 +92,7 @@ func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
 		block("document", "d", in, `document_id = "d"`, `json = "{}"`, first),
 		block("database_security", "s", in, `members = { names = ["ann"] }`, first),
 		events(first)).converge()
-	before := e.databases()
+	before := e.Databases()
 	e.ok(
 		"apply",
 		"-replace=cloudant_design_document.reports",
@@ -100,13 +100,13 @@ func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
 		"-replace=cloudant_document.d",
 		"-replace=cloudant_database_security.s",
 		"-replace=cloudant_database_series.events",
-	).has("5 added, 0 changed, 5 destroyed")
+	).Has("5 added, 0 changed, 5 destroyed")
 	e.settled()
-	equal(t, e.databases(), before)
-	e.fails("apply", "-replace=cloudant_database.orders").has("already exists")
-	e.do("GET /orders/d")
+	equal(t, e.Databases(), before)
+	e.fails("apply", "-replace=cloudant_database.orders").Has("already exists")
+	e.Do("GET /orders/d")
 	e.ok("destroy")
-	equal(t, e.databases(), []string{})
+	equal(t, e.Databases(), []string{})
 }
 
 func TestCreateReportsTheTruth(t *testing.T) {
@@ -119,29 +119,29 @@ func TestCreateReportsTheTruth(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := newEstate(t)
-			e.proxy.Use(testenv.On(create, layer))
+			e.Proxy.Use(testenv.On(create, layer))
 			e.config(orders()).converge()
-			equal(t, e.databases(), []string{"orders"})
+			equal(t, e.Databases(), []string{"orders"})
 		})
 	}
 	t.Run("layout ignored", func(t *testing.T) {
 		e := newEstate(t)
-		e.proxy.Use(testenv.On(create, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		e.Proxy.Use(testenv.On(create, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 			r.URL.RawQuery = ""
 			next.ServeHTTP(w, r)
 		}))
-		e.config(orders(`partitioned = true`)).fails("apply").has("ignored the request for partitioned = true")
-		e.config(orders(`shards = 7`)).fails("apply").has("shards = 7")
+		e.config(orders(`partitioned = true`)).fails("apply").Has("ignored the request for partitioned = true")
+		e.config(orders(`shards = 7`)).fails("apply").Has("shards = 7")
 		e.config(orders()).converge()
 	})
 	t.Run("killed", func(t *testing.T) {
 		e := newEstate(t)
-		e.proxy.Use(testenv.On(create, testenv.AfterServing(e.KillProvider)))
+		e.Proxy.Use(testenv.On(create, testenv.AfterServing(e.KillProvider)))
 		e.config(orders()).fails("apply")
-		e.proxy.Use()
-		e.withData("orders")
-		e.converge().has("Finishing an interrupted create")
-		e.do("GET /orders/p:kept")
+		e.Proxy.Use()
+		e.WithData("orders")
+		e.converge().Has("Finishing an interrupted create")
+		e.Do("GET /orders/p:kept")
 	})
 }
 
@@ -155,19 +155,19 @@ func TestOnlyTheServersNotFoundRemovesState(t *testing.T) {
 		testenv.Reply(403, `{"error":"forbidden","reason":"no"}`),
 		testenv.Reply(503, `{"error":"not_found","reason":"missing"}`),
 	} {
-		e.proxy.Use(layer)
-		e.fails("apply", "-refresh-only").has("Cannot read", "curl")
+		e.Proxy.Use(layer)
+		e.fails("apply", "-refresh-only").Has("Cannot read", "curl")
 	}
-	e.proxy.Use()
-	e.setenv("CLOUDANT_URL="+e.proxy.URL+"/wrong").fails("apply", "-refresh-only")
-	e.setenv("CLOUDANT_URL=" + e.proxy.URL).settled()
+	e.Proxy.Use()
+	e.setenv("CLOUDANT_URL="+e.Proxy.URL+"/wrong").fails("apply", "-refresh-only")
+	e.setenv("CLOUDANT_URL=" + e.Proxy.URL).settled()
 }
 
 func TestMovesFromOtherProviders(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true&q=3")
-	e.withData("orders", "stock")
-	e.do("PUT /stock/_design/reports", `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
+	e.Do("PUT /orders?partitioned=true&q=3")
+	e.WithData("orders", "stock")
+	e.Do("PUT /stock/_design/reports", `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
 	foreign := func(kind, name, attributes string) string {
 		// The state names this provider so that the others need not be installed. The move looks only at the type.
 		return fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s\"]",`+
@@ -194,7 +194,7 @@ func TestMovesFromOtherProviders(t *testing.T) {
 	}
 	e.file("terraform.tfstate", `{"version":4,"terraform_version":"1.9.0","serial":1,"lineage":"x",`+
 		`"resources":[`+strings.Join(resources, ",")+`]}`)
-	e.ok("plan", "-refresh=false").lacks("replace")
-	e.converge().has("0 added, 0 changed, 0 destroyed")
-	equal(t, e.writes(), []string{})
+	e.ok("plan", "-refresh=false").Lacks("replace")
+	e.converge().Has("0 added, 0 changed, 0 destroyed")
+	equal(t, e.Writes(), []string{})
 }

@@ -21,38 +21,38 @@ const reportsPath = "/orders/_design/reports"
 func TestHandEditsShowAsDrift(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(totalsView)).converge()
-	e.edit(
+	e.Edit(
 		reportsPath,
 		object{"validate_doc_update": "function () { /* by hand */ }", "options": object{"local_seq": true}},
 	)
-	e.ok("plan", "-out=plan").has("by hand", "local_seq", "1 to change")
+	e.ok("plan", "-out=plan").Has("by hand", "local_seq", "1 to change")
 
-	e.edit(reportsPath, object{"filters": object{"late": "function () { return true; }"}})
-	e.fails("apply", "plan").has("changed on the server after the plan")
+	e.Edit(reportsPath, object{"filters": object{"late": "function () { return true; }"}})
+	e.fails("apply", "plan").Has("changed on the server after the plan")
 	e.converge()
-	equal(t, slices.Sorted(maps.Keys(e.do("GET "+reportsPath))), []string{"_id", "_rev", "views"})
+	equal(t, slices.Sorted(maps.Keys(e.Do("GET "+reportsPath))), []string{"_id", "_rev", "views"})
 
-	e.remove(reportsPath)
-	e.converge().has("1 added")
-	e.do("DELETE /orders")
-	e.ensure("orders")
-	e.converge().has("1 added")
+	e.Remove(reportsPath)
+	e.converge().Has("1 added")
+	e.Do("DELETE /orders")
+	e.Ensure("orders")
+	e.converge().Has("1 added")
 }
 
 func TestRespellingWritesNothing(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT "+reportsPath, `{"views":{"b":{"map":"function (doc) {\n  emit('é');\n}"},`+
+	e.WithData("orders")
+	e.Do("PUT "+reportsPath, `{"views":{"b":{"map":"function (doc) {\n  emit('é');\n}"},`+
 		`"a":{"map":"function (doc) {\n  emit('é');\n}"}},"options":{"partitioned":false},"owner":"sales"}`)
-	rev := e.rev(reportsPath)
-	signature := func() any { return e.do("GET " + reportsPath + "/_info")["view_index"].(object)["signature"] }
+	rev := e.Rev(reportsPath)
+	signature := func() any { return e.Do("GET " + reportsPath + "/_info")["view_index"].(object)["signature"] }
 	before := signature()
 	imports := importBlock("cloudant_database.orders", "orders") +
 		importBlock("cloudant_design_document.reports", "orders:_design/reports")
 
 	e.file("reports.json", `{"_id":"_design/other","_rev":"9-x","owner":"sales",`+
 		`"views":{"a":{"map":"function (doc) {\n  emit('é');\n}"},"b":{"map":"function (doc) {\n  emit('é');\n}"}}}`)
-	e.config(orders(), reports(`json = file("reports.json")`), imports).converge().lacks("rebuild")
+	e.config(orders(), reports(`json = file("reports.json")`), imports).converge().Lacks("rebuild")
 	e.file("reports.json",
 		"\uFEFF{\r\n\t\"views\": {\"b\": {\"map\": \"function (doc) {\\r\\n  emit('\\u00e9');\\r\\n}\"},\r\n"+
 			"\t\"a\": {\"map\": \"function (doc) {\\n  emit('e\u0301');\\n}\\n\"}},\r\n\t\"owner\": \"sales\"\r\n}\r\n",
@@ -62,33 +62,33 @@ func TestRespellingWritesNothing(t *testing.T) {
 	const typed = `views = { a = { map = file("map.js") }, b = { map = file("map.js") } }` + "\n" +
 		`extra_json = jsonencode({ owner = "sales" })`
 	e.file("map.js", "\uFEFFfunction (doc) {\r\n  emit('é');\r\n}\r\n")
-	e.config(orders(), reports(typed)).converge().lacks("rebuild")
+	e.config(orders(), reports(typed)).converge().Lacks("rebuild")
 	e.file("map.js", "function (doc) {\n  emit('é');\n}")
 	e.settled()
-	equal(t, e.rev(reportsPath), rev)
+	equal(t, e.Rev(reportsPath), rev)
 
-	e.config(orders(), reports(typed, `filters = { all = "function () { return true; }" }`)).converge().lacks("rebuild")
+	e.config(orders(), reports(typed, `filters = { all = "function () { return true; }" }`)).converge().Lacks("rebuild")
 	equal(t, signature(), before)
-	equal(t, e.do("GET " + reportsPath)["owner"], "sales")
-	e.config(orders(), reports(totalsView)).ok("plan").has("will rebuild indexes", "1 document for totals")
+	equal(t, e.Do("GET " + reportsPath)["owner"], "sales")
+	e.config(orders(), reports(totalsView)).ok("plan").Has("will rebuild indexes", "1 document for totals")
 }
 
 func TestExistingDesignDocumentIsAdoptedOnlyIfTheSame(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders()).converge()
-	e.do("PUT "+reportsPath, `{"language":"javascript","views":{"totals":{"reduce":"_sum","map":"`+totalsMap+`"}}}`)
-	rev := e.rev(reportsPath)
+	e.Do("PUT "+reportsPath, `{"language":"javascript","views":{"totals":{"reduce":"_sum","map":"`+totalsMap+`"}}}`)
+	rev := e.Rev(reportsPath)
 	e.config(orders(), reports(countsView)).
 		fails("apply").
-		has("already exists with other content", `id = "orders:reports"`)
+		Has("already exists with other content", `id = "orders:reports"`)
 	e.config(orders(), reports(totalsView)).converge()
-	equal(t, e.rev(reportsPath), rev)
+	equal(t, e.Rev(reportsPath), rev)
 }
 
 func TestMangoDesignDocumentImportsUnharmed(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("POST /orders/_index", `{"ddoc":"reports","name":"i","index":{"fields":["z","a"]}}`)
+	e.WithData("orders")
+	e.Do("POST /orders/_index", `{"ddoc":"reports","name":"i","index":{"fields":["z","a"]}}`)
 	e.config(
 		`provider "cloudant" {}`,
 		strings.Replace(importBlock("cloudant_design_document.reports", "orders:reports"), "{", "{\n provider = cloudant", 1),
@@ -96,8 +96,8 @@ func TestMangoDesignDocumentImportsUnharmed(t *testing.T) {
 	e.ok("plan", "-generate-config-out=generated.tf")
 	e.config(`provider "cloudant" {}`, importBlock("cloudant_design_document.reports", "orders:reports")).
 		converge().
-		has("1 imported, 0 added, 0 changed")
-	equal(t, e.writes(), []string{})
+		Has("1 imported, 0 added, 0 changed")
+	equal(t, e.Writes(), []string{})
 }
 
 func TestInvalidDesignDocumentsFailValidation(t *testing.T) {
@@ -120,9 +120,9 @@ func TestInvalidDesignDocumentsFailValidation(t *testing.T) {
 		totalsView + "\n" + `exempt = { custom_reduce = " " }`:            "has no reason",
 		totalsView + "\n" + `exempt = { custom_reducer = "why" }`:         `"custom_reducer"`,
 	} {
-		e.config(orders(), reports(attributes)).fails("validate").has(message)
+		e.config(orders(), reports(attributes)).fails("validate").Has(message)
 	}
-	e.config(orders(), reports(reduce("<<-EOT\n  _sum\nEOT"))).ok("validate").lacks("Warning")
+	e.config(orders(), reports(reduce("<<-EOT\n  _sum\nEOT"))).ok("validate").Lacks("Warning")
 	e.config(
 		orders(),
 		reports(`json = jsonencode({
@@ -130,7 +130,7 @@ func TestInvalidDesignDocumentsFailValidation(t *testing.T) {
 			views = { v = { map = "function (doc) { emit(Date.now()); }" } }
 		})`),
 	).ok("validate").
-		has("[nondeterministic_map]", "[deprecated_feature]")
+		Has("[nondeterministic_map]", "[deprecated_feature]")
 }
 
 func TestPartitionedDesignDocumentsAreCheckedAtPlan(t *testing.T) {
@@ -144,55 +144,55 @@ func TestPartitionedDesignDocumentsAreCheckedAtPlan(t *testing.T) {
 	} {
 		e.config(orders(`partitioned = true`), reports(`json = jsonencode({ `+field+` })`)).
 			fails("plan").
-			has("partitioned = false")
+			Has("partitioned = false")
 	}
 	e.config(orders(`partitioned = true`), reports(customView, `exempt = { custom_reduce = "why" }`)).
 		fails("plan").
-		has("even with a waiver")
-	e.config(orders(), reports(totalsView, `partitioned = true`)).fails("plan").has("its database is not")
-	equal(t, e.writes(), []string{})
+		Has("even with a waiver")
+	e.config(orders(), reports(totalsView, `partitioned = true`)).fails("plan").Has("its database is not")
+	equal(t, e.Writes(), []string{})
 
 	views := func(key string) string {
 		return `views = { for n in range(6) : "v${n}" => { map = "function (doc) { emit(` + key + `, ${n}); }" } }`
 	}
 	e.config(orders(`partitioned = true`), reports(views("1"))).converge()
-	e.withData("orders")
+	e.WithData("orders")
 	e.config(orders(`partitioned = true`), reports(views("2"))).
 		fails("plan").
-		has("With its staged copy", "12 partitioned indexes")
+		Has("With its staged copy", "12 partitioned indexes")
 	e.config(orders(`partitioned = true`), reports(views("2"), `rollout = "immediate"`)).converge()
 	e.config(orders(`partitioned = true`), reports(totalsView)).converge()
-	equal(t, e.do("GET /orders/_partition/p/_design/reports/_view/totals")["rows"], []any{object{"key": nil, "value": 5}})
+	equal(t, e.Do("GET /orders/_partition/p/_design/reports/_view/totals")["rows"], []any{object{"key": nil, "value": 5}})
 }
 
 func TestMapThatTheServerCannotCompile(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(totalsView)).converge()
-	e.withData("orders")
-	rev := e.rev(reportsPath)
+	e.WithData("orders")
+	rev := e.Rev(reportsPath)
 	// The provider's parser knows ?., and this server does not.
 	e.config(orders(), reports(`views = { totals = { map = "function (doc) { emit(doc?.a); }" } }`)).
 		fails("apply").
-		has("compilation_error", "'totals'")
-	equal(t, e.rev(reportsPath), rev)
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+		Has("compilation_error", "'totals'")
+	equal(t, e.Rev(reportsPath), rev)
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 }
 
 func TestChangeWithoutViewsWaitsForNoIndex(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(`validate_doc_update = "function () {}"`)).converge()
-	e.withData("orders")
-	e.writes()
-	e.config(orders(), reports(`validate_doc_update = "function (doc) {}"`)).converge().lacks("rebuild")
-	equal(t, e.writes(), []string{"PUT " + reportsPath})
+	e.WithData("orders")
+	e.Writes()
+	e.config(orders(), reports(`validate_doc_update = "function (doc) {}"`)).converge().Lacks("rebuild")
+	equal(t, e.Writes(), []string{"PUT " + reportsPath})
 }
 
 func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(), reports(countsView)).converge()
-	check(t, e.server.Fill(t.Context(), "orders", 3000))
+	check(t, e.Server.Fill(t.Context(), "orders", 3000))
 	const query = "GET " + reportsPath + "/_view/totals"
-	e.do(query)
+	e.Do(query)
 
 	// With update=false a query shows what is built now, so an index that went live early would give a partial count.
 	answers := map[string]int{}
@@ -201,13 +201,13 @@ func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {
 	reader.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 			var result struct{ Rows []struct{ Value int } }
-			err := e.server.Do(t.Context(), query+"?update=false", nil, &result)
+			err := e.Server.Do(t.Context(), query+"?update=false", nil, &result)
 			answers[fmt.Sprint(result.Rows, err)]++
 		}
 	})
 	var staged object
-	e.proxy.Use(testenv.On(`^PUT `+reportsPath+`$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		_ = e.server.Do(r.Context(), "GET "+reportsPath+"--terraform-staged", nil, &staged)
+	e.Proxy.Use(testenv.On(`^PUT `+reportsPath+`$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		_ = e.Server.Do(r.Context(), "GET "+reportsPath+"--terraform-staged", nil, &staged)
 		next.ServeHTTP(w, r)
 	}))
 	e.config(orders(), reports(strings.Replace(countsView, ", 1)", ", 2)", 1), `validate_doc_update = "function () {}"`)).
@@ -216,14 +216,14 @@ func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {
 	reader.Wait()
 	equal(t, slices.Sorted(maps.Keys(answers)), []string{"[{3000}] <nil>", "[{6000}] <nil>"})
 	equal(t, slices.Sorted(maps.Keys(staged)), []string{"_id", "_rev", "views"})
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 }
 
 func TestInterruptedRolloutResumes(t *testing.T) {
 	e := newEstate(t)
 	e.config(orders(force), reports(totalsView)).converge()
-	e.withData("orders")
-	rev := e.rev(reportsPath)
+	e.WithData("orders")
+	rev := e.Rev(reportsPath)
 	stagedPath := reportsPath + "--terraform-staged"
 	probed := make(chan bool, 100)
 	stall := testenv.On(`/_view/`, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
@@ -231,32 +231,32 @@ func TestInterruptedRolloutResumes(t *testing.T) {
 		<-r.Context().Done()
 	})
 
-	e.proxy.Use(stall)
+	e.Proxy.Use(stall)
 	e.config(orders(force), reports(countsView))
 	apply := e.Command(t.Context(), "apply")
 	check(t, apply.Start())
 	<-probed
 	check(t, apply.Process.Signal(os.Interrupt))
 	equal(t, apply.Wait(), "exit status 1")
-	stagedRev := e.rev(stagedPath)
+	stagedRev := e.Rev(stagedPath)
 	e.config(orders(force), reports(countsView, `timeouts = { update = "1s" }`)).
 		fails("apply").
-		has("live design document is unchanged", "next apply resumes")
-	equal(t, e.rev(reportsPath), rev)
-	equal(t, e.rev(stagedPath), stagedRev)
-	e.ok("state", "show", "cloudant_design_document.reports").has("doc.total")
+		Has("live design document is unchanged", "next apply resumes")
+	equal(t, e.Rev(reportsPath), rev)
+	equal(t, e.Rev(stagedPath), stagedRev)
+	e.ok("state", "show", "cloudant_design_document.reports").Has("doc.total")
 
-	e.proxy.Use()
-	e.writes()
+	e.Proxy.Use()
+	e.Writes()
 	e.config(orders(force), reports(countsView)).converge()
-	equal(t, e.writes(), []string{"PUT " + reportsPath, "DELETE " + stagedPath + "?rev=" + stagedRev})
+	equal(t, e.Writes(), []string{"PUT " + reportsPath, "DELETE " + stagedPath + "?rev=" + stagedRev})
 
 	for _, next := range []string{reports(countsView), ""} {
-		e.proxy.Use(stall)
+		e.Proxy.Use(stall)
 		e.config(orders(force), reports(totalsView, `timeouts = { update = "1s" }`)).fails("apply")
-		e.proxy.Use()
+		e.Proxy.Use()
 		e.config(orders(force), next).converge()
-		equal(t, e.status("GET "+stagedPath), 404)
+		equal(t, e.Status("GET "+stagedPath), 404)
 	}
 }
 
@@ -268,16 +268,16 @@ func TestSearchIndexesAreAwaitedWhereThereIsSearch(t *testing.T) {
 		)
 	}
 	e.config(orders()).converge()
-	e.withData("orders")
+	e.WithData("orders")
 	e.config(orders(), search(`"english"`)).converge()
-	equal(t, e.do("GET " + reportsPath)["indexes"].(object)["text"].(object)["analyzer"], object{"name": "english"})
+	equal(t, e.Do("GET " + reportsPath)["indexes"].(object)["text"].(object)["analyzer"], object{"name": "english"})
 
-	e.proxy.Use(
+	e.Proxy.Use(
 		testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
 			return status, bytes.Replace(body, []byte(`"features":[`), []byte(`"features":["search",`), 1)
 		})),
 		testenv.On(`staged/_search/`, testenv.Times(2, testenv.Reply(504, "timeout"))),
 		testenv.On(`/_search/`, testenv.Reply(200, `{"rows":[]}`)))
 	e.config(orders(), search(`jsonencode({ name = "perfield", default = "english" })`)).converge()
-	equal(t, e.sent("staged/_search/text"), 3)
+	equal(t, e.Sent("staged/_search/text"), 3)
 }

@@ -27,12 +27,12 @@ func TestAFolderOfFilesIsAppliedAndSettles(t *testing.T) {
 	for name, text := range files {
 		e.file("app/"+name, text)
 	}
-	e.config(orders(force), reports(fromFolder)).converge().lacks("Warning")
+	e.config(orders(force), reports(fromFolder)).converge().Lacks("Warning")
 
-	e.do("PUT /orders/a", `{"type":"order","total":5}`)
-	equal(t, e.do("GET /orders/_design/reports/_view/totals")["rows"], []object{{"key": nil, "value": 5}})
-	equal(t, e.ids("/orders/_design/reports/_view/types"), []string{"a"})
-	equal(t, len(e.do("GET /orders/_changes?filter=reports/orders")["results"].([]any)), 1)
+	e.Do("PUT /orders/a", `{"type":"order","total":5}`)
+	equal(t, e.Do("GET /orders/_design/reports/_view/totals")["rows"], []object{{"key": nil, "value": 5}})
+	equal(t, e.IDs("/orders/_design/reports/_view/types"), []string{"a"})
+	equal(t, len(e.Do("GET /orders/_changes?filter=reports/orders")["results"].([]any)), 1)
 
 	for name, text := range files {
 		e.file("app/"+name, "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n"))
@@ -42,7 +42,7 @@ func TestAFolderOfFilesIsAppliedAndSettles(t *testing.T) {
 	// The length stays, and the server's digest of a text is not that of its bytes.
 	e.file("app/_attachments/index.html", "<p>two</p>\n")
 	e.converge()
-	page := e.do("GET /orders/_design/reports?attachments=true")["_attachments"].(object)["index.html"].(object)
+	page := e.Do("GET /orders/_design/reports?attachments=true")["_attachments"].(object)["index.html"].(object)
 	equal(t, page["data"], base64.StdEncoding.EncodeToString([]byte("<p>two</p>\n")))
 }
 
@@ -59,17 +59,17 @@ func TestArraysOfLinesAreJoined(t *testing.T) {
 		events(`design_documents = { reports = { `+content+` } }`, force),
 	).converge()
 
-	for _, database := range e.databases() {
-		equal(t, e.status("PUT /"+database+"/a", `{}`), 403)
-		e.do("PUT /"+database+"/a", `{"type":"order","total":5}`)
-		equal(t, e.do("GET /" + database + "/_design/reports/_view/totals")["rows"], []object{{"key": nil, "value": 5}})
+	for _, database := range e.Databases() {
+		equal(t, e.Status("PUT /"+database+"/a", `{}`), 403)
+		e.Do("PUT /"+database+"/a", `{"type":"order","total":5}`)
+		equal(t, e.Do("GET /" + database + "/_design/reports/_view/totals")["rows"], []object{{"key": nil, "value": 5}})
 	}
 }
 
 func TestAnOldDesignDocumentImportsWithAShortWarning(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT /orders/_design/reports", asValue(t, object{
+	e.WithData("orders")
+	e.Do("PUT /orders/_design/reports", asValue(t, object{
 		"lists":        object{"table": "function (head, req) { send('<table>' }"},
 		"templates":    object{"page": strings.Repeat("filler ", 16_000)},
 		"indexes":      []any{},
@@ -79,11 +79,11 @@ func TestAnOldDesignDocumentImportsWithAShortWarning(t *testing.T) {
 	imports := importBlock("cloudant_design_document.reports", "orders:reports")
 
 	e.config(`provider "cloudant" {}`, imports).ok("plan", "-generate-config-out=generated.tf")
-	e.ok("apply").has("1 imported, 0 added, 0 changed")
+	e.ok("apply").Has("1 imported, 0 added, 0 changed")
 	e.settled().
-		has("[unusable_part]", "It is in extra_json", "one more similar warning").
-		lacks("filler")
-	equal(t, e.writes(), []string{})
+		Has("[unusable_part]", "It is in extra_json", "one more similar warning").
+		Lacks("filler")
+	equal(t, e.Writes(), []string{})
 }
 
 func TestOfflineFunctionsTakeAndGiveTerraformValues(t *testing.T) {
@@ -144,7 +144,7 @@ func TestNoFunctionEndsTheProviderUnderAMemoryCap(t *testing.T) {
 		config = append(config, fmt.Sprintf(`output "o%d" { value = provider::cloudant::%s }`, len(config), call))
 		messages = append(messages, message)
 	}
-	e.config(config...).fails("validate").has(messages...).lacks("Plugin did not respond")
+	e.config(config...).fails("validate").Has(messages...).Lacks("Plugin did not respond")
 
 	// The most that is allowed fits under the cap.
 	e.config(`output "rows" {
@@ -154,7 +154,7 @@ func TestNoFunctionEndsTheProviderUnderAMemoryCap(t *testing.T) {
 
 func TestAPlaceFunctionCannotEndTheProvider(t *testing.T) {
 	e := newEstate(t).setenv(memoryCap)
-	e.withData("old")
+	e.WithData("old")
 	e.create("new")
 	e.config(block("migration", "move",
 		`name = "move"`,
@@ -162,5 +162,5 @@ func TestAPlaceFunctionCannotEndTheProvider(t *testing.T) {
 		`targets = ["new"]`,
 		`phase = "copy"`,
 		`place = "function place(doc) { return { id: 'x'.repeat(2 ** 34) }; }"`,
-	)).fails("plan").has(`p:kept`, "it took more than 256 MiB")
+	)).fails("plan").Has(`p:kept`, "it took more than 256 MiB")
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func designDocumentLifecycle(e *estate) lifecycle {
-	e.withData("orders")
+	e.WithData("orders")
 	reducing := func(name, reduce string, result int) stage {
 		path := "/orders/_design/" + name
 		return stage{
@@ -26,8 +26,8 @@ func designDocumentLifecycle(e *estate) lifecycle {
 				}),
 			},
 			server: func() {
-				equal(e.t, e.designs("orders"), []string{"_design/" + name})
-				equal(e.t, e.do("GET " + path + "/_view/v")["rows"], []object{{"key": nil, "value": result}})
+				equal(e.T, e.Designs("orders"), []string{"_design/" + name})
+				equal(e.T, e.Do("GET " + path + "/_view/v")["rows"], []object{{"key": nil, "value": result}})
 			},
 		}
 	}
@@ -40,13 +40,13 @@ func designDocumentLifecycle(e *estate) lifecycle {
 		},
 		updated:   reducing("d", "_count", 1),
 		replaced:  reducing("e", "_count", 1),
-		disappear: func() { e.remove("/orders/_design/e") },
-		destroyed: func() { equal(e.t, e.ids("/orders/_all_docs"), []string{"p:kept"}) },
+		disappear: func() { e.Remove("/orders/_design/e") },
+		destroyed: func() { equal(e.T, e.IDs("/orders/_all_docs"), []string{"p:kept"}) },
 	}
 }
 
 func indexLifecycle(e *estate) lifecycle {
-	e.withData("orders")
+	e.WithData("orders")
 	sorting := func(name, direction string) stage {
 		return stage{
 			attributes: []string{
@@ -63,10 +63,10 @@ func indexLifecycle(e *estate) lifecycle {
 				"partitioned":     knownvalue.Bool(false),
 			},
 			server: func() {
-				equal(e.t, e.designs("orders"), []string{"_design/" + name})
-				used := e.do("POST /orders/_explain", `{"selector":{"type":"order","total":5}}`)["index"].(object)
-				equal(e.t, used["name"], name)
-				equal(e.t, used["def"].(object)["fields"], []object{{"type": direction}, {"total": direction}})
+				equal(e.T, e.Designs("orders"), []string{"_design/" + name})
+				used := e.Do("POST /orders/_explain", `{"selector":{"type":"order","total":5}}`)["index"].(object)
+				equal(e.T, used["name"], name)
+				equal(e.T, used["def"].(object)["fields"], []object{{"type": direction}, {"total": direction}})
 			},
 		}
 	}
@@ -80,14 +80,14 @@ func indexLifecycle(e *estate) lifecycle {
 		},
 		updated:   sorting("i", "desc"),
 		replaced:  sorting("j", "desc"),
-		disappear: func() { e.remove("/orders/_design/j") },
-		destroyed: func() { equal(e.t, e.ids("/orders/_all_docs"), []string{"p:kept"}) },
+		disappear: func() { e.Remove("/orders/_design/j") },
+		destroyed: func() { equal(e.T, e.IDs("/orders/_all_docs"), []string{"p:kept"}) },
 	}
 }
 
 func documentRulesLifecycle(e *estate) lifecycle {
-	e.do("PUT /orders")
-	writeTwoItems := func() int { return e.status("POST /orders", `{"items":[1,2]}`) }
+	e.Do("PUT /orders")
+	writeTwoItems := func() int { return e.Status("POST /orders", `{"items":[1,2]}`) }
 	limiting := func(name string, status int, attributes ...string) stage {
 		return stage{
 			attributes: append(attributes, `database = "orders"`),
@@ -97,8 +97,8 @@ func documentRulesLifecycle(e *estate) lifecycle {
 				"json":              knownvalue.NotNull(),
 			},
 			server: func() {
-				equal(e.t, e.designs("orders"), []string{"_design/" + name})
-				equal(e.t, writeTwoItems(), status)
+				equal(e.T, e.Designs("orders"), []string{"_design/" + name})
+				equal(e.T, writeTwoItems(), status)
 			},
 		}
 	}
@@ -111,10 +111,10 @@ func documentRulesLifecycle(e *estate) lifecycle {
 		},
 		updated:   limiting("document-rules", 403, `max_array_length = 1`),
 		replaced:  limiting("limits", 403, `max_array_length = 1`, `name = "limits"`),
-		disappear: func() { e.remove("/orders/_design/limits") },
+		disappear: func() { e.Remove("/orders/_design/limits") },
 		destroyed: func() {
-			equal(e.t, e.designs("orders"), []string{})
-			equal(e.t, writeTwoItems(), 201)
+			equal(e.T, e.Designs("orders"), []string{})
+			equal(e.T, writeTwoItems(), 201)
 		},
 	}
 }

@@ -7,19 +7,19 @@ import "testing"
 func TestClusterArchiveOnDestroyWaitsForALaggingCopy(t *testing.T) {
 	c := newClustered(t)
 	c.at("2020-01-01").config(clock, orders(c.archiveOnDestroy()), events(c.archiveOnDestroy())).ok("apply")
-	names := c.databases()
+	names := c.Databases()
 	c.lag(0, func() {
 		for _, name := range names {
 			c.insert(name, 100)
 		}
 	})
 
-	c.fails("destroy").has(`Cannot delete database "orders" A copy lags`, "stays: a copy lags")
-	equal(t, c.databases(), names)
+	c.fails("destroy").Has(`Cannot delete database "orders" A copy lags`, "stays: a copy lags")
+	equal(t, c.Databases(), names)
 
 	c.catchUp()
-	c.ok("destroy").lacks(weakerCheck)
-	equal(t, c.databases(), []string{})
+	c.ok("destroy").Lacks(weakerCheck)
+	equal(t, c.Databases(), []string{})
 	c.lostNothing(names...)
 	c.onlyWholeArchives(names...)
 }

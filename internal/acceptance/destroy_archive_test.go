@@ -16,43 +16,43 @@ var restoreLine = regexp.MustCompile(`restore_from = "(\S+)"`)
 func TestArchiveOnDestroy(t *testing.T) {
 	a := withStore(newEstate(t))
 	a.config(orders()).ok("apply")
-	a.withData("orders")
+	a.WithData("orders")
 
 	// It counts only once it has been applied.
-	a.config(orders(a.archiveOnDestroy())).fails("destroy").has("Refusing to destroy data", "archive_on_destroy")
+	a.config(orders(a.archiveOnDestroy())).fails("destroy").Has("Refusing to destroy data", "archive_on_destroy")
 	a.config(orders(a.archiveOnDestroy(), force)).ok("apply")
 
 	a.store.Use(testenv.On(`^PUT `, testenv.Reply(http.StatusForbidden, "")))
-	a.fails("destroy").has(`Cannot delete database "orders"`)
-	a.do("PUT /orders/later", `{}`)
+	a.fails("destroy").Has(`Cannot delete database "orders"`)
+	a.Do("PUT /orders/later", `{}`)
 	a.store.Use()
 
-	output := a.ok("destroy").has("Apply will stop writes to orders (2 documents)", "archived and deleted")
-	equal(t, a.databases(), []string{})
-	a.config(restored("orders", restoreLine.FindStringSubmatch(output.flat())[1])).ok("apply")
-	equal(t, a.ids("/orders/_all_docs"), []string{"later", "p:kept"})
+	output := a.ok("destroy").Has("Apply will stop writes to orders (2 documents)", "archived and deleted")
+	equal(t, a.Databases(), []string{})
+	a.config(restored("orders", restoreLine.FindStringSubmatch(output.Flat())[1])).ok("apply")
+	equal(t, a.IDs("/orders/_all_docs"), []string{"later", "p:kept"})
 }
 
 func TestKilledDestroyIsUndoneOrFinished(t *testing.T) {
 	a := withStore(newEstate(t))
 	a.config(orders(a.archiveOnDestroy())).ok("apply")
-	a.withData("orders")
+	a.WithData("orders")
 	killDestroy := func() {
-		a.proxy.Use(testenv.On(`^DELETE /orders$`, a.KillProvider))
+		a.Proxy.Use(testenv.On(`^DELETE /orders$`, a.KillProvider))
 		a.fails("destroy")
-		a.proxy.Use()
+		a.Proxy.Use()
 	}
 
 	killDestroy()
-	equal(t, a.status("PUT /orders/new", `{}`), http.StatusForbidden)
-	a.converge().has("- fenced = true -> null")
-	a.do("PUT /orders/new", `{}`)
+	equal(t, a.Status("PUT /orders/new", `{}`), http.StatusForbidden)
+	a.converge().Has("- fenced = true -> null")
+	a.Do("PUT /orders/new", `{}`)
 
 	killDestroy()
 	archives := a.archives()
-	a.ok("destroy").has(archives[1])
+	a.ok("destroy").Has(archives[1])
 	equal(t, a.archives(), archives)
-	equal(t, a.databases(), []string{})
+	equal(t, a.Databases(), []string{})
 }
 
 func TestPolicyPackAcceptsArchiveOnDestroy(t *testing.T) {
@@ -71,7 +71,7 @@ func TestPolicyPackAcceptsArchiveOnDestroy(t *testing.T) {
 		block("database", "late", `name = "late"`, `archive_on_destroy = terraform_data.late.output`),
 		block("backup", "local", `database = "safe"`, `archive_url = "file:///backups"`),
 	)
-	verdict.has(
+	verdict.Has(
 		"events would be destroyed with its archive on local disk",
 		"local sets archive_on_destroy to local disk",
 		"archive_on_destroy is not known",

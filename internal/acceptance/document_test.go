@@ -14,43 +14,43 @@ func documentBlock(id string, attributes ...string) string {
 
 // saved reads a file of the workspace.
 func (e *estate) saved(name string) printed {
-	e.t.Helper()
+	e.T.Helper()
 	text, err := os.ReadFile(filepath.Join(e.Dir, name))
-	check(e.t, err)
-	return printed{t: e.t, text: string(text)}
+	check(e.T, err)
+	return printed{T: e.T, Text: string(text)}
 }
 
 func TestASeedIsLeftToTheApplication(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT /orders/earlier", `{"next":"live-value"}`)
+	e.WithData("orders")
+	e.Do("PUT /orders/earlier", `{"next":"live-value"}`)
 	seed := func(id string, next int) string {
 		return documentBlock(id, fmt.Sprintf(`json = jsonencode({ next = %d })`, next), `create_only = true`)
 	}
 	e.config(seed("used", 1), seed("unused", 1), seed("earlier", 1), seed("freed", 1)).ok("apply").
-		has("The document exists already").lacks("live-value")
-	equal(t, e.do("GET /orders/used")["next"], 1)
+		Has("The document exists already").Lacks("live-value")
+	equal(t, e.Do("GET /orders/used")["next"], 1)
 
-	e.edit("/orders/used", object{"next": "live-value"})
-	e.edit("/orders/freed", object{"next": "live-value"})
-	e.writes()
-	e.config(seed("used", 2), seed("unused", 2), seed("earlier", 2), seed("freed", 1)).settled().lacks("live-value")
+	e.Edit("/orders/used", object{"next": "live-value"})
+	e.Edit("/orders/freed", object{"next": "live-value"})
+	e.Writes()
+	e.config(seed("used", 2), seed("unused", 2), seed("earlier", 2), seed("freed", 1)).settled().Lacks("live-value")
 
 	// Taking a document back overwrites nothing that a plan has not shown.
 	e.config(seed("used", 2), seed("unused", 2), seed("earlier", 2), documentBlock("freed", `json = jsonencode({ next = 3 })`))
-	e.ok("apply").has("taken back from the application").lacks("live-value")
-	equal(t, e.writes(), []string{})
-	e.saved("terraform.tfstate").lacks("live-value")
-	e.ok("apply").has(`"live-value" -> 3`)
+	e.ok("apply").Has("taken back from the application").Lacks("live-value")
+	equal(t, e.Writes(), []string{})
+	e.saved("terraform.tfstate").Lacks("live-value")
+	e.ok("apply").Has(`"live-value" -> 3`)
 
-	e.ok("destroy").has("left to the application").lacks("live-value")
-	equal(t, e.ids("/orders/_all_docs"), []string{"earlier", "p:kept", "used"})
+	e.ok("destroy").Has("left to the application").Lacks("live-value")
+	equal(t, e.IDs("/orders/_all_docs"), []string{"earlier", "p:kept", "used"})
 }
 
 func TestAWriteOnlyDocumentIsInNoPlanOrState(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT /orders/old", `{"key":"secret-old"}`)
+	e.WithData("orders")
+	e.Do("PUT /orders/old", `{"key":"secret-old"}`)
 	const key = `variable "key" { ephemeral = true }`
 	const body = `json_wo = jsonencode({ key = var.key })`
 	documents := func(version int) string {
@@ -60,38 +60,38 @@ func TestAWriteOnlyDocumentIsInNoPlanOrState(t *testing.T) {
 			documentBlock("versioned", body, fmt.Sprint("json_wo_version = ", version))
 	}
 	keys := func() []any {
-		return []any{e.do("GET /orders/compared")["key"], e.do("GET /orders/old")["key"], e.do("GET /orders/versioned")["key"]}
+		return []any{e.Do("GET /orders/compared")["key"], e.Do("GET /orders/old")["key"], e.Do("GET /orders/versioned")["key"]}
 	}
 
 	e.setenv("TF_VAR_key=secret-1").config(documents(1))
-	e.fails("apply").has(`id = "_hidden:orders:old"`).lacks("secret-")
-	e.config(documents(1), importBlock("cloudant_document.old", "_hidden:orders:old")).converge().lacks("secret-")
+	e.fails("apply").Has(`id = "_hidden:orders:old"`).Lacks("secret-")
+	e.config(documents(1), importBlock("cloudant_document.old", "_hidden:orders:old")).converge().Lacks("secret-")
 	equal(t, keys(), []string{"secret-1", "secret-1", "secret-1"})
 
-	e.edit("/orders/compared", object{"key": "secret-by-hand"})
-	e.ok("plan", "-out=plan").has("1 to change").lacks("secret-")
-	e.ok("show", "-json", "plan").lacks("secret-")
-	e.edit("/orders/compared", object{"key": "secret-after-the-plan"})
-	e.fails("apply", "plan").has("changed on the server after the plan").lacks("secret-")
+	e.Edit("/orders/compared", object{"key": "secret-by-hand"})
+	e.ok("plan", "-out=plan").Has("1 to change").Lacks("secret-")
+	e.ok("show", "-json", "plan").Lacks("secret-")
+	e.Edit("/orders/compared", object{"key": "secret-after-the-plan"})
+	e.fails("apply", "plan").Has("changed on the server after the plan").Lacks("secret-")
 
-	e.setenv("TF_VAR_key=secret-2").ok("apply").lacks("secret-")
+	e.setenv("TF_VAR_key=secret-2").ok("apply").Lacks("secret-")
 	equal(t, keys(), []string{"secret-2", "secret-2", "secret-1"})
-	e.config(documents(2)).ok("apply").has("1 changed")
+	e.config(documents(2)).ok("apply").Has("1 changed")
 	equal(t, keys(), []string{"secret-2", "secret-2", "secret-2"})
-	e.saved("terraform.tfstate").lacks("secret-")
+	e.saved("terraform.tfstate").Lacks("secret-")
 
-	e.ok("destroy").lacks("secret-")
-	equal(t, e.status("GET /orders/old"), http.StatusNotFound)
+	e.ok("destroy").Lacks("secret-")
+	equal(t, e.Status("GET /orders/old"), http.StatusNotFound)
 	e.config(
 		documentBlock("both", `json = "{}"`, `json_wo = "{}"`),
 		documentBlock("broken", `json_wo = "{\"key\": \"secret-3\""`),
-	).fails("validate").has("Invalid Attribute Combination", "Invalid json_wo").lacks("secret-")
+	).fails("validate").Has("Invalid Attribute Combination", "Invalid json_wo").Lacks("secret-")
 }
 
 func TestDocumentDataSource(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT /orders/a%2Fb+c", `{"z":9007199254740993,"a":[]}`)
+	e.WithData("orders")
+	e.Do("PUT /orders/a%2Fb+c", `{"z":9007199254740993,"a":[]}`)
 	lookup := func(name, database, id, more string) string {
 		return fmt.Sprintf("data \"cloudant_document\" %q {\ndatabase = %q\ndocument_id = %q\n%s\n}\n", name, database, id, more)
 	}
@@ -103,11 +103,11 @@ func TestDocumentDataSource(t *testing.T) {
 		}`,
 	).ok("apply")
 	equal(t, e.output("all"), [][]any{
-		{true, `{"z":9007199254740993,"a":[]}`, e.rev("/orders/a%2Fb+c")},
+		{true, `{"z":9007199254740993,"a":[]}`, e.Rev("/orders/a%2Fb+c")},
 		{false, nil, nil},
 	})
 
 	e.config(lookup("a", "orders", "none", ""), lookup("b", "ordres", "none", "allow_missing = true")).
-		fails("plan").has(`There is no document "none" in "orders"`, "Database does not exist")
-	e.config(lookup("a", "_replicator", "job", "")).fails("validate").has("hold credentials")
+		fails("plan").Has(`There is no document "none" in "orders"`, "Database does not exist")
+	e.config(lookup("a", "_replicator", "job", "")).fails("validate").Has("hold credentials")
 }

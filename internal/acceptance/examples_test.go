@@ -16,9 +16,9 @@ import (
 var examples = filepath.Join(testenv.Root(), "examples")
 
 func (e *estate) copyExample(name, into string) {
-	e.t.Helper()
+	e.T.Helper()
 	example := os.DirFS(filepath.Join(examples, name))
-	check(e.t, os.CopyFS(filepath.Join(e.Dir, into), example))
+	check(e.T, os.CopyFS(filepath.Join(e.Dir, into), example))
 }
 
 func TestRegistryExamplesValidate(t *testing.T) {
@@ -61,9 +61,9 @@ func validateExample(t *testing.T, name string) {
 		e.config(`provider "cloudant" {}`)
 	}
 	if isList {
-		e.ok("validate", "-query").lacks("Warning")
+		e.ok("validate", "-query").Lacks("Warning")
 	}
-	e.ok("validate").lacks("Warning")
+	e.ok("validate").Lacks("Warning")
 
 	if hasImports && !testenv.IsOpenTofu() {
 		check(t, os.Rename(setAside, byID))
@@ -83,7 +83,7 @@ func TestIBMInstanceExamplePlans(t *testing.T) {
 		`resource "terraform_data" "key" { input = { url = "https://127.0.0.1:1", apikey = "key" } }`,
 		`locals { credentials = terraform_data.key.output }`,
 	)
-	e.ok("plan").has("2 to add")
+	e.ok("plan").Has("2 to add")
 }
 
 func TestModules(t *testing.T) {
@@ -92,8 +92,8 @@ func TestModules(t *testing.T) {
 			e := withStore(newEstate(t))
 			e.copyExample("modules/"+name, ".")
 			e.ok("init")
-			e.ok("test").has("3 passed, 0 failed")
-			equal(t, e.databases(), []string{})
+			e.ok("test").Has("3 passed, 0 failed")
+			equal(t, e.Databases(), []string{})
 		})
 	}
 }
@@ -107,7 +107,7 @@ provider "cloudant" {
   username = %q
   password = %q
   now      = var.now
-}`, alias, in.proxy.URL, in.server.Username, in.server.Password)
+}`, alias, in.Proxy.URL, in.Server.Username, in.Server.Password)
 }
 
 func TestReplicatedSeriesModule(t *testing.T) {
@@ -124,7 +124,7 @@ func TestReplicatedSeriesModule(t *testing.T) {
 	)
 	e.copyExample("modules/replicated-series", "module")
 	e.ok("-chdir=module", "init")
-	e.ok("-chdir=module", "test").has("2 passed, 0 failed")
+	e.ok("-chdir=module", "test").Has("2 passed, 0 failed")
 
 	e.config(regionProvider("a", e.estate), regionProvider("b", secondary), `
 variable "now" {}
@@ -142,9 +142,9 @@ module "events" {
   `+totalsView+`
 }`)
 	e.at("2020-01-01").converge()
-	e.withData(expiring)
-	e.eventually("January is copied", func() bool {
-		return secondary.status("GET /"+expiring+"/p:kept") == http.StatusOK
+	e.WithData(expiring)
+	e.Eventually("January is copied", func() bool {
+		return secondary.Status("GET /"+expiring+"/p:kept") == http.StatusOK
 	})
 
 	var replicatingAtFence atomic.Bool
@@ -155,37 +155,37 @@ module "events" {
 		}
 		next.ServeHTTP(w, r)
 	})
-	e.proxy.Use(watch)
-	secondary.proxy.Use(watch)
+	e.Proxy.Use(watch)
+	secondary.Proxy.Use(watch)
 	e.at("2020-02-01").converge()
 	equal(t, replicatingAtFence.Load(), false)
 	equal(t, len(e.archives()), 2)
 
-	e.withData("events_2020_03")
-	e.eventually("March is copied", func() bool {
-		return secondary.status("GET /events_2020_03/p:kept") == http.StatusOK
+	e.WithData("events_2020_03")
+	e.Eventually("March is copied", func() bool {
+		return secondary.Status("GET /events_2020_03/p:kept") == http.StatusOK
 	})
-	design := secondary.do("GET /events_2020_03/_design/app?conflicts=true")
+	design := secondary.Do("GET /events_2020_03/_design/app?conflicts=true")
 	equal(t, design["_conflicts"], nil)
 }
 
 // judgePlan plans a configuration, and runs the policy pack on that plan.
 func judgePlan(e *estate, config ...string) (printed, error) {
-	e.t.Helper()
-	conftest, err := testenv.Tool(e.t.Context(), "conftest")
-	check(e.t, err)
+	e.T.Helper()
+	conftest, err := testenv.Tool(e.T.Context(), "conftest")
+	check(e.T, err)
 	e.config(config...)
 	e.ok("plan", "-out=plan")
-	e.file("plan.json", e.ok("show", "-json", "plan").text)
+	e.file("plan.json", e.ok("show", "-json", "plan").Text)
 
 	pack := filepath.Join(examples, "policy")
-	command := exec.CommandContext(e.t.Context(), conftest, "test", "--no-color",
+	command := exec.CommandContext(e.T.Context(), conftest, "test", "--no-color",
 		"--policy", pack,
 		"--data", filepath.Join(pack, "settings.json"),
 		filepath.Join(e.Dir, "plan.json"),
 	)
 	output, err := command.CombinedOutput()
-	return printed{t: e.t, text: string(output)}, err
+	return printed{T: e.T, Text: string(output)}, err
 }
 
 func TestPolicyPack(t *testing.T) {
@@ -207,7 +207,7 @@ func TestPolicyPack(t *testing.T) {
 		block("database_security", "s", inOrders),
 		events(`retain = 1`, `on_expiry = "archive"`, `archive_url = "s3://b"`, `security = {}`),
 	)
-	verdict.has("0 failures")
+	verdict.Has("0 failures")
 	check(t, err)
 
 	const public = "members = {}\nallow_public = true\n"
@@ -222,7 +222,7 @@ func TestPolicyPack(t *testing.T) {
 		block("database_security", "s", inOrders, public),
 		events(`retain = 1`, deleteExpired, "security = {\n"+public+"}"),
 	)
-	verdict.has(
+	verdict.Has(
 		"raises max_databases",
 		"module.child.cloudant_database.orders sets force_destroy",
 		"force_destroy is not known",
@@ -239,7 +239,7 @@ func TestPolicyPack(t *testing.T) {
 		policyOf("max_databases = local.most"),
 		orders(),
 	)
-	verdict.has("as constants")
+	verdict.Has("as constants")
 	equal(t, err, "exit status 1")
 }
 
@@ -249,7 +249,7 @@ func TestPolicyPackKnowsRetire(t *testing.T) {
 	retire := func(url string) string { return move("retire", fromOld, intoNew, "", "archive_url = "+url) }
 
 	verdict, err := judgePlan(a.estate, retire(`"file:///archives"`))
-	verdict.has("cloudant_migration.move retires its sources", "not to object storage", "2 failures")
+	verdict.Has("cloudant_migration.move retires its sources", "not to object storage", "2 failures")
 	equal(t, err, "exit status 1")
 
 	allowed := strings.NewReplacer(
@@ -258,11 +258,11 @@ func TestPolicyPackKnowsRetire(t *testing.T) {
 	)
 	a.ok("state", "mv", "cloudant_migration.move", "cloudant_migration.users")
 	verdict, err = judgePlan(a.estate, allowed.Replace(retire(`"s3://backups"`)))
-	verdict.has("0 failures")
+	verdict.Has("0 failures")
 	check(t, err)
 
 	late := `resource "terraform_data" "late" { input = "s3://backups" }`
 	verdict, err = judgePlan(a.estate, late, allowed.Replace(retire("terraform_data.late.output")))
-	verdict.has("archive_url is not known", "1 failure")
+	verdict.Has("archive_url is not known", "1 failure")
 	equal(t, err, "exit status 1")
 }

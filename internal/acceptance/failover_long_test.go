@@ -17,5 +17,5 @@ func TestLongReplacingALostPrimary(t *testing.T) {
 	r.ok("state", "rm", "module.events.cloudant_database_series.primary")
 	r.primary = estateOn(t, testenv.Server(t))
 	r.configure(false, totalsView+"\nreplicate_back = true").converge()
-	equal(t, r.primary.ids("/events_2020_01/_all_docs"), r.secondary.ids("/events_2020_01/_all_docs"))
+	equal(t, r.primary.IDs("/events_2020_01/_all_docs"), r.secondary.IDs("/events_2020_01/_all_docs"))
 }

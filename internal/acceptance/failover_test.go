@@ -15,7 +15,7 @@ func TestMovingToAnotherAccount(t *testing.T) {
 	old := estateOn(t, first)
 	e := estateOn(t, second)
 	e.setenv(
-		fmt.Sprintf(`TF_VAR_old={url=%q,username=%q}`, old.proxy.URL, first.Username),
+		fmt.Sprintf(`TF_VAR_old={url=%q,username=%q}`, old.Proxy.URL, first.Username),
 		fmt.Sprintf(`TF_VAR_new={url=%q,username=%q}`, second.URL, second.Username),
 		fmt.Sprintf(`TF_VAR_passwords={old=%q,new=%q}`, first.Password, second.Password),
 	)
@@ -29,16 +29,16 @@ func TestMovingToAnotherAccount(t *testing.T) {
 
 	followGuide(e, "replication.md")
 
-	equal(t, e.ids("/orders/_all_docs"), old.ids("/orders/_all_docs"))
-	equal(t, e.do("GET /orders/_security")["members"], object{"names": []string{"shop"}})
-	equal(t, e.status("GET /_replicator/move-orders"), http.StatusNotFound)
+	equal(t, e.IDs("/orders/_all_docs"), old.IDs("/orders/_all_docs"))
+	equal(t, e.Do("GET /orders/_security")["members"], object{"names": []string{"shop"}})
+	equal(t, e.Status("GET /_replicator/move-orders"), http.StatusNotFound)
 	e.file("shop/provider.tf", "")
-	e.ok("-chdir=shop", "plan", "-detailed-exitcode").lacks("Warning")
+	e.ok("-chdir=shop", "plan", "-detailed-exitcode").Lacks("Warning")
 }
 
 func TestAnOfflineAccountIsLeftAlone(t *testing.T) {
 	e := newEstate(t)
-	e.withData("source")
+	e.WithData("source")
 	const provider = `
 variable "offline" { ephemeral = true }
 provider "cloudant" { offline = var.offline }`
@@ -52,18 +52,18 @@ provider "cloudant" { offline = var.offline }`
 			block("document", "seed", inOrders, `document_id = "seed"`, "json = "+body),
 			block("database_security", "orders", inOrders),
 			block("user", "ann", `name = "ann"`, `password_wo = "secret"`),
-			e.replication("copy", "source", "copy", e.server.Password, `create_target = true`),
+			e.replication("copy", "source", "copy", e.Server.Password, `create_target = true`),
 		)
 	}
 	everything(`jsonencode({ a = 1 })`).setenv("TF_VAR_offline=false").ok("apply")
 	e.ok("plan", "-destroy", "-target=cloudant_user.ann", "-out=plan")
 
-	e.setenv("TF_VAR_offline=true").proxy.Requests()
+	e.setenv("TF_VAR_offline=true").Proxy.Requests()
 	everything(`"{ \"a\": 1.0 }"`).settled()
-	e.fails("apply", "plan").has("The account is offline")
-	e.fails("plan", "-replace=cloudant_index.total").has("The account is offline")
-	e.fails("destroy").has("The account is offline")
-	equal(t, e.proxy.Requests(), []string{})
+	e.fails("apply", "plan").Has("The account is offline")
+	e.fails("plan", "-replace=cloudant_index.total").Has("The account is offline")
+	e.fails("destroy").Has("The account is offline")
+	equal(t, e.Proxy.Requests(), []string{})
 }
 
 // regions is the module replicated-series on two servers. The replicator too reaches the primary through its proxy.
@@ -84,7 +84,7 @@ func newRegions(t *testing.T) regions {
 }
 
 func (r regions) configure(offline bool, attributes string) *estate {
-	primary, secondary := r.primary.server, r.secondary.server
+	primary, secondary := r.primary.Server, r.secondary.Server
 	return r.config(`variable "now" {}`, regionProvider("b", r.secondary), fmt.Sprintf(`
 provider "cloudant" {
   alias    = "a"
@@ -106,38 +106,38 @@ module "events" {
   %[9]s
 }
 output "current" { value = module.events.current }`,
-		r.primary.proxy.URL, primary.Username, primary.Password,
+		r.primary.Proxy.URL, primary.Username, primary.Password,
 		secondary.URL, secondary.Username, secondary.Password,
 		offline, r.url(), attributes,
 	))
 }
 
 func (r regions) takePrimaryDown() {
-	r.primary.proxy.Use(testenv.Reset)
-	r.primary.proxy.CloseClientConnections()
+	r.primary.Proxy.Use(testenv.Reset)
+	r.primary.Proxy.CloseClientConnections()
 }
 
 func TestFailingOverAndBack(t *testing.T) {
 	r := newRegions(t)
 	r.configure(false, totalsView).at("2020-01-01").ok("apply")
-	r.primary.withData("events_2020_01")
-	r.eventually("January is copied", func() bool {
-		return r.secondary.status("GET /events_2020_01/p:kept") == http.StatusOK
+	r.primary.WithData("events_2020_01")
+	r.Eventually("January is copied", func() bool {
+		return r.secondary.Status("GET /events_2020_01/p:kept") == http.StatusOK
 	})
 
 	r.takePrimaryDown()
-	r.fails("plan").has("Cannot read cloudant_database_series")
+	r.fails("plan").Has("Cannot read cloudant_database_series")
 	r.configure(true, totalsView).settled()
-	r.configure(true, countsView).fails("plan").has("The account is offline")
+	r.configure(true, countsView).fails("plan").Has("The account is offline")
 	r.configure(true, totalsView).at("2020-03-01").converge()
 	equal(t, r.output("current"), "events_2020_03")
-	equal(t, r.primary.databases(), []string{"events_2020_01", "events_2020_02"})
-	equal(t, r.secondary.databases(), []string{"events_2020_02", "events_2020_03", "events_2020_04"})
+	equal(t, r.primary.Databases(), []string{"events_2020_01", "events_2020_02"})
+	equal(t, r.secondary.Databases(), []string{"events_2020_02", "events_2020_03", "events_2020_04"})
 	r.secondary.addNumbered("events_2020_03", 600)
 
-	r.primary.proxy.Use()
+	r.primary.Proxy.Use()
 	r.configure(false, totalsView+"\nreplicate_back = true").converge()
-	equal(t, r.primary.databases(), r.secondary.databases())
-	equal(t, r.primary.ids("/events_2020_03/_all_docs"), r.secondary.ids("/events_2020_03/_all_docs"))
+	equal(t, r.primary.Databases(), r.secondary.Databases())
+	equal(t, r.primary.IDs("/events_2020_03/_all_docs"), r.secondary.IDs("/events_2020_03/_all_docs"))
 	equal(t, len(r.archives()), 2)
 }

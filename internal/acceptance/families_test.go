@@ -17,7 +17,7 @@ func eachOf(names []string) string {
 
 // familyFindings audits the account from a workspace of its own.
 func familyFindings(e *estate) any {
-	auditor := estateOn(e.t, e.server)
+	auditor := estateOn(e.T, e.Server)
 	auditor.config(`data "cloudant_audit" "all" { exclude_rules = ["custom_reduce", "deprecated_feature", "nondeterministic_map", "unusable_part"] }
 output "found" { value = [for f in data.cloudant_audit.all.findings : "${f.rule} ${f.database} ${f.figure}"] }`).ok("apply")
 	return auditor.output("found")
@@ -31,11 +31,11 @@ func TestIDsMakeAFamilyWithNoWordForAnOwner(t *testing.T) {
 			`name = "orders_${each.key}"`,
 		)...)
 	}
-	e.config(tenants(200)).fails("plan").has("Database per user [per_user_database]", "named orders_*")
+	e.config(tenants(200)).fails("plan").Has("Database per user [per_user_database]", "named orders_*")
 	e.config(tenants(10, `exempt = { per_user_database = "old" }`), block("database", "preview", `name = "users-4be19a7"`)).ok("apply")
 	equal(t, familyFindings(e), []string{"per_user_database orders_* 10"})
 	e.config(tenants(10)).converge()
-	e.config(tenants(10, "partitioned = true")).converge().has("10 added, 0 changed, 10 destroyed")
+	e.config(tenants(10, "partitioned = true")).converge().Has("10 added, 0 changed, 10 destroyed")
 }
 
 func TestASharedDesignMakesAFamily(t *testing.T) {
@@ -48,18 +48,18 @@ func TestASharedDesignMakesAFamily(t *testing.T) {
 	index := block("index", "each", inEach, `fields = ["type"]`)
 	ownDesign := block("design_document", "each", inEach, `views = { v = { map = "function (doc) { emit(doc['${each.key}']); }" } }`)
 
-	e.config(databases(25), design).fails("plan").has("[per_user_database]", "25 databases named orders_* that have the same indexes")
-	e.config(databases(25), index).fails("plan").has("[per_user_database]")
+	e.config(databases(25), design).fails("plan").Has("[per_user_database]", "25 databases named orders_* that have the same indexes")
+	e.config(databases(25), index).fails("plan").Has("[per_user_database]")
 	e.config(databases(25), ownDesign).ok("plan")
 	e.config(block("database_series", "each", eachOf(firms[:25]), `prefix = "orders_${each.key}"`, `period = "year"`, seriesViews)).
-		fails("plan").has("[per_user_database]")
+		fails("plan").Has("[per_user_database]")
 
 	// Databases that exist may get one design, but no more may join them.
 	e.config(databases(25)).ok("apply")
 	equal(t, familyFindings(e), []string{})
 	e.config(databases(25), index).converge()
 	equal(t, familyFindings(e), []string{"per_user_database orders_* 25"})
-	e.config(databases(26), index).fails("plan").has(`"orders_piedpiper" is one of at least`)
+	e.config(databases(26), index).fails("plan").Has(`"orders_piedpiper" is one of at least`)
 	e.config(databases(26, `exempt = { per_user_database = "contract" }`), index).ok("plan")
 }
 
@@ -83,7 +83,7 @@ module "shop" {
 		block("database", "copies", `for_each = cloudant_database.users`, `name = "copy_${each.key}"`),
 		block("database", "logins", `count = var.enable_users ? 1 : 0`, `name = "logins"`),
 	)
-	verdict.has(
+	verdict.Has(
 		"cloudant_database.orders is a database for each of var.tenants",
 		"cloudant_database.carts is a database for each of var.tenants",
 		"module.shop.cloudant_database.orders is a database for each of local.customer_ids",
@@ -93,6 +93,6 @@ module "shop" {
 
 	e.ok("apply")
 	verdict, err = judgePlan(e, inputs, block("database", "orders", `for_each = toset(var.tenants)`, `name = "orders_${each.key}"`))
-	verdict.has("0 failures")
+	verdict.Has("0 failures")
 	check(t, err)
 }

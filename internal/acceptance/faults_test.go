@@ -51,8 +51,8 @@ type faultRun struct {
 func newFaultRun(t *testing.T, seed int) *faultRun {
 	t.Helper()
 	c := clusteredEstate(t)
-	iam := &testenv.IAM{Server: c.server}
-	c.setenv(iam.Environment(c.proxy.URL)...)
+	iam := &testenv.IAM{Server: c.Server}
+	c.setenv(iam.Environment(c.Proxy.URL)...)
 	c.setenv("CLOUDANT_MAX_RETRIES=3", "CLOUDANT_RETRY_INTERVAL=1")
 	run := &faultRun{
 		chaos: &chaos{
@@ -78,7 +78,7 @@ func (r *faultRun) shop(view string, more ...string) string {
 
 // liveUntilTheExpiry creates the estate, changes its views, and rolls its series.
 func (r *faultRun) liveUntilTheExpiry() {
-	r.t.Helper()
+	r.T.Helper()
 	r.at("2020-01-01")
 	if r.draw(3) == 0 {
 		r.createWhileANodeIsAway()
@@ -95,15 +95,15 @@ func (r *faultRun) liveUntilTheExpiry() {
 	r.at("2020-02-01")
 	faults := []nodeFault{nodeStops, nodeReturns, nodeLags, nodeLags}
 	r.step("apply", r.shop(countsView), faults[r.draw(len(faults))])
-	equal(r.t, r.databases(), append(months("2020_02", "2020_03"), "orders"))
+	equal(r.T, r.Databases(), append(months("2020_02", "2020_03"), "orders"))
 }
 
 // createWhileANodeIsAway creates and fills the estate, and then applies it unchanged through a node that knows none of it.
 func (r *faultRun) createWhileANodeIsAway() {
-	r.t.Helper()
+	r.T.Helper()
 	number := r.draw(len(r.cluster.Nodes))
 	r.config(r.shop(totalsView))
-	r.proxy.Use(r.iam.Layer, r.shards)
+	r.Proxy.Use(r.iam.Layer, r.shards)
 	r.lag(number, func() {
 		r.ok("apply")
 		r.insert("orders", 20)
@@ -111,19 +111,19 @@ func (r *faultRun) createWhileANodeIsAway() {
 	})
 
 	nodes := []testenv.Layer{passOn, testenv.HideNodes}[r.draw(2)]
-	r.proxy.Use(r.iam.Layer, r.shards, nodes, r.cluster.Nodes[number].Only())
-	r.proxy.Requests()
+	r.Proxy.Use(r.iam.Layer, r.shards, nodes, r.cluster.Nodes[number].Only())
+	r.Proxy.Requests()
 	r.runTraced("apply")
 	r.createdNothing()
 	r.catchUp()
 }
 
 func (r *faultRun) restoreAndDestroy() {
-	r.t.Helper()
+	r.T.Helper()
 	keys := r.archivesOf(expiring)
 	newest := keys[len(keys)-1]
 	manifest := r.read(strings.Replace(newest, ".jsonl.gz", ".manifest.json", 1))
-	printed{r.t, string(manifest)}.has(fmt.Sprintf("%x", sha256.Sum256(r.read(newest))))
+	printed{T: r.T, Text: string(manifest)}.Has(fmt.Sprintf("%x", sha256.Sum256(r.read(newest))))
 
 	config := r.shop(countsView, force) + r.restoredFrom("copy", newest)
 	r.inUse = []string{"orders", "events_2020_02"}
@@ -133,7 +133,7 @@ func (r *faultRun) restoreAndDestroy() {
 
 	r.inUse = nil
 	r.step("destroy", config, r.rareNodeFault())
-	equal(r.t, r.databases(), []string{})
+	equal(r.T, r.Databases(), []string{})
 }
 
 // rareNodeFault leaves the nodes alone more often than not, since each restart takes a second or two.
@@ -147,8 +147,8 @@ func (r *faultRun) rareNodeFault() nodeFault {
 
 // step runs a command under faults, while the application writes. Once the faults are over, it must succeed.
 func (r *faultRun) step(command, config string, fault nodeFault) {
-	r.t.Helper()
-	r.t.Logf("%s, where %s", command, fault)
+	r.T.Helper()
+	r.T.Logf("%s, where %s", command, fault)
 	r.config(config)
 	nodeEvent, nodeSettled := r.disturb(fault, func() {
 		for _, database := range r.inUse {
@@ -166,18 +166,18 @@ func (r *faultRun) step(command, config string, fault nodeFault) {
 
 	r.earlier = map[string]*httptest.ResponseRecorder{}
 	r.justWritten = map[string]bool{}
-	r.proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
+	r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
 	r.store.Use(r.sometimes(r.networkFaults()...))
 	finished := r.runTraced(command)
 
-	r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
+	r.Proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
 	r.store.Use()
 	// A kill usually ends the first run early. This one meets the node's fault alone.
 	if !finished && fault != noNodeFault {
 		r.runTraced(command)
 	}
 	stopWriting()
-	r.proxy.Use(inFlight, r.iam.Layer, r.shards)
+	r.Proxy.Use(inFlight, r.iam.Layer, r.shards)
 	defer land()
 	nodeSettled()
 	if fault != noNodeFault {
@@ -188,31 +188,31 @@ func (r *faultRun) step(command, config string, fault nodeFault) {
 
 // runTraced reports whether a command succeeded. Either way, it must print no secret and not crash.
 func (r *faultRun) runTraced(command string) bool {
-	r.t.Helper()
-	traced := r.Command(r.t.Context(), command)
+	r.T.Helper()
+	traced := r.Command(r.T.Context(), command)
 	traced.Env = append(traced.Env, "TF_LOG=TRACE", "TF_LOG_PATH=trace.log")
 	output, runErr := traced.CombinedOutput()
-	r.t.Logf("%s under faults: %v\n%s", command, runErr, output)
+	r.T.Logf("%s under faults: %v\n%s", command, runErr, output)
 
 	tracePath := filepath.Join(r.Dir, "trace.log")
 	trace, err := os.ReadFile(tracePath)
-	check(r.t, err)
-	check(r.t, os.Remove(tracePath))
-	for _, secret := range []string{testenv.APIKey, testenv.TokenPrefix, r.s3.SecretAccessKey, r.server.Password} {
+	check(r.T, err)
+	check(r.T, os.Remove(tracePath))
+	for _, secret := range []string{testenv.APIKey, testenv.TokenPrefix, r.s3.SecretAccessKey, r.Server.Password} {
 		if bytes.Contains(trace, []byte(secret)) || bytes.Contains(output, []byte(secret)) {
-			r.t.Fatalf("%s was printed", secret)
+			r.T.Fatalf("%s was printed", secret)
 		}
 	}
-	printed{r.t, string(output)}.lacks("panic:", "bug in the provider")
+	printed{T: r.T, Text: string(output)}.Lacks("panic:", "bug in the provider")
 	return runErr == nil
 }
 
 // checkEstate wants nothing left to do, nothing left over, and every acknowledged revision.
 func (r *faultRun) checkEstate() {
-	r.t.Helper()
+	r.T.Helper()
 	r.settled()
-	for _, name := range r.databases() {
-		printed{r.t, fmt.Sprint(r.designs(name))}.lacks("fence", "staged")
+	for _, name := range r.Databases() {
+		printed{T: r.T, Text: fmt.Sprint(r.Designs(name))}.Lacks("fence", "staged")
 	}
 	r.lostNothing("orders", expiring, "events_2020_02", "copy")
 }

@@ -19,33 +19,33 @@ func TestClusterNodeThatWasAwayEmptiesNothing(t *testing.T) {
 	c.at("2020-01-01").config(estate, orders(force))
 	c.lag(2, func() {
 		c.ok("apply")
-		c.do("PUT /made_by_hand")
-		for _, name := range c.databases() {
+		c.Do("PUT /made_by_hand")
+		for _, name := range c.Databases() {
 			c.insert(name, 5)
 		}
 	})
-	all := c.databases()
-	c.proxy.Requests()
+	all := c.Databases()
+	c.Proxy.Requests()
 
-	c.proxy.Use(away.Only())
-	c.fails("apply").has(`"shop_0" is not gone`, `"orders" is not gone`, "Cannot read cloudant_database_series")
-	c.config(withProvider(estate, `recreate_missing = ["*"]`), orders(force)).fails("apply").has("is not gone")
-	c.fails("destroy").has("is not gone")
+	c.Proxy.Use(away.Only())
+	c.fails("apply").Has(`"shop_0" is not gone`, `"orders" is not gone`, "Cannot read cloudant_database_series")
+	c.config(withProvider(estate, `recreate_missing = ["*"]`), orders(force)).fails("apply").Has("is not gone")
+	c.fails("destroy").Has("is not gone")
 	err := c.freshClient().CreateDatabase(t.Context(), "made_by_hand", cloudant.Layout{})
 	equal(t, cloudant.IsExists(err), true)
 	c.createdNothing()
 
 	// Cloudant lets no node be asked. The state has these as empty, which is not enough.
-	c.proxy.Use(testenv.HideNodes, away.Only())
-	c.config(estate, orders(force)).fails("apply").has("The database shop_0 is gone", "does not let each node be asked")
+	c.Proxy.Use(testenv.HideNodes, away.Only())
+	c.config(estate, orders(force)).fails("apply").Has("The database shop_0 is gone", "does not let each node be asked")
 	c.createdNothing()
 
 	check(t, c.cluster.CutOff(t.Context(), away))
-	c.proxy.Use(away.Only())
-	c.fails("apply").has("only 1 of the cluster's 3 nodes answer")
+	c.Proxy.Use(away.Only())
+	c.fails("apply").Has("only 1 of the cluster's 3 nodes answer")
 	c.createdNothing()
 
-	c.proxy.Use()
+	c.Proxy.Use()
 	c.catchUp()
 	c.settled()
 	c.lostNothing(all...)
@@ -55,12 +55,12 @@ func TestClusterCreatesAnEmptyDatabaseAgainOnceAMajorityConfirms(t *testing.T) {
 	c := newClustered(t)
 	c.config(orders()).ok("apply")
 	c.cluster.Nodes[0].Kill()
-	c.do("DELETE /orders")
+	c.Do("DELETE /orders")
 
-	c.proxy.Use(testenv.HideNodes)
-	c.fails("plan").has(ordersIsGone, "It held 0 documents")
-	c.proxy.Use()
-	c.ok("apply").has("1 added")
+	c.Proxy.Use(testenv.HideNodes)
+	c.fails("plan").Has(ordersIsGone, "It held 0 documents")
+	c.Proxy.Use()
+	c.ok("apply").Has("1 added")
 }
 
 func TestClusterNotesAreReadFromEveryCopyAndWrittenToAMajority(t *testing.T) {
@@ -72,7 +72,7 @@ func TestClusterNotesAreReadFromEveryCopyAndWrittenToAMajority(t *testing.T) {
 	}
 	c.lag(0, func() {
 		c.lag(1, func() {
-			printed{t, fmt.Sprint(write())}.has("fewer than half of the copies stored it")
+			printed{T: t, Text: fmt.Sprint(write())}.Has("fewer than half of the copies stored it")
 		})
 	})
 
@@ -88,8 +88,8 @@ func TestClusterNotesAreReadFromEveryCopyAndWrittenToAMajority(t *testing.T) {
 	c.cluster.Nodes[1].Kill()
 	c.at("2020-02-01").fails("apply")
 	c.catchUp()
-	c.ok("apply").has("A restored database was not expired")
-	c.do("GET /" + expiring)
+	c.ok("apply").Has("A restored database was not expired")
+	c.Do("GET /" + expiring)
 }
 
 func TestClusterMemberDriftShowsInTheFirstPlan(t *testing.T) {
@@ -98,11 +98,11 @@ func TestClusterMemberDriftShowsInTheFirstPlan(t *testing.T) {
 	c.catchUp()
 	c.ok("apply", "-refresh-only")
 	c.lag(1, func() {
-		for _, name := range c.databases() {
-			c.edit("/"+name+"/_design/reports", object{"views": object{}})
+		for _, name := range c.Databases() {
+			c.Edit("/"+name+"/_design/reports", object{"views": object{}})
 		}
 	})
 
-	c.proxy.Use(c.cluster.Nodes[1].Only())
-	equal(t, strings.Count(c.ok("plan").text, "_design/reports differs"), 9)
+	c.Proxy.Use(c.cluster.Nodes[1].Only())
+	equal(t, strings.Count(c.ok("plan").Text, "_design/reports differs"), 9)
 }

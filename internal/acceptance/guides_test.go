@@ -107,7 +107,7 @@ func (m *guideModule) has(pattern *regexp.Regexp) bool {
 }
 
 func (m *guideModule) save(e *estate, folder string) {
-	e.t.Helper()
+	e.T.Helper()
 	for name, text := range m.files {
 		e.file(filepath.Join(folder, name), text)
 	}
@@ -204,14 +204,14 @@ func TestGuidesValidate(t *testing.T) {
 
 // validateModules fails on each error that the guide does not quote. The keys are the modules' folders.
 func validateModules(e *estate, modules map[string]*guideModule) {
-	e.t.Helper()
+	e.T.Helper()
 	e.ok("init")
 	arguments := []string{"validate", "-json"}
 	if queries, _ := filepath.Glob(filepath.Join(e.Dir, "*.tfquery.hcl")); len(queries) > 0 {
 		arguments = append(arguments, "-query")
 	}
 	// The command fails on the quoted errors too, so its report decides.
-	output, _ := e.Run(e.t.Context(), arguments...)
+	output, _ := e.Run(e.T.Context(), arguments...)
 	var report struct {
 		Diagnostics []struct {
 			Severity string
@@ -221,16 +221,16 @@ func validateModules(e *estate, modules map[string]*guideModule) {
 		}
 	}
 	if err := json.Unmarshal([]byte(output), &report); err != nil {
-		e.t.Fatalf("%v:\n%s", err, output)
+		e.T.Fatalf("%v:\n%s", err, output)
 	}
 	for _, found := range report.Diagnostics {
 		module := modules[filepath.Dir(found.Range.Filename)]
 		switch {
 		case found.Severity != "error":
 		case module == nil:
-			e.t.Errorf("%s: %s: %s", found.Range.Filename, found.Summary, found.Detail)
+			e.T.Errorf("%s: %s: %s", found.Range.Filename, found.Summary, found.Detail)
 		case !strings.Contains(module.quoted, "Error: "+found.Summary):
-			e.t.Errorf("%s: %s: %s", module.place, found.Summary, found.Detail)
+			e.T.Errorf("%s: %s: %s", module.place, found.Summary, found.Detail)
 		}
 	}
 }
@@ -272,15 +272,15 @@ func startWithUsers(e *estate) {
 	startWithProvider(withStore(e).estate)
 	for _, name := range []string{"userdb-1001", "userdb-1002"} {
 		e.create(name)
-		e.do("PUT /"+name+"/settings", `{"theme":"dark"}`)
+		e.Do("PUT /"+name+"/settings", `{"theme":"dark"}`)
 	}
 }
 
 // followGuide saves a guide's named blocks and runs its console blocks, in order.
 func followGuide(e *estate, name string) {
-	e.t.Helper()
+	e.T.Helper()
 	commands := 0
-	for _, b := range readGuide(e.t, name) {
+	for _, b := range readGuide(e.T, name) {
 		if b.file != "" {
 			e.file(b.file, b.text)
 		}
@@ -291,35 +291,35 @@ func followGuide(e *estate, name string) {
 			line, quoted, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
 			output, err := typeCommand(e, line)
 			if (err != nil) != strings.Contains(quoted, "Error: ") {
-				e.t.Fatalf("%s: %s ended with the error %v:\n%s", b.place, line, err, output)
+				e.T.Fatalf("%s: %s ended with the error %v:\n%s", b.place, line, err, output)
 			}
 			if missing := missingQuote(output, quoted); missing != "" {
-				e.t.Errorf("%s: %s did not print %q:\n%s", b.place, line, missing, output)
+				e.T.Errorf("%s: %s did not print %q:\n%s", b.place, line, missing, output)
 			}
 			commands++
 		}
 	}
 	if commands == 0 {
-		e.t.Fatalf("%s has no commands", name)
+		e.T.Fatalf("%s has no commands", name)
 	}
 }
 
 // typeCommand runs a line of shell in the workspace, where terraform is the CLI under test.
 func typeCommand(e *estate, line string) (string, error) {
 	script := fmt.Sprintf("terraform() { %q \"$@\"; }\n%s", e.Program, line)
-	command := exec.CommandContext(e.t.Context(), "sh", "-ec", script)
+	command := exec.CommandContext(e.T.Context(), "sh", "-ec", script)
 	command.Dir = e.Dir
-	command.Env = e.Command(e.t.Context()).Env
+	command.Env = e.Command(e.T.Context()).Env
 	output, err := command.CombinedOutput()
-	e.t.Logf("$ %s\n%s", line, output)
+	e.T.Logf("$ %s\n%s", line, output)
 	return string(output), err
 }
 
 // missingQuote returns the first part of the quoted text that is not in its place in the output.
 func missingQuote(output, quoted string) string {
-	rest := strings.ReplaceAll(printed{text: output}.flat(), "OpenTofu", "Terraform")
+	rest := strings.ReplaceAll(printed{Text: output}.Flat(), "OpenTofu", "Terraform")
 	for part := range strings.SplitSeq(quoted, "...") {
-		part = printed{text: part}.flat()
+		part = printed{Text: part}.Flat()
 		_, after, found := strings.Cut(rest, part)
 		if !found {
 			return part

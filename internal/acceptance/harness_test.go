@@ -2,29 +2,31 @@ package acceptance
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"net/http"
-	"net/url"
-	"reflect"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+type (
+	object  = map[string]any
+	printed = expect.Printed
+)
+
+var (
+	check  = expect.NoError
+	equal  = expect.Equal
+	failed = expect.Failure
+)
+
 // estate is one user's workspace, and an account behind a proxy.
 type estate struct {
 	*testenv.Workspace
-	t      *testing.T
-	server *testenv.CouchDB
-	proxy  *testenv.Proxy
+	*testenv.Account
 	inited bool
 }
 
@@ -36,13 +38,11 @@ func newEstate(t *testing.T) *estate {
 
 func estateOn(t *testing.T, server *testenv.CouchDB) *estate {
 	t.Helper()
-	proxy := testenv.ProxyFor(t, server.URL)
-	env := append(server.Environment(proxy.URL), "CLOUDANT_MAX_RETRIES=2")
+	account := testenv.AccountOn(t, server)
+	env := append(server.Environment(account.Proxy.URL), "CLOUDANT_MAX_RETRIES=2")
 	return &estate{
 		Workspace: testenv.SharedCLI(t).In(t.TempDir(), env...),
-		t:         t,
-		server:    server,
-		proxy:     proxy,
+		Account:   account,
 	}
 }
 
@@ -50,7 +50,7 @@ func estateOn(t *testing.T, server *testenv.CouchDB) *estate {
 func offline(t *testing.T) *estate {
 	t.Helper()
 	t.Parallel()
-	return &estate{Workspace: testenv.SharedCLI(t).In(t.TempDir()), t: t}
+	return &estate{Workspace: testenv.SharedCLI(t).In(t.TempDir()), Account: &testenv.Account{T: t}}
 }
 
 func needsTerraform(t *testing.T) {
@@ -60,120 +60,14 @@ func needsTerraform(t *testing.T) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// equal compares values, whether they were written in Go or decoded from JSON.
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if !sameValue(got, want) {
-		t.Fatalf("\ngot  %#v\nwant %#v", plainValue(got), plainValue(want))
-	}
-}
-
-func sameValue(a, b any) bool {
-	return reflect.DeepEqual(plainValue(a), plainValue(b))
-}
-
-// plainValue converts a value to the types of decoded JSON. A nil slice or map
-// becomes an empty one, and an error becomes its text.
-func plainValue(value any) any {
-	if err, ok := value.(error); ok {
-		return err.Error()
-	}
-	switch v := reflect.ValueOf(value); {
-	case v.CanInt():
-		return float64(v.Int())
-	case v.CanUint():
-		return float64(v.Uint())
-	case v.Kind() == reflect.String:
-		return v.String()
-	case v.Kind() == reflect.Slice:
-		items := []any{}
-		for _, item := range v.Seq2() {
-			items = append(items, plainValue(item.Interface()))
-		}
-		return items
-	case v.Kind() == reflect.Map:
-		members := object{}
-		for key, member := range v.Seq2() {
-			members[fmt.Sprint(key)] = plainValue(member.Interface())
-		}
-		return members
-	default:
-		return value
-	}
-}
-
-func TestEqualComparesValues(t *testing.T) {
-	for _, test := range []struct {
-		a, b any
-		same bool
-	}{
-		{a: 7, b: 7.0, same: true},
-		{a: []string{"a", "b"}, b: []any{"a", "b"}, same: true},
-		{a: []string(nil), b: []string{}, same: true},
-		{a: map[string][]int{"a": nil, "b": {1}}, b: object{"a": []any{}, "b": []any{1.0}}, same: true},
-		{a: errors.New("exit status 1"), b: "exit status 1", same: true},
-		{a: nil, b: nil, same: true},
-
-		{a: []string{"a b"}, b: []string{"a", "b"}},
-		{a: []string{"a", "b"}, b: []string{"b", "a"}},
-		{a: []string{""}, b: []string{}},
-		{a: "1", b: 1},
-		{a: "true", b: true},
-		{a: nil, b: []string{}},
-		{a: object{"a": nil}, b: object{}},
-		{a: errors.New("one"), b: errors.New("another")},
-		{a: printed{text: "one"}, b: printed{text: "another"}},
-	} {
-		if sameValue(test.a, test.b) != test.same {
-			t.Errorf("%#v and %#v: want same to be %t", test.a, test.b, test.same)
-		}
-	}
-}
-
-// printed is a command's output.
-type printed struct {
-	t    *testing.T
-	text string
-}
-
-// flat undoes the CLI's line wrapping.
-func (p printed) flat() string { return strings.Join(strings.Fields(p.text), " ") }
-
-func (p printed) has(phrases ...string) printed {
-	p.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(p.flat(), phrase) {
-			p.t.Fatalf("%q is missing from:\n%s", phrase, p.text)
-		}
-	}
-	return p
-}
-
-func (p printed) lacks(phrases ...string) printed {
-	p.t.Helper()
-	for _, phrase := range phrases {
-		if strings.Contains(p.flat(), phrase) {
-			p.t.Fatalf("%q should not be in:\n%s", phrase, p.text)
-		}
-	}
-	return p
-}
-
 func (e *estate) file(name, text string) {
-	e.t.Helper()
-	check(e.t, e.Write(name, text))
+	e.T.Helper()
+	check(e.T, e.Write(name, text))
 }
 
 // config replaces the configuration.
 func (e *estate) config(parts ...string) *estate {
-	e.t.Helper()
+	e.T.Helper()
 	e.file("main.tf", testenv.RequiredProviders+strings.Join(parts, "\n"))
 	if !e.inited {
 		e.inited = true
@@ -183,31 +77,31 @@ func (e *estate) config(parts ...string) *estate {
 }
 
 func (e *estate) ok(arguments ...string) printed {
-	e.t.Helper()
-	output, err := e.Run(e.t.Context(), arguments...)
-	check(e.t, err)
-	e.t.Logf("%s\n%.6000s", arguments, output)
-	return printed{t: e.t, text: output}
+	e.T.Helper()
+	output, err := e.Run(e.T.Context(), arguments...)
+	check(e.T, err)
+	e.T.Logf("%s\n%.6000s", arguments, output)
+	return printed{T: e.T, Text: output}
 }
 
 func (e *estate) fails(arguments ...string) printed {
-	e.t.Helper()
-	output, err := e.Run(e.t.Context(), arguments...)
+	e.T.Helper()
+	output, err := e.Run(e.T.Context(), arguments...)
 	if err == nil {
-		e.t.Fatalf("%s should have failed:\n%s", arguments, output)
+		e.T.Fatalf("%s should have failed:\n%s", arguments, output)
 	}
-	e.t.Logf("%s\n%.6000s", arguments, output)
-	return printed{t: e.t, text: output}.lacks("panic:", "bug in the provider")
+	e.T.Logf("%s\n%.6000s", arguments, output)
+	return printed{T: e.T, Text: output}.Lacks("panic:", "bug in the provider")
 }
 
 func (e *estate) settled() printed {
-	e.t.Helper()
+	e.T.Helper()
 	return e.ok("plan", "-detailed-exitcode")
 }
 
 // converge applies, and checks that nothing is left to do.
 func (e *estate) converge() printed {
-	e.t.Helper()
+	e.T.Helper()
 	output := e.ok("apply")
 	e.settled()
 	return output
@@ -228,110 +122,10 @@ provider "cloudant" { now = var.now }
 `
 
 func (e *estate) output(name string) any {
-	e.t.Helper()
+	e.T.Helper()
 	var value any
-	check(e.t, json.Unmarshal([]byte(e.ok("output", "-json", name).text), &value))
+	check(e.T, json.Unmarshal([]byte(e.ok("output", "-json", name).Text), &value))
 	return value
-}
-
-type object = map[string]any
-
-// do goes straight to the server.
-func (e *estate) do(request string, body ...string) object {
-	e.t.Helper()
-	var result any
-	check(e.t, e.server.Do(e.t.Context(), request, []byte(strings.Join(body, "")), &result))
-	reply, _ := result.(object)
-	return reply
-}
-
-func (e *estate) status(request string, body ...string) int {
-	e.t.Helper()
-	admin := url.UserPassword(e.server.Username, e.server.Password)
-	status, _, err := e.server.Send(e.t.Context(), admin, request, []byte(strings.Join(body, "")))
-	check(e.t, err)
-	return status
-}
-
-func (e *estate) rev(path string) string {
-	e.t.Helper()
-	return e.do("GET " + path)["_rev"].(string)
-}
-
-// edit changes a document by hand.
-func (e *estate) edit(path string, changes object) {
-	e.t.Helper()
-	document := e.do("GET " + path)
-	maps.Copy(document, changes)
-	body, err := json.Marshal(document)
-	check(e.t, err)
-	e.do("PUT "+path, string(body))
-}
-
-func (e *estate) remove(path string) {
-	e.t.Helper()
-	e.do("DELETE " + path + "?rev=" + e.rev(path))
-}
-
-func (e *estate) databases() []string {
-	e.t.Helper()
-	var names []string
-	check(e.t, e.server.Do(e.t.Context(), "GET /_all_dbs", nil, &names))
-	return slices.DeleteFunc(names, func(name string) bool { return name[0] == '_' })
-}
-
-func (e *estate) ids(path string) (ids []string) {
-	e.t.Helper()
-	for _, row := range e.do("GET " + path)["rows"].([]any) {
-		ids = append(ids, row.(object)["id"].(string))
-	}
-	return ids
-}
-
-func (e *estate) designs(database string) []string {
-	e.t.Helper()
-	return e.ids("/" + database + "/_design_docs")
-}
-
-// withData creates databases that hold one document each.
-func (e *estate) withData(names ...string) {
-	e.t.Helper()
-	for _, name := range names {
-		e.ensure(name)
-		e.do("PUT /"+name+"/p:kept", `{"type":"order","total":5}`)
-	}
-}
-
-// ensure creates a database unless it exists. Just after its deletion, a first attempt may leave none.
-func (e *estate) ensure(name string) {
-	e.t.Helper()
-	e.eventually(name+" exists", func() bool {
-		e.status("PUT /" + name)
-		return e.status("GET /"+name) == http.StatusOK
-	})
-}
-
-var writing = regexp.MustCompile(`^(PUT|DELETE|POST) `)
-
-// writes returns the writes that passed the proxy since the last look.
-func (e *estate) writes() []string {
-	return slices.DeleteFunc(e.proxy.Requests(), func(r string) bool {
-		return !writing.MatchString(r) || strings.Contains(r, "_dbs_info")
-	})
-}
-
-// sent counts a request, or a part of one, among those that passed the proxy since the last look.
-func (e *estate) sent(request string) int {
-	return strings.Count(strings.Join(e.proxy.Requests(), "\n"), request)
-}
-
-func (e *estate) eventually(what string, holds func() bool) {
-	e.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			e.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 func importBlock(to, id string) string {
@@ -376,13 +170,4 @@ func allowingWeakerCheck(config string) string { return withProvider(config, all
 // providerBlockWith writes a provider block without the clock.
 func providerBlockWith(arguments ...string) string {
 	return "provider \"cloudant\" {\n" + strings.Join(arguments, "\n") + "\n}\n"
-}
-
-// failed returns the text of an error that there must be.
-func failed(t *testing.T, err error) printed {
-	t.Helper()
-	if err == nil {
-		t.Fatal("it should have failed")
-	}
-	return printed{t: t, text: err.Error()}
 }

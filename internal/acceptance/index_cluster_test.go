@@ -12,25 +12,25 @@ func TestClusterIndexIsConfirmedAndStagedPastALaggingCopy(t *testing.T) {
 	c.config(orders(force, `shards = 1`)).ok("apply")
 	// One copy misses both the index and the documents.
 	c.lag(0, func() {
-		c.do("POST /orders/_index", `{"ddoc":"main","name":"main","index":{"fields":["type"]}}`)
-		check(t, c.server.Fill(t.Context(), "orders", 200))
+		c.Do("POST /orders/_index", `{"ddoc":"main","name":"main","index":{"fields":["type"]}}`)
+		check(t, c.Server.Fill(t.Context(), "orders", 200))
 	})
 
 	c.config(index(`fields = ["type"]`, servesType)).converge()
-	rev := c.rev("/orders/_design/main")
-	c.config(index(`fields = ["total"]`, servesInDoubt)).fails("apply").has("[unindexed_query]")
-	equal(t, c.rev("/orders/_design/main"), rev)
+	rev := c.Rev("/orders/_design/main")
+	c.config(index(`fields = ["total"]`, servesInDoubt)).fails("apply").Has("[unindexed_query]")
+	equal(t, c.Rev("/orders/_design/main"), rev)
 
-	c.proxy.Requests()
+	c.Proxy.Requests()
 	c.config(index(`fields = ["type", "total"]`, `serves = [jsonencode(`+byTypeAndTotal+`)]`)).converge()
-	equal(t, c.sent(stagedSuffix+"/_view/") > 0, true)
+	equal(t, c.Sent(stagedSuffix+"/_view/") > 0, true)
 
 	c.catchUp()
-	equal(t, c.designs("orders"), []string{"_design/main"})
-	equal(t, c.do("GET /orders/_design/main?conflicts=true")["_conflicts"], nil)
+	equal(t, c.Designs("orders"), []string{"_design/main"})
+	equal(t, c.Do("GET /orders/_design/main?conflicts=true")["_conflicts"], nil)
 	for range c.cluster.Nodes {
-		c.eventually("the index has every document", func() bool {
-			return len(c.ids("/orders/_design/main/_view/main?reduce=false")) == 200
+		c.Eventually("the index has every document", func() bool {
+			return len(c.IDs("/orders/_design/main/_view/main?reduce=false")) == 200
 		})
 	}
 }

@@ -8,28 +8,28 @@ import (
 
 func TestIndexesKeptAsRequests(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	const owner = `{"index":{"fields":["docType","owner"]},"ddoc":"indexOwnerDoc", "name":"indexOwner","type":"json"}`
-	e.do("POST /orders/_index", owner)
+	e.Do("POST /orders/_index", owner)
 	e.file("indexes/owner.json", owner)
 	e.file("indexes/size.json", `{"index":{"fields":[{"size":"desc"}],"partial_filter_selector":{"a":1}},"name":"size"}`)
-	rev := e.rev("/orders/_design/indexOwnerDoc")
+	rev := e.Rev("/orders/_design/indexOwnerDoc")
 	e.config(block("index", "each",
 		`for_each = fileset(path.module, "indexes/*.json")`,
 		`database = "orders"`,
 		`json = file(each.key)`,
-	)).converge().has(`design_document = "indexOwnerDoc"`, "2 added")
-	equal(t, e.designs("orders"), []string{"_design/indexOwnerDoc", "_design/size"})
+	)).converge().Has(`design_document = "indexOwnerDoc"`, "2 added")
+	equal(t, e.Designs("orders"), []string{"_design/indexOwnerDoc", "_design/size"})
 
 	e.file("indexes/owner.json", "\uFEFF{\r\n\t\"type\": \"json\", \"name\": \"indexOwner\",\r\n"+
 		"\t\"ddoc\": \"_design/indexOwnerDoc\", \"index\": {\"fields\": [{\"docType\": \"asc\"}, \"owner\"]}\r\n}\r\n")
 	e.settled()
-	equal(t, e.rev("/orders/_design/indexOwnerDoc"), rev)
+	equal(t, e.Rev("/orders/_design/indexOwnerDoc"), rev)
 
-	e.do("POST /orders/_index", strings.Replace(owner, "docType", "byHand", 1))
+	e.Do("POST /orders/_index", strings.Replace(owner, "docType", "byHand", 1))
 	e.file("indexes/size.json", `{"index":{"fields":["size"]},"name":"size","ddoc":"sizes"}`)
-	e.converge().has(`"byHand"`, "# forces replacement", "1 added, 1 changed, 1 destroyed")
-	equal(t, e.designs("orders"), []string{"_design/indexOwnerDoc", "_design/sizes"})
+	e.converge().Has(`"byHand"`, "# forces replacement", "1 added, 1 changed, 1 destroyed")
+	equal(t, e.Designs("orders"), []string{"_design/indexOwnerDoc", "_design/sizes"})
 	equal(t, chosenIndex(e, "orders", `{"selector":{"docType":1,"owner":1}}`),
 		"_design/indexOwnerDoc [map[docType:asc] map[owner:asc]]")
 }
@@ -44,7 +44,7 @@ func TestMisplacedIndexRequestsFailValidation(t *testing.T) {
 		index("twice", request, `name = "j"`, `design_document = "e"`, `fields = ["b"]`, `partitioned = true`),
 		index("design", `json = jsonencode({ views = {} })`),
 		events(`indexes = { other = { `+request+` } }`),
-	).fails("validate").has(
+	).fails("validate").Has(
 		"The index needs a name",
 		`It is "j", but json has "i"`,
 		`It is "e", but json has "d"`,
@@ -57,9 +57,9 @@ func TestMisplacedIndexRequestsFailValidation(t *testing.T) {
 
 func TestIndexThatTheServerNamedIsNotBuiltTwice(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	named := func(request string) string {
-		return strings.TrimPrefix(e.do("POST /orders/_index", request)["id"].(string), "_design/")
+		return strings.TrimPrefix(e.Do("POST /orders/_index", request)["id"].(string), "_design/")
 	}
 	byType := named(`{"name":"by_type","index":{"fields":[{"type":"asc"}]}}`)
 	unnamed := named(`{"index":{"fields":["total"]}}`)
@@ -68,22 +68,22 @@ func TestIndexThatTheServerNamedIsNotBuiltTwice(t *testing.T) {
 	}
 	id := "orders:" + byType + ":by_type"
 
-	e.config(index("type"), index("total")).ok("plan").has(
+	e.config(index("type"), index("total")).ok("plan").Has(
 		"Apply will not take over", fmt.Sprintf("id = %q", id),
 		"Apply will build a second copy", fmt.Sprintf(`id = "orders:%s:%[1]s"`, unnamed))
-	e.config(index("type")).fails("apply").has("Cannot create index", fmt.Sprintf("id = %q", id))
-	e.config(index("type"), importBlock("cloudant_index.type", id)).converge().has("1 imported, 0 added, 0 changed")
-	equal(t, e.writes(), []string{})
+	e.config(index("type")).fails("apply").Has("Cannot create index", fmt.Sprintf("id = %q", id))
+	e.config(index("type"), importBlock("cloudant_index.type", id)).converge().Has("1 imported, 0 added, 0 changed")
+	equal(t, e.Writes(), []string{})
 }
 
 func TestAnyIndexImportsWithNoWrite(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	for name, definition := range map[string]string{
 		"empty":    `{"fields":[]}`,
 		"repeated": `{"fields":[{"a":"desc"},{"a":"desc"}],"partial_filter_selector":{}}`,
 	} {
-		e.do("POST /orders/_index", `{"ddoc":"`+name+`","name":"i","index":`+definition+`}`)
+		e.Do("POST /orders/_index", `{"ddoc":"`+name+`","name":"i","index":`+definition+`}`)
 	}
 	// These are as a server with search stores them, or as people write them by hand.
 	for name, body := range map[string]string{
@@ -93,24 +93,24 @@ func TestAnyIndexImportsWithNoWrite(t *testing.T) {
 		"twotypes": `"indexes":{"i":{"index":{"fields":[{"name":"a","type":"string"},{"name":"a","type":"number"}]}}}`,
 		"nouveau":  `"nouveau":{"i":{"index":{"fields":[{"name":"a","type":"text"}]}}}`,
 	} {
-		e.do("PUT /orders/_design/"+name, `{"language":"query",`+body+`}`)
+		e.Do("PUT /orders/_design/"+name, `{"language":"query",`+body+`}`)
 	}
 	var imports string
-	for _, id := range e.designs("orders") {
+	for _, id := range e.Designs("orders") {
 		name := strings.TrimPrefix(id, "_design/")
 		imports += importBlock("cloudant_index."+name, "orders:"+name+":i")
 	}
 
 	withProvider := strings.ReplaceAll(imports, "{", "{\n provider = cloudant")
 	e.config(`provider "cloudant" {}`, withProvider).ok("plan", "-generate-config-out=generated.tf")
-	e.generated().has(`"$eq" = "kept"`, `a = "german"`, `type = "number"`, `type = "nouveau"`, "fields = []")
-	e.config(`provider "cloudant" {}`, imports).converge().has("6 imported, 0 added, 0 changed")
-	equal(t, e.writes(), []string{})
+	e.generated().Has(`"$eq" = "kept"`, `a = "german"`, `type = "number"`, `type = "nouveau"`, "fields = []")
+	e.config(`provider "cloudant" {}`, imports).converge().Has("6 imported, 0 added, 0 changed")
+	equal(t, e.Writes(), []string{})
 
 	e.file("generated.tf", "")
 	e.config(block("index", "twotypes", `database = "orders"`, `name = "i"`, `type = "text"`, `fields = ["a"]`)).
 		ok("plan", "-target=cloudant_index.twotypes").
-		has("- json", `type = "number"`, "1 to change")
+		Has("- json", `type = "number"`, "1 to change")
 }
 
 func TestIndexRequestThatIsKnownOnlyAtApply(t *testing.T) {
@@ -123,11 +123,11 @@ func TestIndexRequestThatIsKnownOnlyAtApply(t *testing.T) {
 		` + orders() + block("index", "late", inOrders, whole) + events(`indexes = { late = { `+whole+` } }`)
 	}
 	e.config(late("a")).ok("apply")
-	e.config(late("b")).converge().has("0 added, 3 changed, 0 destroyed")
-	rev := e.rev("/orders/_design/late")
+	e.config(late("b")).converge().Has("0 added, 3 changed, 0 destroyed")
+	rev := e.Rev("/orders/_design/late")
 
 	const typed = "fields = [\"b\"]\ndirection = \"desc\"\n"
 	e.config(orders(), block("index", "late", inOrders, `name = "late"`, typed),
 		events("indexes = { late = {\n"+typed+"} }")).converge()
-	equal(t, e.rev("/orders/_design/late"), rev)
+	equal(t, e.Rev("/orders/_design/late"), rev)
 }

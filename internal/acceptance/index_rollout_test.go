@@ -34,12 +34,12 @@ func stagedChange(t *testing.T, name, request string) rollout.IndexChange {
 
 // chosenIndex returns the design document and the fields of the index that the server would use.
 func chosenIndex(e *estate, database, query string) string {
-	index := e.do("POST /"+database+"/_explain", query)["index"].(object)
+	index := e.Do("POST /"+database+"/_explain", query)["index"].(object)
 	return fmt.Sprint(index["ddoc"], " ", index["def"].(object)["fields"])
 }
 
 func indexSignature(e *estate, path string) any {
-	return e.do("GET " + path + "/_info")["view_index"].(object)["signature"]
+	return e.Do("GET " + path + "/_info")["view_index"].(object)["signature"]
 }
 
 // whileStaged calls look when the provider first asks for a staged index to be built.
@@ -49,10 +49,10 @@ func whileStaged(look func()) testenv.Layer {
 
 func TestStagedIndexTakesNoQueriesUntilItIsBuilt(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
-	check(t, e.server.Fill(t.Context(), "orders", 500))
-	e.do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
-	e.do("POST /orders/_index", `{"ddoc":"shared","name":"sibling","index":{"fields":["note"]}}`)
+	e.Do("PUT /orders")
+	check(t, e.Server.Fill(t.Context(), "orders", 500))
+	e.Do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
+	e.Do("POST /orders/_index", `{"ddoc":"shared","name":"sibling","index":{"fields":["note"]}}`)
 	const bySibling = `{"selector":{"note":{"$gt":""}}}`
 	client := indexClient(e)
 
@@ -85,9 +85,9 @@ func TestStagedIndexTakesNoQueriesUntilItIsBuilt(t *testing.T) {
 	} {
 		var seen []string
 		var signature any
-		e.proxy.Use(whileStaged(func() {
-			e.eventually("the planner has seen the copy", func() bool {
-				listed := fmt.Sprint(e.do("GET /orders/_index"))
+		e.Proxy.Use(whileStaged(func() {
+			e.Eventually("the planner has seen the copy", func() bool {
+				listed := fmt.Sprint(e.Do("GET /orders/_index"))
 				return strings.Contains(listed, stagedSuffix+" def:map[fields:[map[note:asc]]]")
 			})
 			seen = []string{chosenIndex(e, "orders", byTypeAndTotal), chosenIndex(e, "orders", bySibling)}
@@ -97,8 +97,8 @@ func TestStagedIndexTakesNoQueriesUntilItIsBuilt(t *testing.T) {
 
 		equal(t, seen, []string{step.before, "_design/shared [map[note:asc]]"})
 		equal(t, indexSignature(e, sharedIndexes), signature)
-		equal(t, e.designs("orders"), []string{"_design/shared"})
-		e.eventually("the planner has seen the switch", func() bool {
+		equal(t, e.Designs("orders"), []string{"_design/shared"})
+		e.Eventually("the planner has seen the switch", func() bool {
 			return chosenIndex(e, "orders", byTypeAndTotal) == step.after
 		})
 	}
@@ -107,17 +107,17 @@ func TestStagedIndexTakesNoQueriesUntilItIsBuilt(t *testing.T) {
 func TestQueriesKeepAnsweringWhileAnIndexChanges(t *testing.T) {
 	e := newEstate(t)
 	const documents = 3000
-	e.do("PUT /orders")
-	check(t, e.server.Fill(t.Context(), "orders", documents))
-	e.do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
-	e.do("GET " + sharedIndexes + "/_view/main")
+	e.Do("PUT /orders")
+	check(t, e.Server.Fill(t.Context(), "orders", documents))
+	e.Do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
+	e.Do("GET " + sharedIndexes + "/_view/main")
 
 	// With update = false, an index that is still being built would give a part of the answer.
 	const query = `{"selector":{"type":"order","total":{"$gte":0}},"update":false,"fields":["_id"],"limit":9999}`
 	answers := map[string]bool{}
 	done := make(chan bool)
 	// The build starts only once a whole query has been asked beside the unbuilt copy.
-	e.proxy.Use(whileStaged(func() {
+	e.Proxy.Use(whileStaged(func() {
 		done <- false
 		done <- false
 	}))
@@ -129,7 +129,7 @@ func TestQueriesKeepAnsweringWhileAnIndexChanges(t *testing.T) {
 			default:
 			}
 			var result struct{ Docs []object }
-			err := e.server.Do(t.Context(), "POST /orders/_find", []byte(query), &result)
+			err := e.Server.Do(t.Context(), "POST /orders/_find", []byte(query), &result)
 			answers[fmt.Sprint(len(result.Docs), err)] = true
 		}
 	})
@@ -142,10 +142,10 @@ func TestQueriesKeepAnsweringWhileAnIndexChanges(t *testing.T) {
 
 func TestIndexEditKeepsWhatHasNoAttribute(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true")
-	e.withData("orders")
+	e.Do("PUT /orders?partitioned=true")
+	e.WithData("orders")
 	client := indexClient(e)
-	e.do("PUT "+sharedIndexes, `{"language":"query","owner":"sales","autoupdate":false,"options":{"local_seq":true},
+	e.Do("PUT "+sharedIndexes, `{"language":"query","owner":"sales","autoupdate":false,"options":{"local_seq":true},
 		"views":{"main":{"map":{"fields":{"a":"asc"},"partial_filter_selector":{"b":{"$eq":1}}},"why":"reports","options":{}}}}`)
 
 	for _, step := range []struct {
@@ -166,15 +166,15 @@ func TestIndexEditKeepsWhatHasNoAttribute(t *testing.T) {
 		index, _ := change.In(stored.Live)
 		equal(t, index.Equivalent(change.Desired, true), true)
 		equal(t, stored.Staged.Exists(), false)
-		printed{t, stored.Live.String()}.has(`"owner":"sales"`, `"autoupdate":false`, `"local_seq":true`, `"why":"reports"`)
+		printed{T: t, Text: stored.Live.String()}.Has(`"owner":"sales"`, `"autoupdate":false`, `"local_seq":true`, `"why":"reports"`)
 	}
-	found := e.do("POST /orders/_partition/p/_find", `{"selector":{"type":"order"},"sort":["type"]}`)
+	found := e.Do("POST /orders/_partition/p/_find", `{"selector":{"type":"order"},"sort":["type"]}`)
 	equal(t, len(found["docs"].([]any)), 1)
 }
 
 func TestRemovalOfAnIndexLeavesTheRestOfItsDocument(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	client := indexClient(e)
 	const view = `"views":{"main":{"map":{"fields":{"a":"asc"}},"reduce":"_count","options":{"def":{"fields":["a"]}}}}`
 	for rest, stays := range map[string]bool{
@@ -183,32 +183,32 @@ func TestRemovalOfAnIndexLeavesTheRestOfItsDocument(t *testing.T) {
 		`"owner":"sales"`: true,
 		`"options":{"partitioned":false},"indexes":{}`: false,
 	} {
-		e.do("PUT "+sharedIndexes, `{"language":"query",`+view+","+rest+"}")
-		want := e.do("GET " + sharedIndexes)
+		e.Do("PUT "+sharedIndexes, `{"language":"query",`+view+","+rest+"}")
+		want := e.Do("GET " + sharedIndexes)
 		check(t, stagedChange(t, "main", `{"index":{"fields":["a"]}}`).RemoveStaged(t.Context(), client, "json"))
 		if !stays {
-			equal(t, e.designs("orders"), []string{})
+			equal(t, e.Designs("orders"), []string{})
 			continue
 		}
 		delete(want, "views")
-		want["_rev"] = e.rev(sharedIndexes)
-		equal(t, e.do("GET "+sharedIndexes), want)
-		e.remove(sharedIndexes)
+		want["_rev"] = e.Rev(sharedIndexes)
+		equal(t, e.Do("GET "+sharedIndexes), want)
+		e.Remove(sharedIndexes)
 	}
 }
 
 func TestIndexWithNoRoomForItsCopyIsChangedInPlace(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true")
-	e.withData("orders")
-	e.do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
+	e.Do("PUT /orders?partitioned=true")
+	e.WithData("orders")
+	e.Do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type"]}}`)
 	var draft object
-	e.proxy.Use(
+	e.Proxy.Use(
 		testenv.On(`^GET /orders$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
 			return status, bytes.Replace(body, []byte("{"), []byte(`{"partitioned_indexes":{"count":10,"limit":10},`), 1)
 		})),
 		testenv.On(`^PUT `+sharedIndexes+`$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			_ = e.server.Do(r.Context(), "GET "+sharedIndexes+stagedSuffix, nil, &draft)
+			_ = e.Server.Do(r.Context(), "GET "+sharedIndexes+stagedSuffix, nil, &draft)
 			next.ServeHTTP(w, r)
 		}))
 
@@ -217,9 +217,9 @@ func TestIndexWithNoRoomForItsCopyIsChangedInPlace(t *testing.T) {
 	check(t, err)
 	equal(t, preview.Staged, false)
 	check(t, change.Apply(t.Context(), indexClient(e)))
-	equal(t, e.sent("/_view/"), 0)
+	equal(t, e.Sent("/_view/"), 0)
 	equal(t, draft["options"], object{"partitioned": false})
-	equal(t, e.do("GET " + sharedIndexes)["options"], nil)
+	equal(t, e.Do("GET " + sharedIndexes)["options"], nil)
 }
 
 func TestKilledIndexRolloutResumes(t *testing.T) {
@@ -232,69 +232,69 @@ func TestKilledIndexRolloutResumes(t *testing.T) {
 			block("index", "sibling", append(in, `name = "sibling"`, `fields = ["note"]`)...)
 	}
 	e.config(indexes(`["type"]`)).ok("apply")
-	e.withData("orders")
-	rev := e.rev(sharedIndexes)
+	e.WithData("orders")
+	rev := e.Rev(sharedIndexes)
 
-	e.proxy.Use(testenv.On(`/_view/`, e.KillProvider))
-	e.config(indexes(`["type", "total"]`)).fails("apply").has("built aside", "for main, sibling")
-	equal(t, e.rev(sharedIndexes), rev)
-	e.ok("state", "show", "cloudant_index.main").has(`fields = [ "type", ]`)
+	e.Proxy.Use(testenv.On(`/_view/`, e.KillProvider))
+	e.config(indexes(`["type", "total"]`)).fails("apply").Has("built aside", "for main, sibling")
+	equal(t, e.Rev(sharedIndexes), rev)
+	e.ok("state", "show", "cloudant_index.main").Has(`fields = [ "type", ]`)
 
 	// The next apply writes no new copy, and is killed after its switch.
-	stagedRev := e.rev(sharedIndexes + stagedSuffix)
-	e.proxy.Use(testenv.On(`^DELETE `, e.KillProvider))
-	e.fails("apply").has("1 to change")
-	equal(t, e.rev(sharedIndexes+stagedSuffix), stagedRev)
-	rev = e.rev(sharedIndexes)
+	stagedRev := e.Rev(sharedIndexes + stagedSuffix)
+	e.Proxy.Use(testenv.On(`^DELETE `, e.KillProvider))
+	e.fails("apply").Has("1 to change")
+	equal(t, e.Rev(sharedIndexes+stagedSuffix), stagedRev)
+	rev = e.Rev(sharedIndexes)
 
-	e.proxy.Use()
-	e.converge().has("staged_copy = true -> false", "1 changed").lacks("rebuild")
-	equal(t, e.rev(sharedIndexes), rev)
-	equal(t, e.designs("orders"), []string{"_design/shared"})
+	e.Proxy.Use()
+	e.converge().Has("staged_copy = true -> false", "1 changed").Lacks("rebuild")
+	equal(t, e.Rev(sharedIndexes), rev)
+	equal(t, e.Designs("orders"), []string{"_design/shared"})
 
 	// A change that is given up leaves nothing, even if it got no further than its draft.
-	e.proxy.Use(testenv.On(`/_explain`, e.KillProvider))
+	e.Proxy.Use(testenv.On(`/_explain`, e.KillProvider))
 	e.config(indexes(`["total"]`)).fails("apply")
-	equal(t, e.status("GET "+sharedIndexes+stagedSuffix), 200)
-	e.proxy.Use()
+	equal(t, e.Status("GET "+sharedIndexes+stagedSuffix), 200)
+	e.Proxy.Use()
 	e.config(indexes(`["type", "total"]`)).converge()
-	equal(t, e.rev(sharedIndexes), rev)
-	equal(t, e.designs("orders"), []string{"_design/shared"})
+	equal(t, e.Rev(sharedIndexes), rev)
+	equal(t, e.Designs("orders"), []string{"_design/shared"})
 }
 
 func TestUnbuiltSiblingsAreNotWaitedFor(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
-	check(t, e.server.Fill(t.Context(), "orders", 1500))
+	e.Do("PUT /orders")
+	check(t, e.Server.Fill(t.Context(), "orders", 1500))
 	// With autoupdate off, only a query builds the sibling.
-	e.do("PUT "+sharedIndexes, `{"language":"query","autoupdate":false,
+	e.Do("PUT "+sharedIndexes, `{"language":"query","autoupdate":false,
 		"views":{"sibling":{"map":{"fields":{"note":"asc"}},"options":{}}}}`)
 	client := indexClient(e)
 
 	check(t, stagedChange(t, "second", `{"index":{"fields":["type"]}}`).Apply(t.Context(), client))
-	equal(t, e.sent(stagedSuffix+"/_view/"), 0)
+	equal(t, e.Sent(stagedSuffix+"/_view/"), 0)
 
 	third := stagedChange(t, "third", `{"index":{"fields":["total"]}}`)
 	check(t, third.Wait(t.Context(), client))
 	check(t, third.Apply(t.Context(), client))
-	equal(t, e.sent(stagedSuffix+"/_view/") > 0, true)
+	equal(t, e.Sent(stagedSuffix+"/_view/") > 0, true)
 }
 
 // The server ends the queries that wait for a design document whenever it changes, as when a sibling is added.
 func TestAWaitOutlastsAChangeOfTheDesignDocument(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	const slowMap = "function (doc) { var end = Date.now() + 4000; while (Date.now() < end); }"
-	e.do("PUT "+sharedIndexes, `{"autoupdate":false,"views":{"all":{"map":"`+slowMap+`"}}}`)
+	e.Do("PUT "+sharedIndexes, `{"autoupdate":false,"views":{"all":{"map":"`+slowMap+`"}}}`)
 
 	client := indexClient(e)
 	waited := make(chan error, 1)
 	go func() {
 		waited <- rollout.Index{Database: "orders", DesignDocument: "shared"}.Wait(t.Context(), client)
 	}()
-	e.eventually("the build has begun", func() bool {
-		return e.do("GET " + sharedIndexes + "/_info")["view_index"].(object)["updater_running"] == true
+	e.Eventually("the build has begun", func() bool {
+		return e.Do("GET " + sharedIndexes + "/_info")["view_index"].(object)["updater_running"] == true
 	})
-	e.edit(sharedIndexes, object{"views": object{"all": object{"map": "function (doc) { emit(1); }"}}})
+	e.Edit(sharedIndexes, object{"views": object{"all": object{"map": "function (doc) { emit(1); }"}}})
 	check(t, <-waited)
 }

@@ -24,7 +24,7 @@ func TestUnindexedQueriesFailValidation(t *testing.T) {
 		index("whole", `json = jsonencode({ index = { fields = ["total"] } })`, servesType),
 		index("malformed", `fields = ["type"]`, `serves = [jsonencode({ type = "order" })]`),
 		events(`indexes = { late = { fields = ["date", "type"], `+servesType+` } }`),
-	).fails("validate").has(
+	).fails("validate").Has(
 		"Query that its index cannot answer [unindexed_query]",
 		`"wide" cannot answer serves[0]: the index holds only documents that have "total"`,
 		`use_index = ["partial","partial"]`,
@@ -40,7 +40,7 @@ func TestUnindexedQueriesFailValidation(t *testing.T) {
 		index("unknown", `fields = [var.field, "total"]`, servesType),
 		index("doubtful", `fields = ["total"]`, servesInDoubt),
 		index("text", `type = "text"`, servesType),
-	).ok("validate").lacks("Warning")
+	).ok("validate").Lacks("Warning")
 }
 
 func TestApplyConfirmsWhatAnIndexServes(t *testing.T) {
@@ -50,30 +50,30 @@ func TestApplyConfirmsWhatAnIndexServes(t *testing.T) {
 	}
 	e.config(index(`fields = ["type"]`, `serves = [jsonencode({ selector = { type = "order" }, partition = "" })]`)).
 		fails("plan").
-		has("[unindexed_query]", "the query is global, and the index is partitioned")
+		Has("[unindexed_query]", "the query is global, and the index is partitioned")
 	e.config(index(`fields = ["total"]`, servesInDoubt)).
 		fails("apply").
-		has("[unindexed_query]", "the server would read every document instead")
-	equal(t, e.designs("orders"), []string{})
+		Has("[unindexed_query]", "the server would read every document instead")
+	equal(t, e.Designs("orders"), []string{})
 
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	e.config(index(`fields = ["type"]`, servesInDoubt)).ok("apply")
-	equal(t, e.sent("POST /orders/_partition/any/_explain") > 0, true)
-	e.withData("orders")
-	rev := e.rev("/orders/_design/main")
+	equal(t, e.Sent("POST /orders/_partition/any/_explain") > 0, true)
+	e.WithData("orders")
+	rev := e.Rev("/orders/_design/main")
 
-	e.config(index(`fields = ["total"]`, servesInDoubt)).fails("apply").has("[unindexed_query]", "but not the new one", "left as it was")
-	equal(t, e.sent("/_view/"), 0)
+	e.config(index(`fields = ["total"]`, servesInDoubt)).fails("apply").Has("[unindexed_query]", "but not the new one", "left as it was")
+	equal(t, e.Sent("/_view/"), 0)
 	e.config(index(`fields = ["type"]`, `serves = [jsonencode({ selector = { type = { "$like" = "o" } } })]`)).
 		fails("apply").
-		has("did not explain serves[0]", "Invalid operator: $like")
-	equal(t, e.rev("/orders/_design/main"), rev)
-	equal(t, e.designs("orders"), []string{"_design/main"})
+		Has("did not explain serves[0]", "Invalid operator: $like")
+	equal(t, e.Rev("/orders/_design/main"), rev)
+	equal(t, e.Designs("orders"), []string{"_design/main"})
 	e.config(index(`fields = ["type"]`, servesInDoubt)).ok("plan", "-detailed-exitcode", "-refresh=false")
 
 	e.config(index(`fields = ["total"]`, servesInDoubt, `exempt = { unindexed_query = "It is rare." }`,
-		`rollout = "immediate"`)).converge().has("Queries on them wait")
-	equal(t, e.sent("/_view/"), 0)
+		`rollout = "immediate"`)).converge().Has("Queries on them wait")
+	equal(t, e.Sent("/_view/"), 0)
 }
 
 func TestSeriesStagesAndConfirmsItsIndexes(t *testing.T) {
@@ -84,40 +84,40 @@ func TestSeriesStagesAndConfirmsItsIndexes(t *testing.T) {
 	const member = "events_2020_01"
 	const live = "/" + member + "/_design/main"
 	e.at("2020-01-01").config(series(`fields = ["type"]`, servesInDoubt)).ok("apply")
-	e.withData(member)
-	rev := e.rev(live)
+	e.WithData(member)
+	rev := e.Rev(live)
 
 	e.config(series(`fields = ["total"]`, servesInDoubt)).
 		fails("apply").
-		has("[unindexed_query]", "but not the new one")
+		Has("[unindexed_query]", "but not the new one")
 	e.config(series(`fields = ["type"]`, servesInDoubt)).settled()
 
 	const wider = `json = jsonencode({ index = { fields = ["type", "total"] } })`
 	const serves = `serves = [jsonencode(` + byTypeAndTotal + `)]`
-	e.proxy.Use(testenv.On(`/_view/`, e.KillProvider))
-	e.config(series(wider, serves)).fails("apply").has("built aside")
-	equal(t, e.rev(live), rev)
+	e.Proxy.Use(testenv.On(`/_view/`, e.KillProvider))
+	e.config(series(wider, serves)).fails("apply").Has("built aside")
+	equal(t, e.Rev(live), rev)
 	equal(t, chosenIndex(e, member, byTypeAndTotal), "_design/main [map[type:asc]]")
 	signature := indexSignature(e, live+stagedSuffix)
 
-	e.proxy.Use()
-	e.converge().has("staged copy left from a rollout")
+	e.Proxy.Use()
+	e.converge().Has("staged copy left from a rollout")
 	equal(t, indexSignature(e, live), signature)
 	equal(t, chosenIndex(e, member, byTypeAndTotal), "_design/main [map[type:asc] map[total:asc]]")
 
-	e.proxy.Use(testenv.On(`/_view/`, e.KillProvider))
+	e.Proxy.Use(testenv.On(`/_view/`, e.KillProvider))
 	e.config(series(`fields = ["note"]`)).fails("apply")
-	e.proxy.Use()
+	e.Proxy.Use()
 	e.config(clock, events(force)).converge()
-	for _, name := range e.databases() {
-		equal(t, e.designs(name), []string{})
+	for _, name := range e.Databases() {
+		equal(t, e.Designs(name), []string{})
 	}
 }
 
 func TestQueryPlan(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true")
-	e.do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type","total"]}}`)
+	e.Do("PUT /orders?partitioned=true")
+	e.Do("POST /orders/_index", `{"ddoc":"shared","name":"main","index":{"fields":["type","total"]}}`)
 	e.config(`
 		data "cloudant_query_plan" "each" {
 			for_each = {

@@ -14,13 +14,13 @@ import (
 
 // indexClient is the provider's own client, for tests to which the CLI would add nothing.
 func indexClient(e *estate) *cloudant.Client {
-	e.t.Helper()
+	e.T.Helper()
 	client, err := cloudant.New(cloudant.Settings{
-		URL:      e.proxy.URL,
-		Username: e.server.Username,
-		Password: e.server.Password,
+		URL:      e.Proxy.URL,
+		Username: e.Server.Username,
+		Password: e.Server.Password,
 	})
-	check(e.t, err)
+	check(e.T, err)
 	return client
 }
 
@@ -153,7 +153,7 @@ func TestOfflineVerdictAgreesWithExplain(t *testing.T) {
 
 	for _, partitioned := range []bool{false, true} {
 		database := fmt.Sprintf("partitioned_%t", partitioned)
-		e.do(fmt.Sprintf("PUT /%s?q=1&partitioned=%t", database, partitioned))
+		e.Do(fmt.Sprintf("PUT /%s?q=1&partitioned=%t", database, partitioned))
 		for n := range indexesPerDatabase {
 			at := mango.Address{DesignDocument: fmt.Sprint("d", n), Name: fmt.Sprint("i", n)}
 			index := maker.index(partitioned)
@@ -162,8 +162,8 @@ func TestOfflineVerdictAgreesWithExplain(t *testing.T) {
 				Desired: index,
 			}
 			check(t, change.Apply(t.Context(), client))
-			e.eventually("the planner knows the index", func() bool {
-				return e.do("GET /" + database + "/_index")["total_rows"] == float64(n+2)
+			e.Eventually("the planner knows the index", func() bool {
+				return e.Do("GET /" + database + "/_index")["total_rows"] == float64(n+2)
 			})
 
 			for range queriesPerIndex {

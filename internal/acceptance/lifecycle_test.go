@@ -75,7 +75,7 @@ func TestLifecycles(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			// The testing library has the workspace, so this estate has only a server.
-			e := &estate{t: t, server: testenv.Server(t)}
+			e := &estate{Account: testenv.AccountOn(t, testenv.Server(t))}
 			describe(e).run(e, kind)
 		})
 	}
@@ -88,9 +88,9 @@ func (l lifecycle) run(e *estate, kind string) {
 	serve := func() (tfprotov6.ProviderServer, error) {
 		return provider.NewServer("test", journal), nil
 	}
-	acctest.UnitTest(e.t, acctest.TestCase{
+	acctest.UnitTest(e.T, acctest.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"cloudant": serve},
-		Steps:                    l.steps(e.server, kind),
+		Steps:                    l.steps(e.Server, kind),
 	})
 	l.destroyed()
 }
@@ -163,7 +163,7 @@ func knownStrings(texts ...string) []knownvalue.Check {
 // knownRev expects the revision that a document has on the server when the state is checked.
 func (e *estate) knownRev(path string) knownvalue.Check {
 	return knownvalue.StringFunc(func(rev string) error {
-		if stored := e.rev(path); rev != stored {
+		if stored := e.Rev(path); rev != stored {
 			return fmt.Errorf("the server has %s", stored)
 		}
 		return nil

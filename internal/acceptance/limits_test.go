@@ -27,7 +27,7 @@ func TestOversizedInputIsRefusedUnderAMemoryCap(t *testing.T) {
 		{asMap, "function (doc) { a = " + strings.Repeat("!", 250_000), "not a valid JavaScript function"},
 	} {
 		e.file("input", test.input)
-		e.config(orders(), test.config).fails("validate").has(test.message)
+		e.config(orders(), test.config).fails("validate").Has(test.message)
 	}
 }
 
@@ -40,8 +40,8 @@ func TestOversizedBackupsAreRefusedUnderAMemoryCap(t *testing.T) {
 	e.file("bomb.jsonl.gz", strings.Repeat(member.String(), 4096))
 	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "bomb.jsonl.gz"))).
 		fails("apply").
-		has("a line of more than 67108864 bytes")
+		Has("a line of more than 67108864 bytes")
 	e.file("bomb.manifest.json", strings.Repeat(" ", 2<<20))
-	e.fails("apply").has("over the limit of 1048576 bytes")
-	equal(t, e.databases(), []string{})
+	e.fails("apply").Has("over the limit of 1048576 bytes")
+	equal(t, e.Databases(), []string{})
 }

@@ -21,7 +21,7 @@ func newMover(t *testing.T, place string) *mover {
 }
 
 func moverOn(e *estate, place string) *mover {
-	e.t.Helper()
+	e.T.Helper()
 	e.create("old", "new")
 	if place != "" {
 		place = "function (doc, source) { " + place + " }"
@@ -43,48 +43,48 @@ func (m *mover) work() migration.Migration {
 }
 
 func (m *mover) keep(result migration.Result, err error) migration.Result {
-	m.t.Helper()
-	check(m.t, err)
+	m.T.Helper()
+	check(m.T, err)
 	m.record = result.Record
 	return result
 }
 
 func (m *mover) copy() migration.Result {
-	m.t.Helper()
-	return m.keep(m.work().Copy(m.t.Context(), nil))
+	m.T.Helper()
+	return m.keep(m.work().Copy(m.T.Context(), nil))
 }
 
 func (m *mover) cutOver() migration.Result {
-	m.t.Helper()
-	return m.keep(m.work().Cutover(m.t.Context(), nil))
+	m.T.Helper()
+	return m.keep(m.work().Cutover(m.T.Context(), nil))
 }
 
 func (m *mover) lapses() migration.Lapses {
-	m.t.Helper()
-	lapses, _, err := m.work().Watch(m.t.Context(), m.record)
-	check(m.t, err)
+	m.T.Helper()
+	lapses, _, err := m.work().Watch(m.T.Context(), m.record)
+	check(m.T, err)
 	return lapses
 }
 
 func (m *mover) copyLate() (migration.Result, error) {
-	return m.work().CopyLateWrites(m.t.Context(), m.record)
+	return m.work().CopyLateWrites(m.T.Context(), m.record)
 }
 
 // takeFenceOff does what a script does that writes a source's access list.
 func (e *estate) takeFenceOff(source string) {
-	e.t.Helper()
-	e.do("PUT /"+source+"/_security", `{"members":{"roles":["_admin"]}}`)
-	e.eventually("the fence is off", func() bool { return e.takesWrites(source) })
+	e.T.Helper()
+	e.Do("PUT /"+source+"/_security", `{"members":{"roles":["_admin"]}}`)
+	e.Eventually("the fence is off", func() bool { return e.takesWrites(source) })
 }
 
 // lapseTurn ages the turn of a killed run, which spares a test the wait for that.
 func (e *estate) lapseTurn(target string) {
-	e.t.Helper()
+	e.T.Helper()
 	// A node may be going down meanwhile. The next run then waits for the turn, as it would anyway.
 	path := "/" + target + "/_local/terraform-turn-move"
 	var note object
-	if e.server.Do(e.t.Context(), "GET "+path+"?r=3", nil, &note) == nil {
+	if e.Server.Do(e.T.Context(), "GET "+path+"?r=3", nil, &note) == nil {
 		note["renewed_at"] = "2020-01-01T00:00:00Z"
-		_ = e.server.Do(e.t.Context(), "PUT "+path, []byte(jsonvalue.From(note).String()), nil)
+		_ = e.Server.Do(e.T.Context(), "PUT "+path, []byte(jsonvalue.From(note).String()), nil)
 	}
 }

@@ -45,12 +45,12 @@ func TestClusterMigrationFaults(t *testing.T) {
 		r.ok("apply")
 		r.app.lostNothing(t)
 		r.isMigrated(boxSources, boxes, boxModel)
-		r.settled().lacks("Warning")
+		r.settled().Lacks("Warning")
 
 		expected, _, _ := r.expectedOf(boxSources, boxModel)
 		r.phase("retire", pick(r.random, `^DELETE /left$`, `^PUT /right/_security$`, `^DELETE /box_c/_local/`),
 			r.rareNodeFault(), inRetirement)
-		equal(t, r.databases(), boxes)
+		equal(t, r.Databases(), boxes)
 		r.expectLate(expected, "right/ann:slower", landInRetirement())
 		r.holdExactly(boxes, expected)
 		for _, source := range boxSources {
@@ -62,17 +62,17 @@ func TestClusterMigrationFaults(t *testing.T) {
 
 // slowWrite begins to attach a file to a new document, which belongs in box_a.
 func (r migrationRun) slowWrite(source, id string) (testenv.Layer, func() revision) {
-	r.t.Helper()
+	r.T.Helper()
 	return r.writeInFlight(source, r.write(source, []object{{"_id": id, "box": "a", "user": "ann"}})[0])
 }
 
 // expectLate wants a target to have a write that came after the model was read, if that was acknowledged.
 func (r migrationRun) expectLate(expected liveLeaves, id string, landed revision) {
-	r.t.Helper()
+	r.T.Helper()
 	held := r.contents("box_a")[id]
-	equal(r.t, len(held), 1)
+	equal(r.T, len(held), 1)
 	if landed.Rev != "" {
-		equal(r.t, held[0].Rev, landed.Rev)
+		equal(r.T, held[0].Rev, landed.Rev)
 	}
 	maps.DeleteFunc(expected, func(key, _ string) bool { return strings.HasPrefix(key, "box_a "+id+" ") })
 	expected.add("box_a", id, held)
@@ -80,8 +80,8 @@ func (r migrationRun) expectLate(expected liveLeaves, id string, landed revision
 
 // secondRun is the same migration in another state. It starts at a random moment, and is cut off after a while.
 func (r migrationRun) secondRun(phase string) (wait func()) {
-	client, err := cloudant.New(cloudant.Settings{URL: r.server.URL, Username: r.server.Username, Password: r.server.Password})
-	check(r.t, err)
+	client, err := cloudant.New(cloudant.Settings{URL: r.Server.URL, Username: r.Server.Username, Password: r.Server.Password})
+	check(r.T, err)
 	work := migration.Migration{
 		Client:   client,
 		Name:     "move",
@@ -99,10 +99,10 @@ func (r migrationRun) secondRun(phase string) (wait func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		time.Sleep(delay)
-		ctx, cancel := context.WithTimeout(r.t.Context(), 10*time.Second)
+		ctx, cancel := context.WithTimeout(r.T.Context(), 10*time.Second)
 		defer cancel()
 		_, err := run(ctx, nil)
-		r.t.Logf("the second run: %v", err)
+		r.T.Logf("the second run: %v", err)
 	})
 	return running.Wait
 }
@@ -110,26 +110,26 @@ func (r migrationRun) secondRun(phase string) (wait func()) {
 // phase applies three times while the application writes: to be killed at a request, under network
 // faults beside a second run, and with only the node's fault. Once all is well, it must succeed.
 func (r migrationRun) phase(phase, killedAt string, fault nodeFault, inFlight testenv.Layer) {
-	r.t.Helper()
-	r.t.Logf("%s, killed at %s, where %s", phase, killedAt, fault)
+	r.T.Helper()
+	r.T.Logf("%s, killed at %s, where %s", phase, killedAt, fault)
 	r.config(move(phase, boxSources, `["box_a", "box_b", "box_c"]`, intoBoxes, r.archiveURL()))
 	nodeEvent, nodeSettled := r.disturb(fault, func() { r.app.burst(15) })
 
 	r.app.during(func() {
-		r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards, testenv.On(killedAt, testenv.AfterServing(r.KillProvider)))
+		r.Proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards, testenv.On(killedAt, testenv.AfterServing(r.KillProvider)))
 		r.runTraced("apply")
 		r.lapseTurn("box_c")
 
 		r.earlier = map[string]*httptest.ResponseRecorder{}
 		r.justWritten = map[string]bool{}
-		r.proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
+		r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
 		r.store.Use(r.sometimes(r.networkFaults()...))
 		secondRunEnded := r.secondRun(phase)
 		r.runTraced("apply")
 		secondRunEnded()
 		r.lapseTurn("box_c")
 
-		r.proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
+		r.Proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
 		r.store.Use()
 		if fault == nodeLags && phase != "retire" {
 			r.ok("apply") // a lag alone stops neither a copy nor a cutover
@@ -138,7 +138,7 @@ func (r migrationRun) phase(phase, killedAt string, fault nodeFault, inFlight te
 		}
 	})
 
-	r.proxy.Use(r.iam.Layer, r.shards)
+	r.Proxy.Use(r.iam.Layer, r.shards)
 	nodeSettled()
 	r.catchUp()
 	r.ok("apply")

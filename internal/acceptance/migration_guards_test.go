@@ -16,32 +16,32 @@ func TestRetireIsRefusedAfterATargetWasMadeAgain(t *testing.T) {
 	a := newMove(t)
 	a.moving("cutover", "").ok("apply")
 	a.moving("retire", "").ok("plan", "-out=saved")
-	a.do("DELETE /new")
-	a.ensure("new")
+	a.Do("DELETE /new")
+	a.Ensure("new")
 
 	const refusal = `target "new" is not the database that the cutover filled`
-	a.fails("plan").has(refusal)
-	a.fails("apply", "saved").has(refusal)
-	a.do("GET /old/a")
+	a.fails("plan").Has(refusal)
+	a.fails("apply", "saved").Has(refusal)
+	a.Do("GET /old/a")
 }
 
 func TestRetireIsRefusedWithoutTheLedger(t *testing.T) {
 	m := newMover(t, "")
-	m.withData("old")
+	m.WithData("old")
 	m.cutOver()
-	m.remove("/new/_local/terraform-migration-move-0")
+	m.Remove("/new/_local/terraform-migration-move-0")
 
 	_, _, err := m.work().CheckRetirable(t.Context(), m.record)
-	failed(t, err).has("ledger is gone", "destroy the migration")
+	failed(t, err).Has("ledger is gone", "destroy the migration")
 }
 
 func TestAPurgedDocumentLeavesTheTarget(t *testing.T) {
 	m := newMover(t, bySource)
 	purge := func(id string) {
-		m.do("POST /old/_purge", fmt.Sprintf(`{%q:[%q]}`, id, m.rev("/old/"+id)))
+		m.Do("POST /old/_purge", fmt.Sprintf(`{%q:[%q]}`, id, m.Rev("/old/"+id)))
 	}
 	for _, id := range []string{"kept", "early", "late", "last"} {
-		m.do("PUT /old/"+id, "{}")
+		m.Do("PUT /old/"+id, "{}")
 	}
 	m.copy()
 
@@ -55,36 +55,36 @@ func TestAPurgedDocumentLeavesTheTarget(t *testing.T) {
 	equal(t, pending.HasWork, false)
 
 	purge("late")
-	m.proxy.Use(testenv.On(`^PUT /old/_security$`, testenv.Times(1, first(func() { purge("last") }))))
+	m.Proxy.Use(testenv.On(`^PUT /old/_security$`, testenv.Times(1, first(func() { purge("last") }))))
 	equal(t, m.cutOver().Copied, 1)
-	equal(t, m.ids("/new/_all_docs"), []string{"old:kept"})
+	equal(t, m.IDs("/new/_all_docs"), []string{"old:kept"})
 }
 
 func TestATargetThatTheApplicationCannotUse(t *testing.T) {
 	a := newMove(t)
-	a.do("PUT /old/_security", `{"members":{"names":["ann"]}}`)
-	a.do("PUT /old/_design/app", `{"validate_doc_update":"function () {}","views":{"totals":{"map":"`+totalsMap+`"}}}`)
+	a.Do("PUT /old/_security", `{"members":{"names":["ann"]}}`)
+	a.Do("PUT /old/_design/app", `{"validate_doc_update":"function () {}","views":{"totals":{"map":"`+totalsMap+`"}}}`)
 	lacks := []string{`The target of "move" lacks`, `such as "ann"`, "a validator, as in _design/app", "_design/app/totals"}
 
-	a.moving("copy", "").ok("apply").has(lacks...)
-	a.settled().has(lacks...)
-	a.moving("cutover", "").fails("apply").has(`None of those who may use "old"`, "allow_changed_access = true")
+	a.moving("copy", "").ok("apply").Has(lacks...)
+	a.settled().Has(lacks...)
+	a.moving("cutover", "").fails("apply").Has(`None of those who may use "old"`, "allow_changed_access = true")
 	equal(t, a.takesWrites("old"), true)
 
-	a.do("PUT /new/_design/app", `{"validate_doc_update":"function () {}","views":{"totals":{"map":"`+totalsMap+`"}}}`)
-	a.config(move("cutover", fromOld, intoNew, "", "allow_changed_access = true")).converge().lacks("lacks what")
+	a.Do("PUT /new/_design/app", `{"validate_doc_update":"function () {}","views":{"totals":{"map":"`+totalsMap+`"}}}`)
+	a.config(move("cutover", fromOld, intoNew, "", "allow_changed_access = true")).converge().Lacks("lacks what")
 }
 
 func TestATargetMayAdmitTheSourcesUsersByTheirRole(t *testing.T) {
 	m := newMover(t, "")
-	m.do("PUT /_users/org.couchdb.user:ann", `{"name":"ann","type":"user","roles":["shop"],"password":"ann-password"}`)
-	m.do("PUT /old/_security", `{"members":{"names":["ann"]}}`)
+	m.Do("PUT /_users/org.couchdb.user:ann", `{"name":"ann","type":"user","roles":["shop"],"password":"ann-password"}`)
+	m.Do("PUT /old/_security", `{"members":{"names":["ann"]}}`)
 
-	m.do("PUT /new/_security", `{"members":{"names":["bob"],"roles":["billing"]}}`)
+	m.Do("PUT /new/_security", `{"members":{"names":["bob"],"roles":["billing"]}}`)
 	_, err := m.work().Cutover(t.Context(), nil)
-	failed(t, err).has("allow_changed_access")
+	failed(t, err).Has("allow_changed_access")
 
-	m.do("PUT /new/_security", `{"members":{"roles":["shop"]}}`)
+	m.Do("PUT /new/_security", `{"members":{"roles":["shop"]}}`)
 	m.cutOver()
 }
 
@@ -95,7 +95,7 @@ func TestReplicationsOfASourceStopACutoverOrARetirement(t *testing.T) {
 	m.create("feeder")
 	estateOn(t, there).create("old")
 	replicate := func(name, source, target string) {
-		m.do("PUT /_replicator/"+name, fmt.Sprintf(`{"continuous":true,"source":%q,"target":%q}`, source, target))
+		m.Do("PUT /_replicator/"+name, fmt.Sprintf(`{"continuous":true,"source":%q,"target":%q}`, source, target))
 	}
 	stop := func(name string) { check(t, replication.Stop(t.Context(), m.freshClient(), name)) }
 	// Neither has the URL by which the provider knows the account, and one leads to another database of the same name.
@@ -103,18 +103,18 @@ func TestReplicationsOfASourceStopACutoverOrARetirement(t *testing.T) {
 	replicate("recovery", here.LoginURL()+"/old", there.LoginURL()+"/old")
 
 	_, err := m.work().Cutover(t.Context(), nil)
-	failed(t, err).has(`"feed" writes into "old"`).lacks("recovery", here.Password)
+	failed(t, err).Has(`"feed" writes into "old"`).Lacks("recovery", here.Password)
 	equal(t, m.takesWrites("old"), true)
 	stop("feed")
 
-	m.proxy.Use(testenv.On(`^GET /(_replicator|_scheduler)/`, testenv.Reply(403, `{"error":"forbidden","reason":"No."}`)))
+	m.Proxy.Use(testenv.On(`^GET /(_replicator|_scheduler)/`, testenv.Reply(403, `{"error":"forbidden","reason":"No."}`)))
 	_, err = m.work().Cutover(t.Context(), nil)
-	failed(t, err).has("may not list the account's replications", allowWeakerCheck)
-	m.proxy.Use()
+	failed(t, err).Has("may not list the account's replications", allowWeakerCheck)
+	m.Proxy.Use()
 	m.cutOver()
 
 	_, _, err = m.work().CheckRetirable(t.Context(), m.record)
-	failed(t, err).has(`"recovery" reads from "old"`)
+	failed(t, err).Has(`"recovery" reads from "old"`)
 	stop("recovery")
 	_, _, err = m.work().CheckRetirable(t.Context(), m.record)
 	check(t, err)
@@ -146,10 +146,10 @@ func TestOneErrorListsEveryBlockThatARetirementNeeds(t *testing.T) {
 	a.config(many("shop", 2), contents(after), inPhase("cutover")).ok("apply")
 
 	for _, config := range []string{many("shop", 2) + contents(after), removed("database") + contents()} {
-		refusal := a.config(config, inPhase("retire")).fails("plan").has(`"_design/reports" in shop_0, shop_1`)
-		equal(t, strings.Count(refusal.text, "Error:"), 1)
+		refusal := a.config(config, inPhase("retire")).fails("plan").Has(`"_design/reports" in shop_0, shop_1`)
+		equal(t, strings.Count(refusal.Text, "Error:"), 1)
 		for kind := range kinds {
-			refusal.has("from = cloudant_" + kind + ".<name>")
+			refusal.Has("from = cloudant_" + kind + ".<name>")
 		}
 	}
 
@@ -158,30 +158,30 @@ func TestOneErrorListsEveryBlockThatARetirementNeeds(t *testing.T) {
 		all += removed(kind)
 	}
 	a.config(all, inPhase("retire")).converge()
-	equal(t, a.databases(), []string{"new"})
+	equal(t, a.Databases(), []string{"new"})
 }
 
 func TestAValidatorsReasonIsShownOnlyIfItQuotesNoDocument(t *testing.T) {
 	m := newMover(t, "")
-	m.do("PUT /old/a", `{"secret":"hunter2"}`)
+	m.Do("PUT /old/a", `{"secret":"hunter2"}`)
 	for refusal, want := range map[string]string{
 		`throw { forbidden: 'no secrets' };`:               "no secrets",
 		`throw { forbidden: 'it has ' + doc.secret };`:     "the reason is left out",
 		`throw { unauthorized: { field: doc.secret } };`:   "the reason is left out",
 		`throw new TypeError('cannot use ' + doc.secret);`: "the reason is left out",
 	} {
-		m.do("PUT /new/_design/strict", fmt.Sprintf(`{"validate_doc_update":"function (doc) { %s }"}`, refusal))
-		m.eventually("the validator is loaded", func() bool { return m.status("POST /new", tombstone) != 201 })
+		m.Do("PUT /new/_design/strict", fmt.Sprintf(`{"validate_doc_update":"function (doc) { %s }"}`, refusal))
+		m.Eventually("the validator is loaded", func() bool { return m.Status("POST /new", tombstone) != 201 })
 		_, err := m.work().Copy(t.Context(), nil)
-		failed(t, err).has(want).lacks("hunter2")
+		failed(t, err).Has(want).Lacks("hunter2")
 		_, err = m.freshClient().PutDocument(t.Context(), cloudant.Write{
 			Database: "new",
 			ID:       "b",
 			Body:     jsonvalue.From(object{"secret": "hunter2"}),
 			Private:  true,
 		})
-		failed(t, err).has(want).lacks("hunter2")
-		m.remove("/new/_design/strict")
+		failed(t, err).Has(want).Lacks("hunter2")
+		m.Remove("/new/_design/strict")
 		m.writeOnceAllowed("POST /new", tombstone)
 	}
 }

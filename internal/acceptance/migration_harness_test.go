@@ -35,9 +35,9 @@ output "skipped" { value = cloudant_migration.move.skipped }
 func (a archiving) archiveURL() string { return fmt.Sprintf("archive_url = %q", a.url()) }
 
 func (e *estate) create(databases ...string) {
-	e.t.Helper()
+	e.T.Helper()
 	for _, name := range databases {
-		e.do("PUT /" + name)
+		e.Do("PUT /" + name)
 	}
 }
 
@@ -45,14 +45,14 @@ func (e *estate) create(databases ...string) {
 const tombstone = `{"_deleted":true}`
 
 func (e *estate) takesWrites(database string) bool {
-	e.t.Helper()
-	return e.status("POST /"+database, tombstone) != http.StatusForbidden
+	e.T.Helper()
+	return e.Status("POST /"+database, tombstone) != http.StatusForbidden
 }
 
 // writeOnceAllowed repeats a write, since a shard goes on using a removed fence or validator for a moment.
 func (e *estate) writeOnceAllowed(request, body string) {
-	e.t.Helper()
-	e.eventually(request+" is allowed", func() bool { return e.status(request, body) == http.StatusCreated })
+	e.T.Helper()
+	e.Eventually(request+" is allowed", func() bool { return e.Status(request, body) == http.StatusCreated })
 }
 
 // heldLeaf is one leaf of a document, as the server spells it.
@@ -68,27 +68,27 @@ type heldLeaf struct {
 
 // contents returns every leaf of every data document, by id.
 func (e *estate) contents(database string) map[string][]heldLeaf {
-	e.t.Helper()
+	e.T.Helper()
 	wanted := []object{}
-	for _, change := range e.do("GET /" + database + "/_changes")["results"].([]any) {
+	for _, change := range e.Do("GET /" + database + "/_changes")["results"].([]any) {
 		if id := change.(object)["id"].(string); !strings.HasPrefix(id, "_design/") {
 			wanted = append(wanted, object{"id": id})
 		}
 	}
 	body, err := json.Marshal(object{"docs": wanted})
-	check(e.t, err)
+	check(e.T, err)
 	var answer struct {
 		Results []struct {
 			Docs []struct{ OK json.RawMessage }
 		}
 	}
-	check(e.t, e.server.Do(e.t.Context(), "POST /"+database+"/_bulk_get?revs=true&attachments=true", body, &answer))
+	check(e.T, e.Server.Do(e.T.Context(), "POST /"+database+"/_bulk_get?revs=true&attachments=true", body, &answer))
 
 	contents := map[string][]heldLeaf{}
 	for _, result := range answer.Results {
 		for _, found := range result.Docs {
 			held := heldLeaf{text: found.OK}
-			check(e.t, json.Unmarshal(found.OK, &held))
+			check(e.T, json.Unmarshal(found.OK, &held))
 			contents[held.ID] = append(contents[held.ID], held)
 		}
 	}
@@ -112,11 +112,11 @@ func (l liveLeaves) add(database, id string, leaves []heldLeaf) {
 
 // expectedOf is the model: each live document of the sources, whole, in the place of its winning revision.
 func (e *estate) expectedOf(sources []string, place placeModel) (expected liveLeaves, copied, skipped int) {
-	e.t.Helper()
+	e.T.Helper()
 	expected = liveLeaves{}
 	for _, source := range sources {
 		contents := e.contents(source)
-		for _, row := range e.do("GET /" + source + "/_all_docs")["rows"].([]any) {
+		for _, row := range e.Do("GET /" + source + "/_all_docs")["rows"].([]any) {
 			leaves := contents[row.(object)["id"].(string)]
 			winningRev := row.(object)["value"].(object)["rev"]
 			winner := slices.IndexFunc(leaves, func(held heldLeaf) bool { return held.Rev == winningRev })
@@ -136,7 +136,7 @@ func (e *estate) expectedOf(sources []string, place placeModel) (expected liveLe
 
 // holdExactly compares the targets with the model, byte for byte but for the ids.
 func (e *estate) holdExactly(targets []string, expected liveLeaves) {
-	e.t.Helper()
+	e.T.Helper()
 	held := liveLeaves{}
 	for _, target := range targets {
 		for id, leaves := range e.contents(target) {
@@ -145,26 +145,26 @@ func (e *estate) holdExactly(targets []string, expected liveLeaves) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(expected)) {
 		if held[key] != expected[key] {
-			e.t.Fatalf("%s:\ngot  %s\nwant %s", key, held[key], expected[key])
+			e.T.Fatalf("%s:\ngot  %s\nwant %s", key, held[key], expected[key])
 		}
 	}
 	for key := range held {
 		if _, isExpected := expected[key]; !isExpected {
-			e.t.Fatalf("%s should not be there", key)
+			e.T.Fatalf("%s should not be there", key)
 		}
 	}
 }
 
 // isMigrated checks the targets, and the counts that the migration reports.
 func (e *estate) isMigrated(sources, targets []string, place placeModel) {
-	e.t.Helper()
+	e.T.Helper()
 	expected, copied, skipped := e.expectedOf(sources, place)
 	if copied == 0 {
-		e.t.Fatal("the sources have nothing to move")
+		e.T.Fatal("the sources have nothing to move")
 	}
 	e.holdExactly(targets, expected)
-	equal(e.t, e.output("copied"), copied)
-	equal(e.t, e.output("skipped"), skipped)
+	equal(e.T, e.output("copied"), copied)
+	equal(e.T, e.output("skipped"), skipped)
 }
 
 // application adds, edits, deletes and conflicts documents at random. Its ids repeat across sources.
@@ -245,7 +245,7 @@ func (a *application) act(source string) {
 func (a *application) send(source string, request, body object) (revision, bool) {
 	text, _ := json.Marshal(request)
 	var verdicts []struct{ ID, Rev, Error string }
-	if a.e.server.Do(a.e.t.Context(), "POST /"+source+"/_bulk_docs", text, &verdicts) != nil {
+	if a.e.Server.Do(a.e.T.Context(), "POST /"+source+"/_bulk_docs", text, &verdicts) != nil {
 		return revision{}, false
 	}
 	if len(verdicts) == 0 {

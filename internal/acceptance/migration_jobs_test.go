@@ -34,19 +34,19 @@ func (j job) do(t *testing.T) {
 	app := newApplication(a, 1, j.sources)
 	app.burst(j.writes)
 
-	app.during(func() { inPhase("copy").ok("apply").has("to copy") })
+	app.during(func() { inPhase("copy").ok("apply").Has("to copy") })
 	a.converge()
 	a.madeAtMostInAPlan(10)
 
-	app.during(func() { inPhase("cutover").ok("apply").has("A cutover makes its sources read-only") })
+	app.during(func() { inPhase("cutover").ok("apply").Has("A cutover makes its sources read-only") })
 	app.lostNothing(t)
 	a.isMigrated(j.sources, j.targets, j.model)
 	a.madeAtMostInAPlan(10)
 	expected, _, _ := a.expectedOf(j.sources, j.model)
 	equal(t, a.takesWrites(j.sources[0]), false)
 
-	inPhase("retire").converge().has("A migration will retire")
-	equal(t, a.databases(), j.targets)
+	inPhase("retire").converge().Has("A migration will retire")
+	equal(t, a.Databases(), j.targets)
 	a.holdExactly(j.targets, expected)
 	equal(t, len(store.archives()), len(j.sources))
 	for _, source := range []string{j.sources[0], j.sources[len(j.sources)-1]} {
@@ -54,13 +54,13 @@ func (j job) do(t *testing.T) {
 		equal(t, lackedBy(archived, app.acknowledged[source]), []revision{})
 	}
 	for _, target := range j.targets {
-		printed{t, fmt.Sprint(a.ids("/" + target + "/_local_docs"))}.lacks("migration")
+		printed{T: t, Text: fmt.Sprint(a.IDs("/" + target + "/_local_docs"))}.Lacks("migration")
 	}
 }
 
 func (e *estate) madeAtMostInAPlan(requests int) {
-	e.t.Helper()
-	e.proxy.Requests()
+	e.T.Helper()
+	e.Proxy.Requests()
 	e.settled()
 	e.madeAtMost(requests)
 }

@@ -15,7 +15,7 @@ import (
 
 func TestWritesInFlightAtACutoverAreCopiedByTheNextApply(t *testing.T) {
 	a := newMove(t)
-	upload, err := a.server.BeginUpload(t.Context(), "old", "slow", "")
+	upload, err := a.Server.BeginUpload(t.Context(), "old", "slow", "")
 	check(t, err)
 	a.moving("cutover", bySource).converge()
 	a.madeAtMostInAPlan(2)
@@ -23,41 +23,41 @@ func TestWritesInFlightAtACutoverAreCopiedByTheNextApply(t *testing.T) {
 		t.Fatal("the write in flight was refused")
 	}
 
-	a.ok("plan").has("1 to change", "old may have been written to")
-	a.converge().has("It copied 1 document")
+	a.ok("plan").Has("1 to change", "old may have been written to")
+	a.converge().Has("It copied 1 document")
 	equal(t, a.output("copied"), 2)
-	a.do("GET /new/old:slow")
+	a.Do("GET /new/old:slow")
 	a.madeAtMostInAPlan(2)
 
 	a.takeFenceOff("old")
-	a.converge().has("the fence of old is off")
+	a.converge().Has("the fence of old is off")
 	equal(t, a.takesWrites("old"), false)
 
 	// The application and a late write both change one document.
 	a.takeFenceOff("old")
-	a.edit("/old/a", object{"late": true})
-	a.edit("/new/old:a", object{"mine": true})
+	a.Edit("/old/a", object{"late": true})
+	a.Edit("/new/old:a", object{"mine": true})
 	const skip = `skip_late_writes = ["old:a"]`
-	a.fails("apply").has(skip).lacks("hunter2")
+	a.fails("apply").Has(skip).Lacks("hunter2")
 	equal(t, a.takesWrites("old"), false)
-	a.moving("retire", bySource).fails("apply").has(skip)
+	a.moving("retire", bySource).fails("apply").Has(skip)
 	a.config(move("retire", fromOld, intoNew, bySource, a.archiveURL(), skip)).converge()
-	equal(t, a.do("GET /new/old:a?conflicts=true")["_conflicts"], nil)
-	equal(t, a.do("GET /new/old:a")["mine"], true)
-	printed{t, a.unzipped(a.archives()[0])}.has(`"late":true`)
+	equal(t, a.Do("GET /new/old:a?conflicts=true")["_conflicts"], nil)
+	equal(t, a.Do("GET /new/old:a")["mine"], true)
+	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has(`"late":true`)
 }
 
 func TestASlowBulkWriteAtACutoverIsCopied(t *testing.T) {
 	const documents = 300
 	m := newMover(t, "")
-	m.do("PUT /old/_design/slow",
+	m.Do("PUT /old/_design/slow",
 		`{"validate_doc_update":"function (doc) { var end = Date.now() + 10; while (doc.slow && Date.now() < end); }"}`)
 	body, err := json.Marshal(object{"docs": slices.Repeat([]object{{"slow": true}}, documents)})
 	check(t, err)
 	var application sync.WaitGroup
 	var stored []revision
-	m.proxy.Use(testenv.On(`^PUT /old/_design/terraform-migration`, testenv.Times(1, first(func() {
-		application.Go(func() { check(t, m.server.Do(t.Context(), "POST /old/_bulk_docs", body, &stored)) })
+	m.Proxy.Use(testenv.On(`^PUT /old/_design/terraform-migration`, testenv.Times(1, first(func() {
+		application.Go(func() { check(t, m.Server.Do(t.Context(), "POST /old/_bulk_docs", body, &stored)) })
 		time.Sleep(300 * time.Millisecond)
 	}))))
 
@@ -67,47 +67,47 @@ func TestASlowBulkWriteAtACutoverIsCopied(t *testing.T) {
 	acknowledged := len(slices.DeleteFunc(stored, func(r revision) bool { return r.Rev == "" }))
 	equal(t, len(m.lapses().Written) > 0, copied < int64(acknowledged))
 	equal(t, m.keep(m.copyLate()).Copied, acknowledged)
-	equal(t, len(m.ids("/new/_all_docs")), acknowledged)
+	equal(t, len(m.IDs("/new/_all_docs")), acknowledged)
 }
 
 func TestLateWritesNeverUndoTheApplications(t *testing.T) {
 	m := newMover(t, byKey)
 	for _, id := range []string{"edited", "deleted", "moved", "both_edit", "deleted_there", "edited_there", "moved_from_edit"} {
-		m.do("PUT /old/"+id, fmt.Sprintf(`{"key":%q}`, id))
+		m.Do("PUT /old/"+id, fmt.Sprintf(`{"key":%q}`, id))
 	}
 	m.cutOver()
 
 	m.takeFenceOff("old")
-	m.do("PUT /old/added", `{"key":"added"}`)
-	m.edit("/old/edited", object{"late": true})
-	m.remove("/old/deleted")
-	m.edit("/old/moved", object{"key": "elsewhere"})
+	m.Do("PUT /old/added", `{"key":"added"}`)
+	m.Edit("/old/edited", object{"late": true})
+	m.Remove("/old/deleted")
+	m.Edit("/old/moved", object{"key": "elsewhere"})
 	for _, id := range []string{"both_edit", "edited_there", "moved_from_edit"} {
-		m.edit("/new/"+id, object{"mine": true})
+		m.Edit("/new/"+id, object{"mine": true})
 	}
-	m.remove("/new/deleted_there")
-	m.do("PUT /new/taken", `{"mine":true}`)
-	m.edit("/old/both_edit", object{"late": true})
-	m.edit("/old/deleted_there", object{"late": true})
-	m.remove("/old/edited_there")
-	m.edit("/old/moved_from_edit", object{"key": "fresh"})
-	m.do("PUT /old/taken", `{"key":"taken"}`)
+	m.Remove("/new/deleted_there")
+	m.Do("PUT /new/taken", `{"mine":true}`)
+	m.Edit("/old/both_edit", object{"late": true})
+	m.Edit("/old/deleted_there", object{"late": true})
+	m.Remove("/old/edited_there")
+	m.Edit("/old/moved_from_edit", object{"key": "fresh"})
+	m.Do("PUT /old/taken", `{"key":"taken"}`)
 	equal(t, m.lapses(), migration.Lapses{Written: fromOld, Unfenced: fromOld})
 
 	touched := []string{"old:both_edit", "old:deleted_there", "old:edited_there", "old:moved_from_edit", "old:taken"}
 	want := []string{"added", "both_edit", "edited", "edited_there", "elsewhere", "moved_from_edit", "taken"}
 	for range 2 {
 		_, err := m.copyLate()
-		failed(t, err).has("skip_late_writes = " + hcltext.List(touched))
-		equal(t, m.ids("/new/_all_docs"), want)
+		failed(t, err).Has("skip_late_writes = " + hcltext.List(touched))
+		equal(t, m.IDs("/new/_all_docs"), want)
 		equal(t, m.lapses(), migration.Lapses{Written: fromOld})
 	}
 
 	m.skip = touched
 	m.keep(m.copyLate())
 	equal(t, m.lapses(), migration.Lapses{})
-	equal(t, m.ids("/new/_all_docs"), want)
-	equal(t, m.do("GET /new/edited")["late"], true)
+	equal(t, m.IDs("/new/_all_docs"), want)
+	equal(t, m.Do("GET /new/edited")["late"], true)
 	for id, leaves := range m.contents("new") {
 		equal(t, []any{id, len(leaves)}, []any{id, 1})
 	}
@@ -117,27 +117,27 @@ func TestALateWriteIsPlacedOnlyAsTheCutoverWould(t *testing.T) {
 	m := newMover(t, byKey)
 	m.cutOver()
 	m.takeFenceOff("old")
-	m.do("PUT /old/keyless", "{}")
+	m.Do("PUT /old/keyless", "{}")
 
 	_, err := m.copyLate()
-	failed(t, err).has("is not a string", `skip_late_writes = ["old:keyless"]`)
+	failed(t, err).Has("is not a string", `skip_late_writes = ["old:keyless"]`)
 	m.place = "function (doc) { return {}; }"
 	_, err = m.copyLate()
-	failed(t, err).has("not the function that the cutover used")
-	equal(t, m.ids("/new/_all_docs"), []string{})
+	failed(t, err).Has("not the function that the cutover used")
+	equal(t, m.IDs("/new/_all_docs"), []string{})
 }
 
 func TestOnlyDocumentsAndFencesCountAsLapses(t *testing.T) {
 	m := newMover(t, "")
 	m.cutOver()
-	m.do("PUT /old/_design/new", "{}")
-	m.edit("/old/_security", object{"note": "the flag stays"})
+	m.Do("PUT /old/_design/new", "{}")
+	m.Edit("/old/_security", object{"note": "the flag stays"})
 
 	lapses, record, err := m.work().Watch(t.Context(), m.record)
 	check(t, err)
 	equal(t, lapses, migration.Lapses{})
 	m.record = record
-	m.proxy.Requests()
+	m.Proxy.Requests()
 	m.lapses()
 	m.madeAtMost(1)
 

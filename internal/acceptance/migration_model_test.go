@@ -36,9 +36,9 @@ func TestMigrationAgainstAModel(t *testing.T) {
 		app := newApplication(e, seed, boxSources)
 		start := func(place string) migration.Migration {
 			client, err := cloudant.New(cloudant.Settings{
-				URL:      e.proxy.URL,
-				Username: e.server.Username,
-				Password: e.server.Password,
+				URL:      e.Proxy.URL,
+				Username: e.Server.Username,
+				Password: e.Server.Password,
 			})
 			check(t, err)
 			return migration.Migration{
@@ -56,7 +56,7 @@ func TestMigrationAgainstAModel(t *testing.T) {
 			place := pick(app.random, intoBoxes, intoBoxes, intoBoxes,
 				`return { database: "box_a", id: source + "/ann:" + doc._id };`)
 			ctx, cancel := context.WithCancel(t.Context())
-			e.proxy.Use(atRequest(1+app.random.IntN(45), testenv.AfterServing(
+			e.Proxy.Use(atRequest(1+app.random.IntN(45), testenv.AfterServing(
 				func(http.ResponseWriter, *http.Request, http.Handler) { cancel() })))
 			_, err := start(place).Copy(ctx, nil)
 			if ctx.Err() == nil {
@@ -65,7 +65,7 @@ func TestMigrationAgainstAModel(t *testing.T) {
 			cancel()
 		}
 
-		e.proxy.Use()
+		e.Proxy.Use()
 		app.burst(12)
 		result, err := start(intoBoxes).Cutover(t.Context(), nil)
 		check(t, err)

@@ -26,7 +26,7 @@ func newMove(t *testing.T) archiving {
 	t.Helper()
 	a := withStore(newEstate(t))
 	a.create("old", "new")
-	a.do("PUT /old/a", `{"key":"x","secret":"hunter2"}`)
+	a.Do("PUT /old/a", `{"key":"x","secret":"hunter2"}`)
 	return a
 }
 
@@ -46,7 +46,7 @@ func TestMigrationRefusesBadConfiguration(t *testing.T) {
 		move("copy", fromOld, `["new", null]`, byKey):   "null",
 		move("copy", []string{"Capitals"}, intoNew, ""): "Capitals",
 	} {
-		e.config(config).fails("validate").has(message)
+		e.config(config).fails("validate").Has(message)
 	}
 }
 
@@ -57,18 +57,18 @@ func TestMigrationNeverMakesAConflictOfTwoDocuments(t *testing.T) {
 	a := newMove(t)
 	a.create("other")
 	both := []string{"old", "other"}
-	a.config(move("copy", both, intoNew, "")).converge().has("Access lists do not survive a merge")
+	a.config(move("copy", both, intoNew, "")).converge().Has("Access lists do not survive a merge")
 
 	// It has the same content, and so the same revision.
-	a.do("PUT /other/a", `{"key":"x","secret":"hunter2"}`)
-	a.fails("plan").has(`"a" of "other"`, `"a" of "old" has the same place`)
-	a.remove("/other/a")
+	a.Do("PUT /other/a", `{"key":"x","secret":"hunter2"}`)
+	a.fails("plan").Has(`"a" of "other"`, `"a" of "old" has the same place`)
+	a.Remove("/other/a")
 
-	check(t, a.server.Fill(t.Context(), "other", 50))
-	a.do("PUT /old/"+lateID, `{"side":"old"}`)
+	check(t, a.Server.Fill(t.Context(), "other", 50))
+	a.Do("PUT /old/"+lateID, `{"side":"old"}`)
 	a.converge()
-	a.do("PUT /other/"+lateID, `{"side":"other"}`)
-	a.fails("apply").has(`"zz" of "other"`, `"zz" of "old" has the same place`)
+	a.Do("PUT /other/"+lateID, `{"side":"other"}`)
+	a.fails("apply").Has(`"zz" of "other"`, `"zz" of "old" has the same place`)
 	equal(t, len(a.contents("new")[lateID]), 1)
 
 	a.config(move("cutover", both, intoNew, bySource)).converge()
@@ -79,19 +79,19 @@ func TestMigrationNeverMakesAConflictOfTwoDocuments(t *testing.T) {
 
 func TestMigrationLetsDocumentsTradePlaces(t *testing.T) {
 	a := newMove(t)
-	a.do("PUT /old/b", `{"key":"y"}`)
-	a.do("PUT /old/c", `{"key":"z"}`)
+	a.Do("PUT /old/b", `{"key":"y"}`)
+	a.Do("PUT /old/c", `{"key":"z"}`)
 	a.moving("copy", byKey).converge()
 
-	a.edit("/old/a", object{"key": "y"})
-	a.edit("/old/b", object{"key": "x"})
-	a.remove("/old/c")
-	a.do("PUT /old/d", `{"key":"z","second":true}`)
+	a.Edit("/old/a", object{"key": "y"})
+	a.Edit("/old/b", object{"key": "x"})
+	a.Remove("/old/c")
+	a.Do("PUT /old/d", `{"key":"z","second":true}`)
 	a.moving("cutover", byKey).converge()
-	equal(t, a.ids("/new/_all_docs"), []string{"x", "y", "z"})
+	equal(t, a.IDs("/new/_all_docs"), []string{"x", "y", "z"})
 	for id, source := range map[string]string{"x": "b", "y": "a", "z": "d"} {
-		equal(t, a.do("GET /new/" + id + "?conflicts=true")["_conflicts"], nil)
-		equal(t, a.rev("/new/"+id), a.rev("/old/"+source))
+		equal(t, a.Do("GET /new/" + id + "?conflicts=true")["_conflicts"], nil)
+		equal(t, a.Rev("/new/"+id), a.Rev("/old/"+source))
 	}
 	a.moving("retire", byKey).converge()
 }
@@ -99,39 +99,39 @@ func TestMigrationLetsDocumentsTradePlaces(t *testing.T) {
 func TestMigrationChangesOnlyWhatItWrote(t *testing.T) {
 	a := newMove(t)
 	// The first has the revision of the source's document, and the second its place.
-	a.do("PUT /new/twin", `{"key":"x","secret":"hunter2"}`)
-	a.do("PUT /new/x", `{"mine":true}`)
-	a.moving("copy", byKey).fails("apply").has(`"a" of "old"`, `has a document "x" that this migration did not write`)
+	a.Do("PUT /new/twin", `{"key":"x","secret":"hunter2"}`)
+	a.Do("PUT /new/x", `{"mine":true}`)
+	a.moving("copy", byKey).fails("apply").Has(`"a" of "old"`, `has a document "x" that this migration did not write`)
 	equal(t, len(a.contents("new")["x"]), 1)
 
-	a.edit("/old/a", object{"key": "y"})
+	a.Edit("/old/a", object{"key": "y"})
 	a.converge()
-	a.edit("/new/y", object{"mine": true})
-	a.moving("cutover", byKey).fails("apply").has("or that was edited there")
+	a.Edit("/new/y", object{"mine": true})
+	a.moving("cutover", byKey).fails("apply").Has("or that was edited there")
 
-	a.edit("/old/a", object{"key": "z"})
+	a.Edit("/old/a", object{"key": "z"})
 	a.converge()
-	equal(t, a.ids("/new/_all_docs"), []string{"twin", "x", "y", "z"})
+	equal(t, a.IDs("/new/_all_docs"), []string{"twin", "x", "y", "z"})
 }
 
 func TestMigrationSaysWhenNoRepeatCanHelp(t *testing.T) {
 	a := newMove(t)
 	a.moving("copy", "").converge()
-	a.remove("/new/a")
-	a.moving("cutover", "").fails("apply").has(`"a" of "old"`, "no repeat can store it again")
+	a.Remove("/new/a")
+	a.moving("cutover", "").fails("apply").Has(`"a" of "old"`, "no repeat can store it again")
 	equal(t, a.takesWrites("old"), true)
 
-	a.edit("/old/a", object{})
+	a.Edit("/old/a", object{})
 	a.converge()
-	equal(t, a.rev("/new/a"), a.rev("/old/a"))
+	equal(t, a.Rev("/new/a"), a.Rev("/old/a"))
 }
 
 func TestMigrationFollowsADocumentPastItsHistory(t *testing.T) {
 	a := newMove(t)
-	a.do("PUT /old/_revs_limit", "2")
+	a.Do("PUT /old/_revs_limit", "2")
 	a.moving("copy", "").converge()
 	for count := range 4 {
-		a.edit("/old/a", object{"count": count})
+		a.Edit("/old/a", object{"count": count})
 	}
 	a.moving("cutover", "").converge()
 	a.isMigrated(fromOld, []string{"new"}, func(_ string, winner heldLeaf) (string, string) { return "new", winner.ID })
@@ -144,24 +144,24 @@ func countDocuments(count *testenv.Tally) testenv.Layer {
 
 func TestMigrationResumesAndReadsOnlyChanges(t *testing.T) {
 	a := newMove(t)
-	check(t, a.server.Fill(t.Context(), "old", 12_000))
-	a.proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, atRequest(22, a.KillProvider)))
-	a.moving("copy", bySource).fails("apply").has("A migration has 12001 documents to copy", `old "a" -> new "old:a"`)
+	check(t, a.Server.Fill(t.Context(), "old", 12_000))
+	a.Proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, atRequest(22, a.KillProvider)))
+	a.moving("copy", bySource).fails("apply").Has("A migration has 12001 documents to copy", `old "a" -> new "old:a"`)
 	check(t, a.ClearCache())
 	a.lapseTurn("new")
 
 	var read testenv.Tally
-	a.proxy.Use(countDocuments(&read))
+	a.Proxy.Use(countDocuments(&read))
 	a.converge()
-	equal(t, a.do("GET /new")["doc_count"], 12_001)
+	equal(t, a.Do("GET /new")["doc_count"], 12_001)
 	if again := read.Take(); again > 8000 {
 		t.Fatalf("the second run read %d documents", again)
 	}
 
 	for number := range 10 {
-		a.edit(fmt.Sprintf("/old/c000:%08d", number), object{"total": -1})
+		a.Edit(fmt.Sprintf("/old/c000:%08d", number), object{"total": -1})
 	}
-	a.setenv("TF_LOG=INFO").ok("apply").has("A migration has 10 documents to copy", "has copied or checked 10 documents")
+	a.setenv("TF_LOG=INFO").ok("apply").Has("A migration has 10 documents to copy", "has copied or checked 10 documents")
 	equal(t, read.Take(), 10)
 	a.setenv("TF_LOG=")
 
@@ -174,11 +174,11 @@ func TestMigrationResumesAndReadsOnlyChanges(t *testing.T) {
 
 func TestMigrationKeepsToTheAccountsLimits(t *testing.T) {
 	a := newMove(t)
-	check(t, a.server.Fill(t.Context(), "old", 250))
+	check(t, a.Server.Fill(t.Context(), "old", 250))
 	meter := testenv.StandardBlock()
-	a.proxy.Use(meter.Layer)
+	a.Proxy.Use(meter.Layer)
 	a.moving("cutover", "").ok("apply")
-	equal(t, a.do("GET /new")["doc_count"], 251)
+	equal(t, a.Do("GET /new")["doc_count"], 251)
 	if total, denied := meter.Counts(); 10*denied > total {
 		t.Fatalf("%d of %d requests were refused", denied, total)
 	}
@@ -186,38 +186,38 @@ func TestMigrationKeepsToTheAccountsLimits(t *testing.T) {
 
 func TestMigrationKeepsToDocumentsPerSecond(t *testing.T) {
 	a := newMove(t)
-	check(t, a.server.Fill(t.Context(), "old", 99))
+	check(t, a.Server.Fill(t.Context(), "old", 99))
 	a.config(`provider "cloudant" { documents_per_second = 100 }`, move("copy", fromOld, intoNew, "")).ok("apply")
-	requests := strings.Join(a.proxy.Requests(), "\n")
+	requests := strings.Join(a.Proxy.Requests(), "\n")
 	equal(t, strings.Count(requests, "POST /old/_bulk_get"), 10)
 	equal(t, strings.Count(requests, "POST /new/_bulk_docs"), 10)
 }
 
 func TestMigrationPhasesOnlyGoForward(t *testing.T) {
 	a := newMove(t)
-	a.moving("retire", "").fails("plan").has(`apply phase = "cutover" first`)
+	a.moving("retire", "").fails("plan").Has(`apply phase = "cutover" first`)
 	a.moving("copy", "").converge()
-	a.moving("retire", "").fails("plan").has(`apply phase = "cutover" first`)
+	a.moving("retire", "").fails("plan").Has(`apply phase = "cutover" first`)
 	a.moving("cutover", "").converge()
-	a.moving("copy", "").fails("plan").has("Phases only go forward")
-	a.moving("cutover", "").fails("plan", "-replace=cloudant_migration.move").has("cannot be replaced after its cutover")
+	a.moving("copy", "").fails("plan").Has("Phases only go forward")
+	a.moving("cutover", "").fails("plan", "-replace=cloudant_migration.move").Has("cannot be replaced after its cutover")
 
 	// The targets are the application's now, even if the state is lost.
-	a.edit("/new/a", object{"mine": true})
+	a.Edit("/new/a", object{"mine": true})
 	a.create("late")
-	a.writes()
-	a.config(move("cutover", []string{"old", "late"}, intoNew, bySource)).converge().has("came after the cutover")
+	a.Writes()
+	a.config(move("cutover", []string{"old", "late"}, intoNew, bySource)).converge().Has("came after the cutover")
 	check(t, os.Remove(filepath.Join(a.Dir, "terraform.tfstate")))
-	a.moving("copy", "").fails("apply").has("An earlier run finished its cutover")
+	a.moving("copy", "").fails("apply").Has("An earlier run finished its cutover")
 	a.moving("cutover", "").converge()
 	// All that it writes is the note of its turn, and a test of the fence.
-	equal(t, nameset.Without(a.writes(), []string{"PUT /new/_local/terraform-turn-move", "POST /old/_bulk_docs"}), []string{})
+	equal(t, nameset.Without(a.Writes(), []string{"PUT /new/_local/terraform-turn-move", "POST /old/_bulk_docs"}), []string{})
 
-	a.ok("destroy").has("makes its sources writable")
+	a.ok("destroy").Has("makes its sources writable")
 	equal(t, a.takesWrites("old"), true)
-	equal(t, a.do("GET /old/_security")["terraform_migration_move"], nil)
-	equal(t, a.databases(), []string{"late", "new", "old"})
-	equal(t, a.do("GET /new/a")["mine"], true)
+	equal(t, a.Do("GET /old/_security")["terraform_migration_move"], nil)
+	equal(t, a.Databases(), []string{"late", "new", "old"})
+	equal(t, a.Do("GET /new/a")["mine"], true)
 }
 
 func TestMigrationLiftsItsFencesAfterAFailure(t *testing.T) {
@@ -225,19 +225,19 @@ func TestMigrationLiftsItsFencesAfterAFailure(t *testing.T) {
 	a.moving("copy", byKey).converge()
 
 	// This document gets in just ahead of the fence, and has no key.
-	a.proxy.Use(testenv.On(`^PUT /old/_security$`, testenv.Times(1, first(func() { a.do("PUT /old/b", "{}") }))))
-	a.moving("cutover", byKey).fails("apply").has(`"b" of "old"`, "is not a string")
+	a.Proxy.Use(testenv.On(`^PUT /old/_security$`, testenv.Times(1, first(func() { a.Do("PUT /old/b", "{}") }))))
+	a.moving("cutover", byKey).fails("apply").Has(`"b" of "old"`, "is not a string")
 	equal(t, a.takesWrites("old"), true)
-	a.remove("/old/b")
+	a.Remove("/old/b")
 
 	for _, undo := range []func(){
 		func() { a.moving("copy", byKey).converge() },
 		func() { a.ok("destroy") },
 	} {
-		a.proxy.Use(testenv.On(`^POST /old/_bulk_docs$`, a.KillProvider))
+		a.Proxy.Use(testenv.On(`^POST /old/_bulk_docs$`, a.KillProvider))
 		a.moving("cutover", byKey).fails("apply")
 		equal(t, a.takesWrites("old"), false)
-		a.proxy.Use()
+		a.Proxy.Use()
 		a.lapseTurn("new")
 		undo()
 		equal(t, a.takesWrites("old"), true)
@@ -250,58 +250,58 @@ func TestMigrationsFenceHoldsOnlyWhereItShould(t *testing.T) {
 		return block("database_security", "old", `database = "old"`, `members = { names = ["`+name+`"] }`)
 	}
 	a.config(security("ann")).ok("apply")
-	a.do("PUT /new/_security", `{"members":{"names":["ann"]}}`)
+	a.Do("PUT /new/_security", `{"members":{"names":["ann"]}}`)
 	a.config(security("ann"), move("cutover", fromOld, intoNew, "")).converge()
 	a.config(security("bob"), move("cutover", fromOld, intoNew, "")).converge()
 	equal(t, a.takesWrites("old"), false)
 
 	// Replication would carry the fence to a replica.
-	fence := a.do("GET " + moveFence)
+	fence := a.Do("GET " + moveFence)
 	a.create("replica")
-	a.do("PUT /replica/_design/fence", fmt.Sprintf(`{"validate_doc_update":%q}`, fence["validate_doc_update"]))
+	a.Do("PUT /replica/_design/fence", fmt.Sprintf(`{"validate_doc_update":%q}`, fence["validate_doc_update"]))
 	equal(t, a.takesWrites("replica"), true)
 }
 
 func TestMigrationRetiresOnlyWhatItCopied(t *testing.T) {
 	a := newMove(t)
-	a.do("PUT /old/left", `{"stays":true}`)
+	a.Do("PUT /old/left", `{"stays":true}`)
 	const place = `return doc.stays ? null : {};`
 	managed := block("database", "old", `name = "old"`)
 	a.config(managed, importBlock("cloudant_database.old", "old"), move("cutover", fromOld, intoNew, place)).
 		converge().
-		has("A migration left 1 document behind", "old (1 document)")
+		Has("A migration left 1 document behind", "old (1 document)")
 	retire := move("retire", fromOld, intoNew, place, a.archiveURL())
-	a.config(managed, retire).fails("plan").has("Refusing to retire a managed database", "removed block")
+	a.config(managed, retire).fails("plan").Has("Refusing to retire a managed database", "removed block")
 	a.ok("state", "rm", "cloudant_database.old")
 
 	// A failed archive leaves the source read-only.
 	a.store.Use(testenv.Reply(http.StatusForbidden, ""))
-	a.config(retire).fails("apply").has(`"old" stays`)
+	a.config(retire).fails("apply").Has(`"old" stays`)
 	equal(t, a.takesWrites("old"), false)
 	a.store.Use()
 
-	a.remove(moveFence)
+	a.Remove(moveFence)
 	a.writeOnceAllowed("PUT /old/late", "{}")
 
 	// Terraform drops the private state of a provider that is killed.
-	a.proxy.Use(testenv.On(`^DELETE /old$`, a.KillProvider))
+	a.Proxy.Use(testenv.On(`^DELETE /old$`, a.KillProvider))
 	a.fails("apply")
-	a.proxy.Use()
-	a.converge().has("will retire 1 database", "1 document, will be only in the archives")
-	a.do("GET /new/late")
-	equal(t, a.databases(), []string{"new"})
-	printed{t, a.unzipped(a.archives()[0])}.has(`"stays":true`).lacks("fence")
+	a.Proxy.Use()
+	a.converge().Has("will retire 1 database", "1 document, will be only in the archives")
+	a.Do("GET /new/late")
+	equal(t, a.Databases(), []string{"new"})
+	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has(`"stays":true`).Lacks("fence")
 }
 
 func TestMigrationDoesNotRetireASeriesMember(t *testing.T) {
 	a := withStore(newEstate(t))
 	a.at("2020-01-01").config(clock, events()).ok("apply")
-	a.withData(expiring, "other")
+	a.WithData(expiring, "other")
 	sources := []string{expiring}
 	a.config(clock, events(), move("cutover", sources, `["other"]`, bySource)).converge()
 	a.config(clock, events(), move("retire", sources, `["other"]`, bySource, a.archiveURL())).
 		fails("plan").
-		has("Refusing to retire a managed database", "cloudant_database_series")
+		Has("Refusing to retire a managed database", "cloudant_database_series")
 }
 
 func TestMigrationRetiresNoOtherDatabaseOfTheName(t *testing.T) {
@@ -309,47 +309,47 @@ func TestMigrationRetiresNoOtherDatabaseOfTheName(t *testing.T) {
 	here, there := testenv.TwoServers(t)
 	a := withStore(estateOn(t, here))
 	other := estateOn(t, there)
-	a.withData("old")
+	a.WithData("old")
 	a.create("new")
-	other.withData("old", "new")
+	other.WithData("old", "new")
 	a.moving("cutover", "").converge()
 
-	a.setenv(there.Environment(other.proxy.URL)...)
-	a.moving("retire", "").fails("apply").has("The state belongs to another account")
-	equal(t, other.writes(), []string{})
+	a.setenv(there.Environment(other.Proxy.URL)...)
+	a.moving("retire", "").fails("apply").Has("The state belongs to another account")
+	equal(t, other.Writes(), []string{})
 
-	a.setenv(here.Environment(a.proxy.URL)...)
-	made := a.do("GET /old")["instance_start_time"]
-	a.eventually("it has another creation", func() bool {
-		a.do("DELETE /old")
-		a.withData("old")
-		return a.do("GET /old")["instance_start_time"] != made
+	a.setenv(here.Environment(a.Proxy.URL)...)
+	made := a.Do("GET /old")["instance_start_time"]
+	a.Eventually("it has another creation", func() bool {
+		a.Do("DELETE /old")
+		a.WithData("old")
+		return a.Do("GET /old")["instance_start_time"] != made
 	})
-	a.fails("apply").has("made again after the cutover")
+	a.fails("apply").Has("made again after the cutover")
 	equal(t, a.takesWrites("old"), true)
 }
 
 func TestMigrationNoticesChangedSourcesAndTargets(t *testing.T) {
 	a := newMove(t)
-	a.withData("other")
+	a.WithData("other")
 	target := block("database", "parts", `name = "parts"`, `partitioned = true`, force)
 	into := func(sources ...string) *estate {
 		return a.config(target,
 			move("copy", sources, "[cloudant_database.parts.name]", `return { id: doc.key + ":" + doc._id };`),
 			`output "largest" { value = [for p in cloudant_migration.move.largest_partitions : "${p.key} ${p.documents}"] }`)
 	}
-	a.do("PUT /old/b", `{"key":"x"}`)
-	into("old", "other").converge().has("looks like a missing field")
+	a.Do("PUT /old/b", `{"key":"x"}`)
+	into("old", "other").converge().Has("looks like a missing field")
 	equal(t, a.output("largest"), []string{"x 2", "undefined 1"})
 
-	into("old").converge().has("copies from former sources", "other (1 document)")
-	equal(t, a.ids("/parts/_all_docs"), []string{"undefined:p:kept", "x:a", "x:b"})
+	into("old").converge().Has("copies from former sources", "other (1 document)")
+	equal(t, a.IDs("/parts/_all_docs"), []string{"undefined:p:kept", "x:a", "x:b"})
 
 	a.ok("apply", "-replace=cloudant_database.parts")
 	a.settled()
-	equal(t, a.ids("/parts/_all_docs"), []string{"x:a", "x:b"})
+	equal(t, a.IDs("/parts/_all_docs"), []string{"x:a", "x:b"})
 
-	a.do("DELETE /parts/_local/terraform-migration-move-0")
-	a.do("PUT /old/c", `{"key":"x"}`)
-	a.fails("apply").has("is gone or short", "replace the targets")
+	a.Do("DELETE /parts/_local/terraform-migration-move-0")
+	a.Do("PUT /old/c", `{"key":"x"}`)
+	a.fails("apply").Has("is gone or short", "replace the targets")
 }

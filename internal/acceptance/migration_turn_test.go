@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -24,37 +24,37 @@ func heldAt(pattern string) (layer testenv.Layer, reached <-chan struct{}, relea
 
 // rival is the same migration in another state, behind a proxy of its own.
 func (m *mover) rival() *mover {
-	return &mover{estate: estateOn(m.t, m.server), place: m.place}
+	return &mover{estate: estateOn(m.T, m.Server), place: m.place}
 }
 
 func TestASecondRunOfAMigrationStops(t *testing.T) {
 	m := newMover(t, "")
-	m.withData("old")
+	m.WithData("old")
 	fenced, reached, release := heldAt(`^POST /old/_bulk_docs$`)
 	defer release()
-	m.proxy.Use(fenced)
+	m.Proxy.Use(fenced)
 	var cutover sync.WaitGroup
 	cutover.Go(func() { m.cutOver() })
 	<-reached
 
 	rival := m.rival()
-	check(t, cloudant.Each(t.Context(), []func(migration.Migration) error{
+	check(t, parallel.Each(t.Context(), []func(migration.Migration) error{
 		func(work migration.Migration) error { _, err := work.Copy(t.Context(), nil); return err },
 		func(work migration.Migration) error { _, err := work.Cutover(t.Context(), nil); return err },
 		func(work migration.Migration) error { return work.Undo(t.Context(), nil, false) },
 	}, func(run func(migration.Migration) error) error {
-		failed(t, run(rival.work())).has("another run is working on this migration", "takes its turn over")
+		failed(t, run(rival.work())).Has("another run is working on this migration", "takes its turn over")
 		return nil
 	}))
-	equal(t, rival.writes(), []string{})
+	equal(t, rival.Writes(), []string{})
 	release()
 	cutover.Wait()
 
 	// Nor does the other state undo the cutover once it has ended, however its own run goes.
 	_, err := rival.work().Copy(t.Context(), nil)
-	failed(t, err).has("an earlier run finished its cutover")
+	failed(t, err).Has("an earlier run finished its cutover")
 	equal(t, rival.work().Undo(t.Context(), nil, false), migration.ErrOthersCutover)
-	rival.proxy.Use(testenv.On(`/old/_changes$`, testenv.Reply(400, `{"error":"bad_request","reason":"No."}`)))
+	rival.Proxy.Use(testenv.On(`/old/_changes$`, testenv.Reply(400, `{"error":"bad_request","reason":"No."}`)))
 	_, err = rival.work().Cutover(t.Context(), nil)
 	failed(t, err)
 	equal(t, m.takesWrites("old"), false)
@@ -62,12 +62,12 @@ func TestASecondRunOfAMigrationStops(t *testing.T) {
 
 func TestARunThatWasTakenOverLiftsNoFence(t *testing.T) {
 	m := newMover(t, "")
-	m.withData("old")
+	m.WithData("old")
 	fenced, reached, release := heldAt(`^POST /old/_bulk_docs$`)
 	defer release()
 	// Its renewals fail, as if the machine had been paused.
 	var isPaused atomic.Bool
-	m.proxy.Use(fenced, testenv.On(`/terraform-turn-move$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	m.Proxy.Use(fenced, testenv.On(`/terraform-turn-move$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if isPaused.Load() {
 			testenv.Reset(w, r, next)
 		}
@@ -86,6 +86,6 @@ func TestARunThatWasTakenOverLiftsNoFence(t *testing.T) {
 	isPaused.Store(false)
 	release()
 
-	failed(t, <-stalled).has("another run has taken this migration over")
+	failed(t, <-stalled).Has("another run has taken this migration over")
 	equal(t, m.takesWrites("old"), false)
 }

@@ -41,15 +41,15 @@ func cutAfter(size int) testenv.Layer {
 
 func TestACutDownloadResumesWithARange(t *testing.T) {
 	a := withStore(newEstate(t))
-	a.withData("orders")
-	check(t, a.server.Fill(t.Context(), "orders", 1000))
+	a.WithData("orders")
+	check(t, a.Server.Fill(t.Context(), "orders", 1000))
 	made := a.backUp("orders")
 
 	const download = `^GET .*\.gz$`
 	a.store.Use(testenv.On(download, cutAfter(int(made.Bytes/3))))
 	a.store.Requests()
 	a.mustRestore(made.At.String(), "copy")
-	equal(t, a.do("GET /copy")["doc_count"], 1001)
+	equal(t, a.Do("GET /copy")["doc_count"], 1001)
 	equal(t, strings.Count(strings.Join(a.store.Requests(), "\n"), ".gz") >= 6, true)
 
 	for message, edit := range map[string]testenv.Layer{
@@ -67,9 +67,9 @@ func TestACutDownloadResumesWithARange(t *testing.T) {
 	} {
 		a.store.Use(testenv.On(download, cutAfter(1000)), edit)
 		_, err := a.restoreInto(t.Context(), made.At.String(), "never")
-		printed{t, fmt.Sprint(err)}.has("broke off after 1000 of", message).lacks("damaged")
+		printed{T: t, Text: fmt.Sprint(err)}.Has("broke off after 1000 of", message).Lacks("damaged")
 	}
-	equal(t, a.status("GET /never"), 404)
+	equal(t, a.Status("GET /never"), 404)
 }
 
 func TestARuleThatActsAtOnceIsNamed(t *testing.T) {
@@ -91,9 +91,9 @@ func TestARuleThatActsAtOnceIsNamed(t *testing.T) {
 		},
 	)
 	a.fails("apply").
-		has(`The rule "freeze-all" moves objects to GLACIER after 0 days`, "at least 1 day", "is still a member").
-		lacks("old-logs")
-	equal(t, a.status("POST /"+expiring, "{}"), 201)
+		Has(`The rule "freeze-all" moves objects to GLACIER after 0 days`, "at least 1 day", "is still a member").
+		Lacks("old-logs")
+	equal(t, a.Status("POST /"+expiring, "{}"), 201)
 }
 
 // signAgain signs a request with the store's own keys.
@@ -120,7 +120,7 @@ func (a archiving) admitting(header string, value func() string) testenv.Layer {
 func withoutKeys(t *testing.T) archiving {
 	t.Helper()
 	a := newArchiving(t)
-	a.do("PUT /"+expiring+"/noise/file", string(noiseOf(6<<20, 0)))
+	a.Do("PUT /"+expiring+"/noise/file", string(noiseOf(6<<20, 0)))
 	a.setenv("AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=")
 	return a
 }
@@ -134,7 +134,7 @@ func TestStorageKeysFromAProfile(t *testing.T) {
 	a.file("keys", fmt.Sprintf("[ci]\naws_access_key_id = %s\naws_secret_access_key = %s\n",
 		a.s3.AccessKeyID, a.s3.SecretAccessKey))
 	a.setenv("AWS_SHARED_CREDENTIALS_FILE=" + filepath.Join(a.Dir, "keys"))
-	a.config(a.seriesWithStorage(`profile = "ci", api_key = "k"`)).fails("validate").has("cannot be specified when")
+	a.config(a.seriesWithStorage(`profile = "ci", api_key = "k"`)).fails("validate").Has("cannot be specified when")
 	a.config(a.seriesWithStorage(`profile = "ci"`)).ok("apply")
 	equal(t, len(a.archives()), 1)
 }
@@ -164,7 +164,7 @@ func TestStorageKeysFromAWebIdentity(t *testing.T) {
 	)
 
 	a.file("token", "another-token")
-	a.fails("apply").has("Not trusted", "AWS_ROLE_ARN").lacks("another-token")
+	a.fails("apply").Has("Not trusted", "AWS_ROLE_ARN").Lacks("another-token")
 	a.file("token", "job-token\r\n")
 	a.ok("apply")
 	equal(t, len(a.archives()), 1)
@@ -173,17 +173,17 @@ func TestStorageKeysFromAWebIdentity(t *testing.T) {
 
 func TestStorageWithAnIAMKey(t *testing.T) {
 	a := withoutKeys(t)
-	iam := &testenv.IAM{Server: a.server}
-	tokens := testenv.ProxyFor(t, a.server.URL)
+	iam := &testenv.IAM{Server: a.Server}
+	tokens := testenv.ProxyFor(t, a.Server.URL)
 	tokens.Use(iam.Layer)
 	a.store.Use(a.admitting("Authorization", func() string { return "Bearer " + iam.Token() }))
 	withKey := func(key string) string {
 		return a.seriesWithStorage(fmt.Sprintf("api_key = %q, auth_url = %q", key, tokens.URL))
 	}
 
-	a.config(withKey("wrong-key")).fails("apply").has("IAM gave no token", "object_storage.api_key").lacks("wrong-key")
+	a.config(withKey("wrong-key")).fails("apply").Has("IAM gave no token", "object_storage.api_key").Lacks("wrong-key")
 	tokens.Requests()
-	a.config(withKey(testenv.APIKey)).ok("apply").lacks(testenv.APIKey, testenv.TokenPrefix)
+	a.config(withKey(testenv.APIKey)).ok("apply").Lacks(testenv.APIKey, testenv.TokenPrefix)
 	equal(t, tokens.Requests(), []string{"POST /identity/token"})
 	equal(t, strings.Contains(a.unzipped(a.archives()[0]), `"_id":"noise"`), true)
 }

@@ -108,8 +108,8 @@ func TestViewRowsAreTheServers(t *testing.T) {
 			})
 		}
 		database := fmt.Sprint("/seed", seed)
-		e.do("PUT " + database)
-		e.do("POST "+database+"/_bulk_docs", asValue(t, object{"docs": documents}).String())
+		e.Do("PUT " + database)
+		e.Do("POST "+database+"/_bulk_docs", asValue(t, object{"docs": documents}).String())
 
 		for name, view := range comparedViews {
 			query := database + "/_design/all/_view/" + name
@@ -117,7 +117,7 @@ func TestViewRowsAreTheServers(t *testing.T) {
 				query += "?group=true"
 			}
 			var answer jsonvalue.Value
-			check(t, e.server.Do(t.Context(), "GET "+query, nil, &answer))
+			check(t, e.Server.Do(t.Context(), "GET "+query, nil, &answer))
 			got, err := designdoc.ViewRows(asValue(t, view), asValue(t, documents).Items, asValue(t, lib))
 			check(t, err)
 			expectSameRows(t, query, got.Items, answer.Get("rows").Items)
@@ -178,7 +178,7 @@ func TestValidateDocumentAnswersAsTheServer(t *testing.T) {
 	roles := map[string][]string{"ann": {"editor"}, "bo": {}}
 	for name := range roles {
 		user := object{"type": "user", "name": name, "roles": roles[name], "password": "secret"}
-		e.do("PUT /_users/org.couchdb.user:"+name, asValue(t, user).String())
+		e.Do("PUT /_users/org.couchdb.user:"+name, asValue(t, user).String())
 	}
 	security := asValue(t, object{"admins": object{"names": []string{"bo"}}})
 	const writes = 8
@@ -187,22 +187,22 @@ func TestValidateDocumentAnswersAsTheServer(t *testing.T) {
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 12))
 		database := fmt.Sprint("/seed", seed)
-		e.do("PUT " + database + "?q=1")
-		e.do("PUT "+database+"/_security", security.String())
+		e.Do("PUT " + database + "?q=1")
+		e.Do("PUT "+database+"/_security", security.String())
 		stored := make([]jsonvalue.Value, writes)
 		for i := range writes / 2 {
 			path := fmt.Sprint(database, "/d", i)
-			e.do("PUT "+path, asValue(t, anyWrite(random)).String())
-			check(t, e.server.Do(t.Context(), "GET "+path, nil, &stored[i]))
+			e.Do("PUT "+path, asValue(t, anyWrite(random)).String())
+			check(t, e.Server.Do(t.Context(), "GET "+path, nil, &stored[i]))
 		}
 		design := asValue(t, object{
 			"validate_doc_update": anyValidator(random),
 			"lib":                 object{"limits": "exports.total = 6;"},
 			"strict":              seed%2 == 0,
 		})
-		e.do("PUT "+database+"/_design/rules", design.String())
-		e.eventually("the server's cache has the validator", func() bool {
-			return e.status("POST "+database, `{"probe":true}`) == http.StatusForbidden
+		e.Do("PUT "+database+"/_design/rules", design.String())
+		e.Eventually("the server's cache has the validator", func() bool {
+			return e.Status("POST "+database, `{"probe":true}`) == http.StatusForbidden
 		})
 
 		for i, old := range stored {
@@ -225,7 +225,7 @@ func TestValidateDocumentAnswersAsTheServer(t *testing.T) {
 				write.User = asValue(t, object{"name": name, "roles": roles[name]})
 			}
 
-			status, reply, err := e.server.Send(t.Context(), login, fmt.Sprint("PUT ", database, "/d", i), []byte(write.New.String()))
+			status, reply, err := e.Server.Send(t.Context(), login, fmt.Sprint("PUT ", database, "/d", i), []byte(write.New.String()))
 			check(t, err)
 			verdict, err := designdoc.New(design).Validate(write)
 			if !isTheAnswer(verdict, err, status, asValue(t, json.RawMessage(reply))) {
@@ -283,9 +283,9 @@ func TestValidateRefusesTheFormsThatTheServerCannotCompile(t *testing.T) {
 	} {
 		database := fmt.Sprint("/form", i)
 		design := asValue(t, object{"validate_doc_update": source})
-		e.do("PUT " + database + "?q=1")
-		e.do("PUT "+database+"/_design/rules", design.String())
-		runs := e.status("PUT "+database+"/a", "{}") == http.StatusCreated
+		e.Do("PUT " + database + "?q=1")
+		e.Do("PUT "+database+"/_design/rules", design.String())
+		runs := e.Status("PUT "+database+"/a", "{}") == http.StatusCreated
 
 		refused := false
 		for _, problem := range designdoc.New(design).Check() {

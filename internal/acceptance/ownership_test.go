@@ -18,12 +18,12 @@ func TestFailedSeriesCreateOwnsOnlyWhatItMade(t *testing.T) {
 		{refused: `^PUT /events_\w+$`, filled: "events_2020_02"},
 		{refused: `^PUT /events_2020_01$`, filled: "events_2020_01"},
 	} {
-		e.proxy.Use(testenv.On(step.refused, forbidden))
-		e.fails("apply").has("HTTP 403")
-		e.proxy.Use()
-		e.withData(step.filled)
-		e.fails("apply").has(step.filled+" (1 document)", "adopt_existing")
-		e.do("DELETE /" + step.filled)
+		e.Proxy.Use(testenv.On(step.refused, forbidden))
+		e.fails("apply").Has("HTTP 403")
+		e.Proxy.Use()
+		e.WithData(step.filled)
+		e.fails("apply").Has(step.filled+" (1 document)", "adopt_existing")
+		e.Do("DELETE /" + step.filled)
 	}
 }
 
@@ -31,12 +31,12 @@ func TestKilledSeriesCreateIsFinished(t *testing.T) {
 	for name, member := range map[string]string{"before its mark": "events_2020_02", "after it": "events_2020_01"} {
 		t.Run(name, func(t *testing.T) {
 			e := newEstate(t)
-			e.proxy.Use(testenv.On(`^PUT /`+member+`$`, testenv.AfterServing(e.KillProvider)))
+			e.Proxy.Use(testenv.On(`^PUT /`+member+`$`, testenv.AfterServing(e.KillProvider)))
 			e.at("2020-01-01").config(clock, events()).fails("apply")
-			e.proxy.Use()
-			e.withData(member)
+			e.Proxy.Use()
+			e.WithData(member)
 			e.ok("apply")
-			e.do("GET /" + member + "/p:kept")
+			e.Do("GET /" + member + "/p:kept")
 		})
 	}
 }
@@ -44,12 +44,12 @@ func TestKilledSeriesCreateIsFinished(t *testing.T) {
 func TestFailedRestoreDoesNotResumeIntoANewDatabase(t *testing.T) {
 	e := newEstate(t)
 	e.file("backup.txt", `[{"_id":"archived"}]`)
-	e.proxy.Use(testenv.On(`_bulk_docs$`, testenv.Reply(400, `{"error":"bad_request","reason":"no"}`)))
-	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "backup.txt"))).fails("apply").has("next apply resumes")
-	e.proxy.Use()
+	e.Proxy.Use(testenv.On(`_bulk_docs$`, testenv.Reply(400, `{"error":"bad_request","reason":"no"}`)))
+	e.config(restored("copy", "file://"+filepath.Join(e.Dir, "backup.txt"))).fails("apply").Has("next apply resumes")
+	e.Proxy.Use()
 	e.remake("copy")
-	e.fails("apply").has("already exists")
-	equal(t, e.ids("/copy/_all_docs"), []string{"p:kept"})
+	e.fails("apply").Has("already exists")
+	equal(t, e.IDs("/copy/_all_docs"), []string{"p:kept"})
 }
 
 func TestOnePlanRefusesTwoOwnersOfAName(t *testing.T) {
@@ -57,44 +57,44 @@ func TestOnePlanRefusesTwoOwnersOfAName(t *testing.T) {
 	series := events(`retain = 0`, deleteExpired, `hold = ["`+expiring+`"]`)
 	member := block("database", "member", `name = "`+expiring+`"`)
 	twin := block("database_series", "twin", `prefix = "even"`, `period = "month"`, `name_format = "{prefix}ts_{yyyy}_{mm}"`)
-	e.at("2020-01-01").config(clock, series, member).fails("plan").has(twoOwners, expiring)
-	e.config(clock, series, twin).fails("plan").has(twoOwners)
-	e.config(clock, member, block("database", "same", `name = "`+expiring+`"`)).fails("plan").has(twoOwners)
+	e.at("2020-01-01").config(clock, series, member).fails("plan").Has(twoOwners, expiring)
+	e.config(clock, series, twin).fails("plan").Has(twoOwners)
+	e.config(clock, member, block("database", "same", `name = "`+expiring+`"`)).fails("plan").Has(twoOwners)
 
 	e.config(clock, series).ok("apply")
 	e.config(clock, series, member).ok("import", "cloudant_database.member", expiring)
-	e.fails("plan").has(twoOwners, "destroy = false")
+	e.fails("plan").Has(twoOwners, "destroy = false")
 	// To drop one of them from the configuration would delete what the other keeps.
-	e.config(clock, series).fails("apply").has(twoOwners)
-	e.config(clock, member).fails("apply").has("Refusing to destroy a held member")
+	e.config(clock, series).fails("apply").Has(twoOwners)
+	e.config(clock, member).fails("apply").Has("Refusing to destroy a held member")
 	e.config(clock, events(), "removed {\n  from = cloudant_database.member\n  lifecycle { destroy = false }\n}").converge()
 	e.config(clock, events(), member).ok("import", "cloudant_database.member", expiring)
-	e.config(clock, member).fails("apply").has(twoOwners)
-	equal(t, e.databases(), months("2020_01", "2020_02"))
+	e.config(clock, member).fails("apply").Has(twoOwners)
+	equal(t, e.Databases(), months("2020_01", "2020_02"))
 }
 
 func TestDestroySaysWhatAnotherConfigurationHasAdopted(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	access := block("user", "ann", `name = "ann"`, `password_wo = "a-long-password"`) +
 		block("database_security", "s", `database = "orders"`, `members = { names = ["ann"] }`)
 	e.config(access).ok("apply")
-	estateOn(t, e.server).config(access).ok("apply")
+	estateOn(t, e.Server).config(access).ok("apply")
 
-	e.ok("destroy", "-json").has(`cloudant_user was left in place`, `cloudant_database_security was left in place`, "adopted it")
-	e.do("GET /_users/org.couchdb.user:ann")
+	e.ok("destroy", "-json").Has(`cloudant_user was left in place`, `cloudant_database_security was left in place`, "adopted it")
+	e.Do("GET /_users/org.couchdb.user:ann")
 }
 
 func TestMemberDeletedDuringARefreshIsOnlyMissing(t *testing.T) {
 	e := newEstate(t)
 	e.at("2020-01-01").config(clock, events(seriesViews)).ok("apply")
-	e.withData("events_2020_02")
-	e.proxy.Use(testenv.On(`^GET /events_2020_02/`, testenv.Times(1, first(func() { e.do("DELETE /events_2020_02") }))))
-	e.ok("plan").has("updated in-place", `+ "events_2020_02"`, "0 to add, 1 to change")
+	e.WithData("events_2020_02")
+	e.Proxy.Use(testenv.On(`^GET /events_2020_02/`, testenv.Times(1, first(func() { e.Do("DELETE /events_2020_02") }))))
+	e.ok("plan").Has("updated in-place", `+ "events_2020_02"`, "0 to add, 1 to change")
 }
 
 func (e *estate) importSecurity() printed {
-	e.t.Helper()
+	e.T.Helper()
 	e.config(`import {
   provider = cloudant
   to       = cloudant_database_security.s
@@ -107,12 +107,12 @@ func (e *estate) importSecurity() printed {
 
 func TestImportedReadersStayPrivate(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
-	e.do("PUT /orders/_security", `{"admins":{"names":["ann"]},"readers":{"names":["bob"]}}`)
-	e.importSecurity().has("allow_public = false", `"bob"`)
-	e.writes()
+	e.Do("PUT /orders")
+	e.Do("PUT /orders/_security", `{"admins":{"names":["ann"]},"readers":{"names":["bob"]}}`)
+	e.importSecurity().Has("allow_public = false", `"bob"`)
+	e.Writes()
 	e.converge()
-	equal(t, e.writes(), []string{})
+	equal(t, e.Writes(), []string{})
 
 	e.file("generated.tf", block("database_security", "s",
 		`database = "orders"`,
@@ -120,32 +120,32 @@ func TestImportedReadersStayPrivate(t *testing.T) {
 		`members = { names = ["bob"] }`,
 	))
 	e.converge()
-	equal(t, e.do("GET /orders/_security"), object{
+	equal(t, e.Do("GET /orders/_security"), object{
 		"admins":  object{"names": []any{"ann", "cy"}},
 		"readers": object{"names": []any{"bob"}},
 	})
-	status, _, err := e.server.Send(t.Context(), nil, "GET /orders", nil)
+	status, _, err := e.Server.Send(t.Context(), nil, "GET /orders", nil)
 	check(t, err)
 	equal(t, status, 401)
 }
 
 func TestImportedCloudantRolesStayPrivate(t *testing.T) {
 	e := newEstate(t)
-	e.proxy.Use(testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+	e.Proxy.Use(testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
 		return status, bytes.Replace(body, []byte("The Apache Software Foundation"), []byte("IBM Cloudant"), 1)
 	})))
-	e.do("PUT /orders")
-	e.do("PUT /orders/_security", `{"cloudant":{"key":["_reader"],"nobody":[]}}`)
-	e.importSecurity().has("allow_public = false")
-	e.writes()
+	e.Do("PUT /orders")
+	e.Do("PUT /orders/_security", `{"cloudant":{"key":["_reader"],"nobody":[]}}`)
+	e.importSecurity().Has("allow_public = false")
+	e.Writes()
 	e.converge()
-	equal(t, e.writes(), []string{})
+	equal(t, e.Writes(), []string{})
 
 	access := func(attributes ...string) *estate {
 		e.file("generated.tf", block("database_security", "s", append(attributes, `database = "orders"`)...))
 		return e
 	}
-	access(`cloudant = { key = ["_reader"], nobody = ["_reader"] }`).fails("plan").has("would be public")
+	access(`cloudant = { key = ["_reader"], nobody = ["_reader"] }`).fails("plan").Has("would be public")
 	// This is what version 0.1 generated.
 	access(`cloudant = { key = ["_reader"], nobody = [] }`, `admins = {}`, `members = {}`, `allow_public = true`).converge()
 }

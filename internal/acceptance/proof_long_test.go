@@ -10,7 +10,7 @@ import (
 func TestLongWhatAComparisonOfRowsRefuses(t *testing.T) {
 	e := newEstate(t)
 	for _, layout := range []string{"plain", "parted"} {
-		e.do(fmt.Sprintf("PUT /%s?partitioned=%t", layout, layout == "parted"))
+		e.Do(fmt.Sprintf("PUT /%s?partitioned=%t", layout, layout == "parted"))
 		e.withOrders(layout, 40, 300)
 		for name, test := range map[string]struct {
 			source  string
@@ -32,14 +32,14 @@ func TestLongWhatAComparisonOfRowsRefuses(t *testing.T) {
 		} {
 			t.Log(layout, name)
 			check(t, e.deploy(layout, mapOnly(byUserMap), new(0.0)))
-			before := e.rev("/" + layout + "/_design/reports")
+			before := e.Rev("/" + layout + "/_design/reports")
 			err := e.deploy(layout, mapOnly(test.source), test.ratio)
-			equal(t, e.designs(layout), []string{"_design/reports"})
-			equal(t, e.rev("/"+layout+"/_design/reports") == before, test.refusal != "")
+			equal(t, e.Designs(layout), []string{"_design/reports"})
+			equal(t, e.Rev("/"+layout+"/_design/reports") == before, test.refusal != "")
 			if test.refusal == "" {
 				check(t, err)
 			} else {
-				e.refusal(err).has(test.refusal)
+				e.refusal(err).Has(test.refusal)
 			}
 		}
 	}

@@ -23,7 +23,7 @@ func byUser(source string) string { return `views = { by_user = { map = "` + sou
 
 // withOrders puts orders among documents of other types, which come before and after them by id and by time.
 func (e *estate) withOrders(database string, orders, others int) {
-	e.t.Helper()
+	e.T.Helper()
 	for _, kind := range []struct {
 		name  string
 		count int
@@ -33,28 +33,28 @@ func (e *estate) withOrders(database string, orders, others int) {
 			documents[n] = fmt.Sprintf(`{"_id":"%s%03d:1","type":%[1]q,"user":"Confidential","paid":%[3]t}`,
 				kind.name, n, kind.name == "order" && n%4 == 0)
 		}
-		e.do("POST /"+database+"/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
+		e.Do("POST /"+database+"/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
 	}
 }
 
 func (e *estate) rowsOf(database string) any {
-	e.t.Helper()
-	return e.do("GET /" + database + "/_design/reports/_view/by_user?limit=0")["total_rows"]
+	e.T.Helper()
+	return e.Do("GET /" + database + "/_design/reports/_view/by_user?limit=0")["total_rows"]
 }
 
 // freshClient returns one that has read nothing, as at the start of a plan or an apply.
 func (e *estate) freshClient() *cloudant.Client {
-	e.t.Helper()
-	client, err := cloudant.New(cloudant.Settings{URL: e.proxy.URL, Username: e.server.Username, Password: e.server.Password})
-	check(e.t, err)
+	e.T.Helper()
+	client, err := cloudant.New(cloudant.Settings{URL: e.Proxy.URL, Username: e.Server.Username, Password: e.Server.Password})
+	check(e.T, err)
 	return client
 }
 
 // deploy rolls _design/reports out as an apply does.
 func (e *estate) deploy(database, body string, minRowRatio *float64) error {
-	e.t.Helper()
+	e.T.Helper()
 	desired, err := designdoc.Parse(body)
-	check(e.t, err)
+	check(e.T, err)
 	deployment := rollout.Deployment{
 		Database: database,
 		Name:     "reports",
@@ -62,17 +62,17 @@ func (e *estate) deploy(database, body string, minRowRatio *float64) error {
 		Staged:   true,
 		Checks:   rollout.Checks{MinRowRatio: minRowRatio},
 	}
-	_, err = deployment.Apply(e.t.Context(), e.freshClient())
+	_, err = deployment.Apply(e.T.Context(), e.freshClient())
 	return err
 }
 
 // refusal returns the text of an error that must be there.
 func (e *estate) refusal(err error) printed {
-	e.t.Helper()
+	e.T.Helper()
 	if err == nil {
-		e.t.Fatal("it should have been refused")
+		e.T.Fatal("it should have been refused")
 	}
-	return printed{t: e.t, text: err.Error()}
+	return printed{T: e.T, Text: err.Error()}
 }
 
 func mapOnly(source string) string { return fmt.Sprintf(`{"views":{"by_user":{"map":%q}}}`, source) }
@@ -82,24 +82,24 @@ func TestAMapThatLosesRowsDoesNotGoLive(t *testing.T) {
 	e.config(orders(), reports(byUser(byUserMap))).ok("apply")
 	e.withOrders("orders", 40, 300)
 	equal(t, e.rowsOf("orders"), 40)
-	rev := e.rev(reportsPath)
+	rev := e.Rev(reportsPath)
 
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	e.config(orders(), reports(byUser(typoMap))).ok("plan", "-out=plan").
-		has("A changed map throws", "throws on 40 of", `TypeError on "order000:1"`, "Of the 40 that have rows now, 40 would have none").
-		lacks("Confidential", "confidential")
-	equal(t, e.sent("include_docs=true&limit"), 2)
+		Has("A changed map throws", "throws on 40 of", `TypeError on "order000:1"`, "Of the 40 that have rows now, 40 would have none").
+		Lacks("Confidential", "confidential")
+	equal(t, e.Sent("include_docs=true&limit"), 2)
 	e.fails("apply", "plan").
-		has("gives 0 rows where the live one has 40", "it throws TypeError", "min_row_ratio = 0").
-		lacks("onfidential")
-	equal(t, e.rev(reportsPath), rev)
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+		Has("gives 0 rows where the live one has 40", "it throws TypeError", "min_row_ratio = 0").
+		Lacks("onfidential")
+	equal(t, e.Rev(reportsPath), rev)
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 	e.config(orders(), reports(byUser(byUserMap))).ok("plan", "-detailed-exitcode", "-refresh=false")
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	e.settled()
-	equal(t, e.sent("include_docs=true&limit"), 0)
+	equal(t, e.Sent("include_docs=true&limit"), 0)
 
-	e.config(orders(), reports(byUser(paidMap), `min_row_ratio = 0.9`)).fails("apply").has(
+	e.config(orders(), reports(byUser(paidMap), `min_row_ratio = 0.9`)).fails("apply").Has(
 		"emits nothing for 30 of the 40 sampled documents",
 		"gives 10 rows where the live one has 40, which is less than min_row_ratio = 0.9",
 	)
@@ -109,27 +109,27 @@ func TestAMapThatLosesRowsDoesNotGoLive(t *testing.T) {
 
 	e.config(orders(), reports(byUser(paidMap), `min_row_ratio = 0.5`, `rollout = "immediate"`)).
 		fails("validate").
-		has("Invalid min_row_ratio", "remove one of the two")
+		Has("Invalid min_row_ratio", "remove one of the two")
 }
 
 func TestStatsOverStringsIsExplained(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	e.withOrders("orders", 4, 1)
 	const stats = `{"views":{"by_user":{"map":"function (doc) { emit(1, doc.user); }","reduce":"_stats"}}}`
 	e.refusal(e.deploy("orders", stats, nil)).
-		has(`_stats takes only numbers, and the map of view "by_user" emits something else`).
-		lacks("timeouts", "67,111,110") // the server's reason has the value's bytes
-	equal(t, e.designs("orders"), []string{})
+		Has(`_stats takes only numbers, and the map of view "by_user" emits something else`).
+		Lacks("timeouts", "67,111,110") // the server's reason has the value's bytes
+	equal(t, e.Designs("orders"), []string{})
 
 	// A live view in that state does not stand in the way of its repair.
-	e.do("PUT "+reportsPath, stats)
+	e.Do("PUT "+reportsPath, stats)
 	check(t, e.deploy("orders", mapOnly(`function (doc) {}`), nil))
 }
 
 func TestAFunctionThatTheServerCannotCompileIsNotWritten(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true")
+	e.Do("PUT /orders?partitioned=true")
 	global := func(fields string) string { return `{"options":{"partitioned":false},` + fields + `}` }
 	for _, source := range []string{
 		`function (doc) { doc?.a; }`,
@@ -142,11 +142,11 @@ func TestAFunctionThatTheServerCannotCompileIsNotWritten(t *testing.T) {
 		`function (doc) { class A { b = 1; } }`,
 	} {
 		e.refusal(e.deploy("orders", global(fmt.Sprintf(`"validate_doc_update":%q`, source)), nil)).
-			has("this server cannot compile the validate_doc_update", "Line 1")
+			Has("this server cannot compile the validate_doc_update", "Line 1")
 		e.refusal(e.deploy("orders", global(fmt.Sprintf(`"filters":{"f":%q}`, source)), nil)).
-			has(`this server cannot compile the filter "f"`)
+			Has(`this server cannot compile the filter "f"`)
 	}
-	equal(t, e.do("GET /orders/_changes")["results"], []any{})
+	equal(t, e.Do("GET /orders/_changes")["results"], []any{})
 
 	for n, source := range []string{
 		"(doc) => { const note = `a ?. b`; }",
@@ -154,9 +154,9 @@ func TestAFunctionThatTheServerCannotCompileIsNotWritten(t *testing.T) {
 	} {
 		fields := fmt.Sprintf(`"lib":{"rule":"exports.check = function () {};"},"validate_doc_update":%q`, source)
 		check(t, e.deploy("orders", global(fields), nil))
-		e.do(fmt.Sprintf("PUT /orders/p:%d", n), "{}")
+		e.Do(fmt.Sprintf("PUT /orders/p:%d", n), "{}")
 	}
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 }
 
 func TestNoMemberSwitchesUnlessAllPass(t *testing.T) {
@@ -169,61 +169,61 @@ func TestNoMemberSwitchesUnlessAllPass(t *testing.T) {
 		e.withOrders(name, 8, 60)
 	}
 	revisions := func() (all []string) {
-		for _, name := range e.databases()[:5] {
-			equal(t, e.designs(name), []string{"_design/reports"})
-			all = append(all, e.rev("/"+name+"/_design/reports"))
+		for _, name := range e.Databases()[:5] {
+			equal(t, e.Designs(name), []string{"_design/reports"})
+			all = append(all, e.Rev("/"+name+"/_design/reports"))
 		}
 		return all
 	}
 	before := revisions()
 
-	e.proxy.Requests()
-	e.config(series(byUser(typoMap))).ok("plan").has("A changed map throws", `_design/reports in "events_2020_0`)
-	equal(t, e.sent("include_docs=true&limit"), 4)
+	e.Proxy.Requests()
+	e.config(series(byUser(typoMap))).ok("plan").Has("A changed map throws", `_design/reports in "events_2020_0`)
+	equal(t, e.Sent("include_docs=true&limit"), 4)
 
 	// Only a member in the middle has documents that this map fails on.
-	e.do("PUT /events_2020_02/old", `{"type":"order","user":"ann"}`)
+	e.Do("PUT /events_2020_02/old", `{"type":"order","user":"ann"}`)
 	const newerMap = `function (doc) { if (doc.type === 'order') emit(doc.paid.toString()); }`
 	e.at("2020-05-01").config(series(byUser(newerMap))).fails("apply").
-		has(`_design/reports in "events_2020_02" gives 0 rows where the live one has 1`)
+		Has(`_design/reports in "events_2020_02" gives 0 rows where the live one has 1`)
 	equal(t, revisions(), before)
 	e.config(series(byUser(byUserMap))).settled() // June was made, with the map that the others have
 
-	e.config(series(byUser(paidMap), `min_row_ratio = 0.2`)).fails("apply").has("less than min_row_ratio = 0.2")
+	e.config(series(byUser(paidMap), `min_row_ratio = 0.2`)).fails("apply").Has("less than min_row_ratio = 0.2")
 	e.config(series(byUser(byUserMap) + `, validate_doc_update = "function (doc) { doc?.a; }"`)).
 		fails("apply").
-		has("cannot compile the validate_doc_update")
+		Has("cannot compile the validate_doc_update")
 	equal(t, revisions(), before)
 
 	e.config(series(byUser(paidMap)+", min_row_ratio = 0", `min_row_ratio = 0.2`)).converge()
 	equal(t, e.rowsOf("events_2020_04"), 2)
-	equal(t, e.designs("events_2020_04"), []string{"_design/reports"})
+	equal(t, e.Designs("events_2020_04"), []string{"_design/reports"})
 }
 
 func TestAReducerThatTheServerLacksIsRefusedAtPlan(t *testing.T) {
 	e := newEstate(t)
 	const latest = `views = { latest = { map = "` + totalsMap + `", reduce = "_last" } }`
 	e.config(orders(), reports(latest), events(`design_documents = { audit = { `+strings.Replace(latest, "_last", "_top_3", 1)+` } }`))
-	e.fails("plan").has(`has the reduce "_last", which needs Cloudant or CouchDB 3.5`, `has the reduce "_top_3"`)
-	e.proxy.Use(testenv.Gen1)
+	e.fails("plan").Has(`has the reduce "_last", which needs Cloudant or CouchDB 3.5`, `has the reduce "_top_3"`)
+	e.Proxy.Use(testenv.Gen1)
 	e.ok("plan")
 }
 
 // The test server has neither kind of search, so the proxy answers for the index.
 func TestSearchIsAskedOnGen2AndNouveauWhereItIsListed(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
+	e.WithData("orders")
 	searching := func(field string, version int) string {
 		return fmt.Sprintf(`{%q:{"text":{"index":"function (doc) { index('v', %d); }"}}}`, field, version)
 	}
 
-	e.proxy.Use(testenv.Gen2, testenv.On(`/_search/`, testenv.Reply(200, `{"rows":[]}`)))
+	e.Proxy.Use(testenv.Gen2, testenv.On(`/_search/`, testenv.Reply(200, `{"rows":[]}`)))
 	check(t, e.deploy("orders", searching("indexes", 1), nil))
-	equal(t, e.sent("staged/_search/text"), 1)
+	equal(t, e.Sent("staged/_search/text"), 1)
 
 	check(t, e.deploy("orders", searching("nouveau", 1), nil))
-	equal(t, e.sent("/_nouveau/"), 0)
-	e.proxy.Use(
+	equal(t, e.Sent("/_nouveau/"), 0)
+	e.Proxy.Use(
 		testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
 			return status, bytes.Replace(body, []byte(`"features":[`), []byte(`"features":["nouveau",`), 1)
 		})),
@@ -231,8 +231,8 @@ func TestSearchIsAskedOnGen2AndNouveauWhereItIsListed(t *testing.T) {
 		testenv.On(`/_nouveau/`, testenv.Reply(200, `{"total_hits":0,"hits":[]}`)),
 	)
 	check(t, e.deploy("orders", searching("nouveau", 2), nil))
-	equal(t, e.sent("staged/_nouveau/text"), 3)
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+	equal(t, e.Sent("staged/_nouveau/text"), 3)
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 }
 
 func TestInlineAttachmentsSettle(t *testing.T) {
@@ -244,13 +244,13 @@ func TestInlineAttachmentsSettle(t *testing.T) {
 		} })`
 	}
 	e.config(orders(), reports(page("one")), events(`design_documents = { site = { `+page("one")+` } }`)).ok("apply")
-	e.withData(e.databases()...)
-	e.edit("/orders/p:kept", object{"total": 6})
+	e.WithData(e.Databases()...)
+	e.Edit("/orders/p:kept", object{"total": 6})
 	e.settled()
 
-	e.edit(reportsPath, object{"_attachments": object{"index.html": object{"content_type": "text/html", "data": "dHdv"}}})
-	e.converge().has("1 changed")
-	stored := e.do("GET " + reportsPath + "?attachments=true")["_attachments"].(object)
+	e.Edit(reportsPath, object{"_attachments": object{"index.html": object{"content_type": "text/html", "data": "dHdv"}}})
+	e.converge().Has("1 changed")
+	stored := e.Do("GET " + reportsPath + "?attachments=true")["_attachments"].(object)
 	equal(t, stored["index.html"].(object)["data"], "b25l")
 	equal(t, len(stored), 2)
 }

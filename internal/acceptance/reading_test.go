@@ -11,10 +11,10 @@ import (
 
 func TestDataSources(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true&q=3")
-	e.withData("orders", "events_2020_01", "events_2020_02", "events_other")
-	e.do("PUT "+reportsPath, `{"views":{"totals":{"map":"`+totalsMap+`"}}}`)
-	e.proxy.Use(testenv.DatabaseCap(e.server, 20))
+	e.Do("PUT /orders?partitioned=true&q=3")
+	e.WithData("orders", "events_2020_01", "events_2020_02", "events_other")
+	e.Do("PUT "+reportsPath, `{"views":{"totals":{"map":"`+totalsMap+`"}}}`)
+	e.Proxy.Use(testenv.DatabaseCap(e.Server, 20))
 	e.at("2020-01-05").config(clock, `
 data "cloudant_account" "a" {}
 data "cloudant_database" "d" { name = "orders" }
@@ -59,7 +59,7 @@ output "all" {
 		[]string{"totals"},                                   // the design document
 		months("2020_01", "2020_02"), "2020-03-01T00:00:00Z", // the series
 	})
-	e.config(`data "cloudant_database" "d" { name = "absent" }`).fails("plan").has("Database does not exist")
+	e.config(`data "cloudant_database" "d" { name = "absent" }`).fails("plan").Has("Database does not exist")
 }
 
 func TestAudit(t *testing.T) {
@@ -73,26 +73,26 @@ func TestAudit(t *testing.T) {
 		}
 		return findings
 	}
-	e.withData("orders", "user_profiles", "events_2020_01")
-	e.do("PUT "+reportsPath, `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
-	check(t, e.server.Fill(t.Context(), "events_2020_01", 300))
+	e.WithData("orders", "user_profiles", "events_2020_01")
+	e.Do("PUT "+reportsPath, `{"views":{"totals":{"map":"`+totalsMap+`","reduce":"_sum"}}}`)
+	check(t, e.Server.Fill(t.Context(), "events_2020_01", 300))
 	equal(t, audit(`sample_size = 10`), []string{})
 	equal(t, e.output("audit").(object)["sampled_documents"], 12)
 
-	e.withData("userdb-6d617961", "log")
-	check(t, e.server.Fill(t.Context(), "log", 300))
+	e.WithData("userdb-6d617961", "log")
+	check(t, e.Server.Fill(t.Context(), "log", 300))
 	e.plant("user_profiles")
-	e.do("PUT /orders/_design/old", `{"views":{"v":{"map":"`+totalsMap+`",`+
+	e.Do("PUT /orders/_design/old", `{"views":{"v":{"map":"`+totalsMap+`",`+
 		`"reduce":"function (k, v) { return 1; }"}},"shows":{"s":"function () {}"}}`)
-	e.do("PUT /orders/large", `{"a":"confidential`+strings.Repeat("x", 10000)+`"}`)
+	e.Do("PUT /orders/large", `{"a":"confidential`+strings.Repeat("x", 10000)+`"}`)
 	var items []string
 	for n := range 120 {
 		items = append(items, fmt.Sprintf(`{"sku":%d}`, n))
 	}
-	e.do("PUT /orders/basket", `{"items":[`+strings.Join(items, ",")+`]}`)
+	e.Do("PUT /orders/basket", `{"items":[`+strings.Join(items, ",")+`]}`)
 	for n := range 10 {
-		e.do(fmt.Sprint("PUT /_replicator/r", n),
-			fmt.Sprintf(`{"source":"%[1]s/none%[2]d","target":"%[1]s/orders"}`, e.server.URL, n),
+		e.Do(fmt.Sprint("PUT /_replicator/r", n),
+			fmt.Sprintf(`{"source":"%[1]s/none%[2]d","target":"%[1]s/orders"}`, e.Server.URL, n),
 		)
 	}
 	const thresholds = "thresholds = { max_databases = 4, database_documents = 300 }\n"
@@ -108,12 +108,12 @@ func TestAudit(t *testing.T) {
 		"replication_fan_in warning  10",
 		"unbounded_database warning log 301",
 	})
-	e.ok("state", "pull").lacks("confidential")
+	e.ok("state", "pull").Lacks("confidential")
 	const exclusions = `
 exclude_databases = ["user*", "orders"]
 exclude_rules     = ["database_limit", "replication_fan_in"]`
 	equal(t, audit(thresholds+exclusions), []string{"unbounded_database warning log 301"})
-	equal(t, e.writes(), []string{})
+	equal(t, e.Writes(), []string{})
 }
 
 func TestEmitMatchesTheServer(t *testing.T) {
@@ -131,14 +131,14 @@ func TestEmitMatchesTheServer(t *testing.T) {
 		`function (doc) { if (/^ord/.test(doc.type) && isArray(doc.tags)) emit(doc.total.toFixed(2), { skipped: undefined }); }`,
 		`function (doc) { if (doc.type === "other") emit(1, 1); }`,
 	}
-	e.do("PUT /orders")
-	e.do("PUT /orders/a", document)
+	e.Do("PUT /orders")
+	e.Do("PUT /orders/a", document)
 	var want []any
 	for i, source := range sources {
 		body, err := json.Marshal(object{"views": object{"v": object{"map": source}, "lib": object{"m": lib}}})
 		check(t, err)
-		e.do(fmt.Sprint("PUT /orders/_design/", i), string(body))
-		rows := e.do(fmt.Sprintf("GET /orders/_design/%d/_view/v", i))["rows"].([]any)
+		e.Do(fmt.Sprint("PUT /orders/_design/", i), string(body))
+		rows := e.Do(fmt.Sprintf("GET /orders/_design/%d/_view/v", i))["rows"].([]any)
 		for _, row := range rows {
 			delete(row.(object), "id")
 		}
@@ -185,6 +185,6 @@ func TestFunctionsNeedNoServer(t *testing.T) {
 		`emit("function (doc) { doc.a.b; }", {})`:                   "it threw TypeError",
 		`emit("function (doc) {}", [])`:                             "pass an object",
 	} {
-		call(expression).fails("plan").has(message)
+		call(expression).fails("plan").Has(message)
 	}
 }

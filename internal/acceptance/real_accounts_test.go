@@ -23,9 +23,9 @@ func scopedTo(path string) testenv.Layer {
 
 func TestAPolicyScopedToOneDatabase(t *testing.T) {
 	e := newEstate(t)
-	iam := &testenv.IAM{Server: e.server}
-	e.setenv(iam.Environment(e.proxy.URL)...)
-	e.proxy.Use(iam.Layer, scopedTo("/orders"))
+	iam := &testenv.IAM{Server: e.Server}
+	e.setenv(iam.Environment(e.Proxy.URL)...)
+	e.Proxy.Use(iam.Layer, scopedTo("/orders"))
 	const inOrders = `database = cloudant_database.orders.name`
 	e.config(
 		orders(`exempt = { database_limit = "The key cannot list the account." }`),
@@ -35,21 +35,21 @@ func TestAPolicyScopedToOneDatabase(t *testing.T) {
 	).converge()
 
 	// Neither a refusal, nor a "not found" under a path that cannot be checked, is the database's absence.
-	state := e.ok("state", "list").text
-	e.proxy.Use(iam.Layer, scopedTo("/other"))
-	e.fails("apply", "-refresh-only").has("HTTP 403")
-	e.proxy.Use(iam.Layer, scopedTo("/wrong/orders"))
-	e.setenv("CLOUDANT_URL="+e.proxy.URL+"/wrong").fails("apply", "-refresh-only").has("use a url with no path")
-	equal(t, e.ok("state", "list").text, state)
+	state := e.ok("state", "list").Text
+	e.Proxy.Use(iam.Layer, scopedTo("/other"))
+	e.fails("apply", "-refresh-only").Has("HTTP 403")
+	e.Proxy.Use(iam.Layer, scopedTo("/wrong/orders"))
+	e.setenv("CLOUDANT_URL="+e.Proxy.URL+"/wrong").fails("apply", "-refresh-only").Has("use a url with no path")
+	equal(t, e.ok("state", "list").Text, state)
 
-	e.proxy.Use(iam.Layer, scopedTo("/orders"))
-	e.do("DELETE /orders")
-	e.setenv("CLOUDANT_URL=" + e.proxy.URL).ok("apply").has("4 added")
-	e.do("PUT /orders/kept", "{}")
-	e.fails("destroy").has("force_destroy")
-	e.remove("/orders/kept")
+	e.Proxy.Use(iam.Layer, scopedTo("/orders"))
+	e.Do("DELETE /orders")
+	e.setenv("CLOUDANT_URL=" + e.Proxy.URL).ok("apply").Has("4 added")
+	e.Do("PUT /orders/kept", "{}")
+	e.fails("destroy").Has("force_destroy")
+	e.Remove("/orders/kept")
 	e.ok("destroy")
-	equal(t, e.databases(), []string{})
+	equal(t, e.Databases(), []string{})
 }
 
 func TestAPlanPastTheCapOfGen2Warns(t *testing.T) {
@@ -58,35 +58,35 @@ func TestAPlanPastTheCapOfGen2Warns(t *testing.T) {
 	days := func(count int) string {
 		return daily("logs", 0, fmt.Sprint("ahead = ", count-1))
 	}
-	e.proxy.Use(testenv.Gen2)
-	e.config(days(199), orders()).ok("plan").lacks(warning)
-	e.config(days(231), orders()).ok("plan").has(warning, "cap of 200", "IBM support can raise").lacks("more similar warning")
-	e.config(daily("logs", 365)).ok("plan").has(warning, "to at least 367")
-	e.proxy.Use(testenv.Gen1)
-	e.ok("plan").lacks(warning)
+	e.Proxy.Use(testenv.Gen2)
+	e.config(days(199), orders()).ok("plan").Lacks(warning)
+	e.config(days(231), orders()).ok("plan").Has(warning, "cap of 200", "IBM support can raise").Lacks("more similar warning")
+	e.config(daily("logs", 365)).ok("plan").Has(warning, "to at least 367")
+	e.Proxy.Use(testenv.Gen1)
+	e.ok("plan").Lacks(warning)
 }
 
 func TestGlobalChangesCanBeCreated(t *testing.T) {
 	e := newEstate(t)
-	e.status("DELETE /_global_changes")
+	e.Status("DELETE /_global_changes")
 	e.afterTest("DELETE /_global_changes", nil)
 	e.config(block("database", "changes", `name = "_global_changes"`)).converge()
-	e.do("GET /_global_changes")
+	e.Do("GET /_global_changes")
 }
 
 func TestCredentialsFromABindingOrAShellsFile(t *testing.T) {
 	e := newEstate(t)
 	e.Workspace = testenv.SharedCLI(t).In(t.TempDir()) // with no CLOUDANT_* variable
-	login := strings.Replace(e.proxy.URL, "://", "://"+e.server.Username+":"+e.server.Password+"@", 1)
+	login := strings.Replace(e.Proxy.URL, "://", "://"+e.Server.Username+":"+e.Server.Password+"@", 1)
 	binding := fmt.Sprintf(`{"name":"shop-db","credentials":{"url":%q,"username":%q,"password":%q,"port":443}}`,
-		login, e.server.Username, e.server.Password)
+		login, e.Server.Username, e.Server.Password)
 	e.config(`data "cloudant_account" "a" {}`, `output "url" { value = data.cloudant_account.a.url }`)
-	e.setenv(`VCAP_SERVICES={"cloudantNoSQLDB":[` + binding + `]}`).ok("plan").has(e.proxy.URL)
+	e.setenv(`VCAP_SERVICES={"cloudantNoSQLDB":[` + binding + `]}`).ok("plan").Has(e.Proxy.URL)
 
 	e.setenv(`VCAP_SERVICES={"cloudantNoSQLDB":[` + binding + `,{"name":"logs"}]}`).fails("plan").
-		has(`several bindings of Cloudant, ["shop-db" "logs"]`).
-		lacks(e.server.Password)
+		Has(`several bindings of Cloudant, ["shop-db" "logs"]`).
+		Lacks(e.Server.Password)
 
 	e.file("ibm-credentials.env", "\ufeffexport CLOUDANT_URL='"+login+"'\r\n")
-	e.setenv("IBM_CREDENTIALS_FILE=ibm-credentials.env").ok("plan").has(e.proxy.URL)
+	e.setenv("IBM_CREDENTIALS_FILE=ibm-credentials.env").ok("plan").Has(e.Proxy.URL)
 }

@@ -34,14 +34,14 @@ func totalsBy(reduce string) string {
 
 // withRefund writes orders of 150 in all, and a refund of 120.
 func (e *estate) withRefund(database string) {
-	e.t.Helper()
-	e.do("POST /"+database+"/_bulk_docs",
+	e.T.Helper()
+	e.Do("POST /"+database+"/_bulk_docs",
 		`{"docs":[{"type":"confidential","total":100},{"type":"order","total":50},{"type":"order","total":-120}]}`)
 }
 
 func (e *estate) total(database string) any {
-	e.t.Helper()
-	return e.do("GET /" + database + "/_design/reports/_view/totals")["rows"].([]any)[0].(object)["value"]
+	e.T.Helper()
+	return e.Do("GET /" + database + "/_design/reports/_view/totals")["rows"].([]any)[0].(object)["value"]
 }
 
 // anyView draws a map's value and a reduce from parts. Many such views are near misses of a built-in.
@@ -74,12 +74,12 @@ func TestEveryClaimOfEqualityHoldsOnTheServer(t *testing.T) {
 		return []float64{0, 7, float64(random.IntN(2001) - 1000), float64(random.IntN(200001)-100000) / 64}[random.IntN(4)]
 	}
 	// Four shards make the server reduce in stages. Some keys have one row, and some a dozen.
-	e.do("PUT /orders?q=4")
+	e.Do("PUT /orders?q=4")
 	var documents []string
 	for range 120 {
 		documents = append(documents, fmt.Sprintf(`{"key":"k%d","x":%g,"y":%g}`, random.IntN(1+random.IntN(30)), anyNumber(), anyNumber()))
 	}
-	e.do("POST /orders/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
+	e.Do("POST /orders/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
 
 	type view struct {
 		Map    string `json:"map"`
@@ -101,7 +101,7 @@ func TestEveryClaimOfEqualityHoldsOnTheServer(t *testing.T) {
 	}
 	t.Logf("%d views, with the claims %v", len(tried), claims)
 	equal(t, len(claims), 3)
-	e.do("PUT "+reportsPath, `{"views":`+jsonvalue.From(views).String()+`}`)
+	e.Do("PUT "+reportsPath, `{"views":`+jsonvalue.From(views).String()+`}`)
 
 	client := e.freshClient()
 	rows := func(name string, grouped bool) jsonvalue.Value {
@@ -124,18 +124,18 @@ func TestEveryClaimOfEqualityHoldsOnTheServer(t *testing.T) {
 func TestAReduceThatChangesResultsDoesNotGoLive(t *testing.T) {
 	e := newEstate(t)
 	const waiver = `exempt = { custom_reduce = "old" }`
-	e.config(orders(), reports(totalsBy(positiveSum))).fails("validate").has("filter in the map").lacks("does the work")
+	e.config(orders(), reports(totalsBy(positiveSum))).fails("validate").Has("filter in the map").Lacks("does the work")
 	e.config(orders(), reports(totalsBy(positiveSum), waiver)).ok("apply")
 	e.withRefund("orders")
 
 	e.config(orders(), reports(totalsView)).fails("apply").
-		has("the total is 30 where the live one is 150", "The live design document is unchanged", "allow_changed_results = true")
+		Has("the total is 30 where the live one is 150", "The live design document is unchanged", "allow_changed_results = true")
 	equal(t, e.total("orders"), 150)
-	equal(t, e.designs("orders"), []string{"_design/reports"})
+	equal(t, e.Designs("orders"), []string{"_design/reports"})
 
 	e.config(orders(), reports(totalsView, "allow_changed_results = true")).converge()
 	equal(t, e.total("orders"), 30)
-	e.config(orders(), reports(totalsView)).converge().lacks("rebuild")
+	e.config(orders(), reports(totalsView)).converge().Lacks("rebuild")
 }
 
 func TestNoMemberTakesAReduceThatChangesOnesResults(t *testing.T) {
@@ -146,52 +146,52 @@ func TestNoMemberTakesAReduceThatChangesOnesResults(t *testing.T) {
 	}
 	e.config(clock, series(positiveSum, "")).ok("apply")
 	e.withRefund("events_2020_01")
-	e.withData("events_2020_02")
-	untouched := e.rev("/events_2020_02/_design/reports")
+	e.WithData("events_2020_02")
+	untouched := e.Rev("/events_2020_02/_design/reports")
 
-	e.config(clock, series("_sum", "")).fails("apply").has(`in "events_2020_01" gives other results`)
+	e.config(clock, series("_sum", "")).fails("apply").Has(`in "events_2020_01" gives other results`)
 	e.config(clock, series("_sum", "allow_changed_results = false", "allow_changed_results = true")).fails("apply")
-	equal(t, e.rev("/events_2020_02/_design/reports"), untouched)
+	equal(t, e.Rev("/events_2020_02/_design/reports"), untouched)
 	e.config(clock, series("_sum", "", "allow_changed_results = true")).converge()
 	equal(t, e.total("events_2020_01"), 30)
 }
 
 func TestReducesAreComparedByKeyAtBothEnds(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	var documents []string
 	for n := range 500 {
 		documents = append(documents, fmt.Sprintf(`{"type":"confidential%03d","total":%d.1}`, n, n))
 	}
 	// Rounded, these two still give the same total.
 	documents = append(documents, `{"type":"y","total":0.04}`, `{"type":"z","total":-0.04}`)
-	e.do("POST /orders/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
+	e.Do("POST /orders/_bulk_docs", `{"docs":[`+strings.Join(documents, ",")+`]}`)
 
 	check(t, e.deploy("orders", reducing("function (k, v) { return Math.round(sum(v) * 10) / 10; }"), nil))
-	e.refusal(e.deploy("orders", reducing("_sum"), nil)).has("they differ for 2 of the 100 keys").lacks("confidential")
+	e.refusal(e.deploy("orders", reducing("_sum"), nil)).Has("they differ for 2 of the 100 keys").Lacks("confidential")
 
-	e.remove(reportsPath)
+	e.Remove(reportsPath)
 	check(t, e.deploy("orders", reducing(plainSum), nil))
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	check(t, e.deploy("orders", reducing("_sum"), nil))
-	equal(t, e.sent("POST /orders/_design/reports"), 9)
+	equal(t, e.Sent("POST /orders/_design/reports"), 9)
 }
 
 func TestReducesAreComparedWhileTheApplicationWrites(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	e.withRefund("orders")
 	var writes atomic.Int64
-	e.proxy.Use(testenv.On(`^POST .*/_view/`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if err := e.server.Do(r.Context(), "POST /orders", []byte(`{"type":"order","total":1}`), nil); err == nil {
+	e.Proxy.Use(testenv.On(`^POST .*/_view/`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if err := e.Server.Do(r.Context(), "POST /orders", []byte(`{"type":"order","total":1}`), nil); err == nil {
 			writes.Add(1)
 		}
 		next.ServeHTTP(w, r)
 	}))
 
 	check(t, e.deploy("orders", reducing(positiveSum), nil))
-	e.refusal(e.deploy("orders", reducing("_sum"), nil)).has("gives other results")
-	e.remove(reportsPath)
+	e.refusal(e.deploy("orders", reducing("_sum"), nil)).Has("gives other results")
+	e.Remove(reportsPath)
 	check(t, e.deploy("orders", reducing(plainSum), nil))
 	check(t, e.deploy("orders", reducing("_sum"), nil))
 	equal(t, writes.Load(), 15)
@@ -199,11 +199,11 @@ func TestReducesAreComparedWhileTheApplicationWrites(t *testing.T) {
 
 func TestALiveReduceThatCannotBeAskedStopsTheSwitch(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders")
+	e.Do("PUT /orders")
 	e.withRefund("orders")
 	check(t, e.deploy("orders", reducing(positiveSum), nil))
-	e.proxy.Use(testenv.On(`^POST /orders/_design/reports/_view/`, testenv.Reply(http.StatusForbidden, `{"error":"forbidden"}`)))
-	e.refusal(e.deploy("orders", reducing("_sum"), nil)).has("could not be compared", "allow_changed_results = true")
+	e.Proxy.Use(testenv.On(`^POST /orders/_design/reports/_view/`, testenv.Reply(http.StatusForbidden, `{"error":"forbidden"}`)))
+	e.refusal(e.deploy("orders", reducing("_sum"), nil)).Has("could not be compared", "allow_changed_results = true")
 	equal(t, e.total("orders"), 150)
 }
 
@@ -213,6 +213,6 @@ func TestARestoredCustomReduceIsNamedAndStopsNothing(t *testing.T) {
 	e.file("backup.json", `{"docs":[{"_id":"a","total":1},`+design+`]}`)
 	from := fmt.Sprintf("restore_from = %q", "file://"+filepath.Join(e.Dir, "backup.json"))
 	e.config(policyOf("warnings_as_errors = true"), orders(from)).converge().
-		has("Warning: Custom reduce function [custom_reduce]", `_design/old in "orders"`, `write reduce = "_sum"`)
-	equal(t, e.designs("orders"), []string{"_design/old"})
+		Has("Warning: Custom reduce function [custom_reduce]", `_design/old in "orders"`, `write reduce = "_sum"`)
+	equal(t, e.Designs("orders"), []string{"_design/old"})
 }

@@ -26,10 +26,10 @@ func furnished(databases int) string {
 
 // rewriteEach changes a document in each database, as an application does.
 func (e *estate) rewriteEach() {
-	e.t.Helper()
-	for _, name := range e.databases() {
-		e.status("PUT /"+name+"/visits", `{"count":1}`) // it may be there already
-		e.edit("/"+name+"/visits", object{"count": 2})
+	e.T.Helper()
+	for _, name := range e.Databases() {
+		e.Status("PUT /"+name+"/visits", `{"count":1}`) // it may be there already
+		e.Edit("/"+name+"/visits", object{"count": 2})
 	}
 }
 
@@ -38,7 +38,7 @@ func TestPlansCostWhatChanged(t *testing.T) {
 	const forTheAccount = 4
 	e := newEstate(t)
 	e.config(furnished(databases)).ok("apply")
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	e.settled()
 	e.madeAtMost(forTheAccount)
 
@@ -46,13 +46,13 @@ func TestPlansCostWhatChanged(t *testing.T) {
 	e.settled()
 	e.madeAtMost(forTheAccount + databases)
 	e.ok("apply")
-	e.proxy.Requests()
+	e.Proxy.Requests()
 	e.settled()
 	e.madeAtMost(forTheAccount)
 
 	// A listing that is behind, or fails, is not believed.
 	e.rewriteEach()
-	e.proxy.Use(
+	e.Proxy.Use(
 		testenv.On(`shop_1/_design_docs`, testenv.Reply(200, `{"rows":[]}`)),
 		testenv.On(`shop_2/_design_docs`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)),
 		testenv.On(`/_design_docs`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
@@ -67,24 +67,24 @@ func TestCheapPlansFindEveryKindOfDrift(t *testing.T) {
 	e.config(furnished(7)).ok("apply")
 	drift := func() {
 		// This edit leaves every count and size as it was.
-		e.edit("/shop_0/_design/reports", object{"views": object{
+		e.Edit("/shop_0/_design/reports", object{"views": object{
 			"totals": object{"map": strings.Replace(totalsMap, "total", "price", 1), "reduce": "_sum"},
 		}})
-		e.remove("/shop_1/_design/counts")
-		e.edit("/shop_2/_design/rules", object{"validate_doc_update": "function () {}"})
-		e.do("POST /shop_3/_index", `{"ddoc":"by_total","name":"by_total","index":{"fields":["price"]}}`)
-		e.do("DELETE /shop_4/_index/by_total/json/by_total")
-		e.do("POST /shop_5/_purge", fmt.Sprintf(`{"_design/counts":[%q]}`, e.rev("/shop_5/_design/counts")))
-		e.do("DELETE /shop_6")
-		e.withData("shop_6")
+		e.Remove("/shop_1/_design/counts")
+		e.Edit("/shop_2/_design/rules", object{"validate_doc_update": "function () {}"})
+		e.Do("POST /shop_3/_index", `{"ddoc":"by_total","name":"by_total","index":{"fields":["price"]}}`)
+		e.Do("DELETE /shop_4/_index/by_total/json/by_total")
+		e.Do("POST /shop_5/_purge", fmt.Sprintf(`{"_design/counts":[%q]}`, e.Rev("/shop_5/_design/counts")))
+		e.Do("DELETE /shop_6")
+		e.WithData("shop_6")
 	}
 	drift()
-	e.ok("apply").has("7 added, 3 changed")
+	e.ok("apply").Has("7 added, 3 changed")
 
 	// Those marks were a create's. These are a refresh's.
-	e.ok("apply").has("0 added, 0 changed")
+	e.ok("apply").Has("0 added, 0 changed")
 	drift()
-	e.do("PUT /shop_0/_design/counts--terraform-staged", `{}`)
+	e.Do("PUT /shop_0/_design/counts--terraform-staged", `{}`)
 	e.ok("apply", "-refresh-only")
-	e.converge().has("7 added, 4 changed")
+	e.converge().Has("7 added, 4 changed")
 }

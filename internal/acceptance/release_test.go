@@ -45,8 +45,8 @@ func TestReleaseAppliesTheShop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := installedBy(t, script)
 			e.copyExample("shop", ".")
-			e.ok("init").has("v" + testenv.Version)
-			e.converge().has("3 added")
+			e.ok("init").Has("v" + testenv.Version)
+			e.converge().Has("3 added")
 		})
 	}
 }
@@ -57,7 +57,7 @@ func TestReleaseModuleFromGit(t *testing.T) {
   source = "git::file://%s//examples/modules/multi-tenant-store"
   name   = "notes"
 }`, testenv.Root())).converge()
-	equal(t, e.databases(), []string{"notes"})
+	equal(t, e.Databases(), []string{"notes"})
 }
 
 func TestReleaseChecksums(t *testing.T) {
@@ -68,6 +68,6 @@ func TestReleaseChecksums(t *testing.T) {
 		return content
 	}
 	for _, suffix := range []string{runtime.GOOS + "_" + runtime.GOARCH + ".zip", "manifest.json"} {
-		printed{t, string(read("SHA256SUMS"))}.has(fmt.Sprintf("%x %s", sha256.Sum256(read(suffix)), stem+suffix))
+		printed{T: t, Text: string(read("SHA256SUMS"))}.Has(fmt.Sprintf("%x %s", sha256.Sum256(read(suffix)), stem+suffix))
 	}
 }

@@ -20,49 +20,49 @@ import (
 func TestClusterReplicationCatchesUpPastALaggingCopy(t *testing.T) {
 	c := newClustered(t)
 	for _, database := range []string{"orders", "copy", "strict"} {
-		c.do("PUT /" + database)
+		c.Do("PUT /" + database)
 	}
-	c.do("PUT /strict/_design/strict", refusesOdd)
+	c.Do("PUT /strict/_design/strict", refusesOdd)
 	c.addNumbered("orders", 600)
 	c.lag(2, func() { c.addNumbered("orders", 100) })
 	// Each node salts the administrator's password by itself, so a session lasts only on one.
 	job := func(name, target string, attributes ...string) string {
-		config := c.replication(name, "orders", target, c.server.Password, attributes...)
-		return strings.ReplaceAll(config, c.server.URL, c.cluster.Nodes[2].URL)
+		config := c.replication(name, "orders", target, c.Server.Password, attributes...)
+		return strings.ReplaceAll(config, c.Server.URL, c.cluster.Nodes[2].URL)
 	}
 	const soon = `timeouts = { create = "1m" }`
 	live := job("copy", "copy", continuous, untilCaught, soon)
 	once := job("once", "strict", soon)
 
 	// A pass may read the copy that lags. What every copy has must be there at once, and the rest in the end.
-	c.config(live, once).fails("apply").has("so the copy is not whole")
+	c.config(live, once).fails("apply").Has("so the copy is not whole")
 	c.catchUp()
-	if copied := len(c.ids("/copy/_all_docs")); copied < 600 {
+	if copied := len(c.IDs("/copy/_all_docs")); copied < 600 {
 		t.Errorf("apply returned with %d documents copied", copied)
 	}
-	c.eventually("the late writes are copied", func() bool { return len(c.ids("/copy/_all_docs")) == 700 })
+	c.Eventually("the late writes are copied", func() bool { return len(c.IDs("/copy/_all_docs")) == 700 })
 
-	c.remove("/strict/_design/strict")
+	c.Remove("/strict/_design/strict")
 	c.catchUp()
 	c.converge()
 	c.catchUp()
-	equal(t, len(c.ids("/strict/_all_docs")), 700)
+	equal(t, len(c.IDs("/strict/_all_docs")), 700)
 }
 
 func TestClusterReplicationThatEndsDuringAPollKeepsItsCredentials(t *testing.T) {
 	c := newClustered(t)
-	c.do("PUT /orders")
-	c.do("PUT /copy")
+	c.Do("PUT /orders")
+	c.Do("PUT /copy")
 	c.addNumbered("orders", 20)
 	// The job's end is written to one copy, and stays there while the nodes do not sync.
 	c.lag(2, func() {})
-	c.proxy.Use(testenv.On(`^GET /_scheduler`, testenv.Latency(3*time.Second)))
-	config := c.replication("polled", "orders", "copy", c.server.Password)
-	c.config(strings.ReplaceAll(config, c.server.URL, c.cluster.Nodes[0].URL)).ok("apply")
+	c.Proxy.Use(testenv.On(`^GET /_scheduler`, testenv.Latency(3*time.Second)))
+	config := c.replication("polled", "orders", "copy", c.Server.Password)
+	c.config(strings.ReplaceAll(config, c.Server.URL, c.cluster.Nodes[0].URL)).ok("apply")
 
-	c.proxy.Use()
+	c.Proxy.Use()
 	c.catchUp()
-	equal(t, c.do("GET /_replicator/polled?conflicts=true&r=3")["_conflicts"], nil)
+	equal(t, c.Do("GET /_replicator/polled?conflicts=true&r=3")["_conflicts"], nil)
 	c.settled()
 	equal(t, c.documentsIn("copy"), 20)
 }
@@ -71,7 +71,7 @@ func TestClusterReplicationThatEndsDuringAPollKeepsItsCredentials(t *testing.T) 
 func (c clustered) inOwnAccount(jobs ...string) *estate {
 	url := c.cluster.Nodes[0].URL
 	config := fmt.Sprintf("provider \"cloudant\" { url = %q }\n%s", url, strings.Join(jobs, "\n"))
-	return c.config(strings.ReplaceAll(config, c.server.URL, url))
+	return c.config(strings.ReplaceAll(config, c.Server.URL, url))
 }
 
 // fromLaggingCopy is a layer that has the replicator read the changes of one node's copies, as it may by chance.
@@ -90,18 +90,18 @@ func TestClusterReplicationFromALaggingCopyIsWholeOrAnError(t *testing.T) {
 	c := newClustered(t)
 	// The provider's own account is another, which runs the jobs.
 	e := estateOn(t, testenv.Server(t))
-	password := c.server.Password
+	password := c.Server.Password
 	job := func(name string, attributes ...string) string {
 		return block("replication", name, append(attributes,
 			fmt.Sprintf("name = %q", name),
 			`create_target = true`,
-			fmt.Sprintf(`source = { url = "%s/%s", username = %q, password_wo = %q }`, c.proxy.URL, name, c.server.Username, password),
-			fmt.Sprintf(`target = { url = "%s/%s", username = %q, password_wo = %q }`, e.server.URL, name, e.server.Username, e.server.Password),
+			fmt.Sprintf(`source = { url = "%s/%s", username = %q, password_wo = %q }`, c.Proxy.URL, name, c.Server.Username, password),
+			fmt.Sprintf(`target = { url = "%s/%s", username = %q, password_wo = %q }`, e.Server.URL, name, e.Server.Username, e.Server.Password),
 		)...)
 	}
 	first := map[string][]revision{}
 	for _, name := range []string{"added", "edited", "chosen", "live", "since", "hidden"} {
-		c.do("PUT /" + name + "?q=1")
+		c.Do("PUT /" + name + "?q=1")
 		first[name] = c.insert(name, 100)
 	}
 	c.lag(2, func() {
@@ -114,7 +114,7 @@ func TestClusterReplicationFromALaggingCopyIsWholeOrAnError(t *testing.T) {
 
 	// Each node salts the administrator's password itself, so a session holds only at one.
 	oneNode := c.cluster.Nodes[0].Only()
-	c.proxy.Use(fromLaggingCopy(c.cluster.Nodes[2]), testenv.HideShards, oneNode)
+	c.Proxy.Use(fromLaggingCopy(c.cluster.Nodes[2]), testenv.HideShards, oneNode)
 	e.config(
 		job("added"),
 		job("edited"),
@@ -123,22 +123,22 @@ func TestClusterReplicationFromALaggingCopyIsWholeOrAnError(t *testing.T) {
 		job("since", `since_seq = "0"`),
 	).converge()
 	for _, name := range []string{"added", "chosen", "live", "since"} {
-		equal(t, []any{name, e.do("GET /" + name)["doc_count"]}, []any{name, 200})
+		equal(t, []any{name, e.Do("GET /" + name)["doc_count"]}, []any{name, 200})
 	}
 	for _, old := range first["edited"] {
-		equal(t, e.rev("/edited/" + old.ID)[:2], "2-")
+		equal(t, e.Rev("/edited/" + old.ID)[:2], "2-")
 	}
 
-	c.proxy.Use(testenv.OpaqueSequences, oneNode)
-	e.config(job("hidden")).fails("apply").has("could not be compared with its source", allowWeakerCheck).lacks(password)
-	equal(t, e.status("GET /_replicator/hidden"), 404)
+	c.Proxy.Use(testenv.OpaqueSequences, oneNode)
+	e.config(job("hidden")).fails("apply").Has("could not be compared with its source", allowWeakerCheck).Lacks(password)
+	equal(t, e.Status("GET /_replicator/hidden"), 404)
 	e.config(providerBlockWith(allowWeakerCheck), job("hidden")).ok("apply")
 }
 
 func TestClusterReplicationStartsFromABusySourceAndWithANodeDown(t *testing.T) {
 	c := newClustered(t)
 	for _, database := range []string{"orders", "busy", "short"} {
-		c.do("PUT /" + database)
+		c.Do("PUT /" + database)
 	}
 	c.insert("orders", 50)
 	c.catchUp()
@@ -151,16 +151,16 @@ func TestClusterReplicationStartsFromABusySourceAndWithANodeDown(t *testing.T) {
 			_, _ = c.tryWrite("orders", []object{{"type": "order"}}) // only the receipts count
 		}
 	})
-	c.inOwnAccount(c.replication("busy", "orders", "busy", c.server.Password)).ok("apply")
+	c.inOwnAccount(c.replication("busy", "orders", "busy", c.Server.Password)).ok("apply")
 	stop()
 	application.Wait()
 	c.catchUp()
-	if copied := len(c.ids("/busy/_all_docs")); copied <= 50 {
+	if copied := len(c.IDs("/busy/_all_docs")); copied <= 50 {
 		t.Errorf("%d documents were copied, so none of the application's", copied)
 	}
 
 	c.cluster.Nodes[2].Kill()
-	c.inOwnAccount(c.replication("short", "orders", "short", c.server.Password)).ok("apply")
+	c.inOwnAccount(c.replication("short", "orders", "short", c.Server.Password)).ok("apply")
 	c.catchUp()
-	equal(t, len(c.ids("/short/_all_docs")), len(c.written.of("orders")))
+	equal(t, len(c.IDs("/short/_all_docs")), len(c.written.of("orders")))
 }

@@ -14,7 +14,7 @@ import (
 func (e *estate) replication(name, source, target, password string, attributes ...string) string {
 	endpoint := func(side, database string) string {
 		return fmt.Sprintf(`%s = { url = "%s/%s", username = %q, password_wo = %q }`,
-			side, e.server.URL, database, e.server.Username, password)
+			side, e.Server.URL, database, e.Server.Username, password)
 	}
 	attributes = append(attributes,
 		fmt.Sprintf("name = %q", name),
@@ -26,10 +26,10 @@ func (e *estate) replication(name, source, target, password string, attributes .
 
 func TestReplications(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	e.do("PUT /orders/other", `{"type":"note"}`)
-	e.do("PUT /orders/_design/f", `{"filters":{"typed":"function (doc, req) { return doc.type === req.query.type; }"}}`)
-	password := e.server.Password
+	e.WithData("orders")
+	e.Do("PUT /orders/other", `{"type":"note"}`)
+	e.Do("PUT /orders/_design/f", `{"filters":{"typed":"function (doc, req) { return doc.type === req.query.type; }"}}`)
+	password := e.Server.Password
 	once := e.replication("once", "orders", "notes", password,
 		`create_target = true`,
 		`filter = "f/typed"`,
@@ -42,10 +42,10 @@ func TestReplications(t *testing.T) {
 			`selector = jsonencode({ type = "order" })`,
 		)
 	}
-	e.config(once, live("wrong-password")).fails("apply").has("does not run", "unauthorized").lacks("wrong-password")
-	equal(t, e.sent("PUT /_replicator/live"), 1) // more could lock the user out
-	equal(t, e.status("GET /_replicator/live"), 404)
-	equal(t, e.ids("/notes/_all_docs"), []string{"other"})
+	e.config(once, live("wrong-password")).fails("apply").Has("does not run", "unauthorized").Lacks("wrong-password")
+	equal(t, e.Sent("PUT /_replicator/live"), 1) // more could lock the user out
+	equal(t, e.Status("GET /_replicator/live"), 404)
+	equal(t, e.IDs("/notes/_all_docs"), []string{"other"})
 
 	e.config(
 		once,
@@ -53,33 +53,33 @@ func TestReplications(t *testing.T) {
 		`output "states" { value = [cloudant_replication.once.state, cloudant_replication.live.state] }`,
 	).converge()
 	equal(t, e.output("states"), []string{"completed", "running"})
-	e.ok("state", "pull").lacks(password)
+	e.ok("state", "pull").Lacks(password)
 	e.config(once, live(password)).ok("apply")
 	e.reimports("cloudant_replication.live", "live")
 	e.reimports("cloudant_replication.once", "once")
 
-	e.config(once, live("wrong-password")).fails("apply").has("unauthorized")
-	e.do("PUT /orders/later", `{"type":"order"}`)
-	e.eventually("the old job copies again", func() bool { return e.status("GET /copy/later") == 200 })
-	equal(t, e.status("GET /copy/other"), 404)
-	e.edit("/_replicator/live", object{"selector": object{"type": "note"}})
-	e.config(once, live(password)).converge().has("1 changed")
+	e.config(once, live("wrong-password")).fails("apply").Has("unauthorized")
+	e.Do("PUT /orders/later", `{"type":"order"}`)
+	e.Eventually("the old job copies again", func() bool { return e.Status("GET /copy/later") == 200 })
+	equal(t, e.Status("GET /copy/other"), 404)
+	e.Edit("/_replicator/live", object{"selector": object{"type": "note"}})
+	e.config(once, live(password)).converge().Has("1 changed")
 	e.ok("destroy")
-	equal(t, e.ids(`/_replicator/_all_docs?start_key="a"`), []string{})
+	equal(t, e.IDs(`/_replicator/_all_docs?start_key="a"`), []string{})
 }
 
 func TestReplicationFanInWarnsAtTen(t *testing.T) {
 	e := newEstate(t)
-	e.withData("all")
-	e.do("PUT /_replicator/old", fmt.Sprintf(`{"source":"%[1]s/all","target":"%[1]s/all/"}`, e.server.LoginURL()))
+	e.WithData("all")
+	e.Do("PUT /_replicator/old", fmt.Sprintf(`{"source":"%[1]s/all","target":"%[1]s/all/"}`, e.Server.LoginURL()))
 	feeds := func(count int) (config string) {
 		for n := range count {
 			config += e.replication(fmt.Sprint("r", n), fmt.Sprint("source", n), "all", "x")
 		}
 		return config
 	}
-	e.config(feeds(8)).ok("plan").lacks("fan_in")
-	e.config(feeds(9)).ok("plan").has("[replication_fan_in]", "10 replications").lacks(e.server.Password)
+	e.config(feeds(8)).ok("plan").Lacks("fan_in")
+	e.config(feeds(9)).ok("plan").Has("[replication_fan_in]", "10 replications").Lacks(e.Server.Password)
 }
 
 // staleLogin hands out a cookie that the server's secret did not sign.
@@ -92,34 +92,34 @@ func staleLogin(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 
 func TestReplicationStartsOnceMoreWhenItsSessionIsRefused(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	source := testenv.ProxyFor(t, e.server.URL)
-	job := e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`)
-	e.config(strings.Replace(job, e.server.URL, source.URL, 1))
+	e.WithData("orders")
+	source := testenv.ProxyFor(t, e.Server.URL)
+	job := e.replication("copy", "orders", "copy", e.Server.Password, `create_target = true`)
+	e.config(strings.Replace(job, e.Server.URL, source.URL, 1))
 
 	source.Use(testenv.On(`^POST /_session$`, staleLogin))
-	e.fails("apply").has("does not run", "unauthorized")
-	equal(t, e.sent("PUT /_replicator/copy"), 2)
-	equal(t, e.status("GET /_replicator/copy"), 404)
+	e.fails("apply").Has("does not run", "unauthorized")
+	equal(t, e.Sent("PUT /_replicator/copy"), 2)
+	equal(t, e.Status("GET /_replicator/copy"), 404)
 
 	source.Use(testenv.On(`^POST /_session$`, testenv.Times(1, staleLogin)))
 	e.converge()
-	equal(t, e.status("GET /copy/p:kept"), 200)
+	equal(t, e.Status("GET /copy/p:kept"), 200)
 }
 
 func TestReplicationStartsAgainWhenItsLoginLosesTheConnection(t *testing.T) {
 	e := newEstate(t)
-	e.withData("orders")
-	source := testenv.ProxyFor(t, e.server.URL)
-	job := e.replication("copy", "orders", "copy", e.server.Password, `create_target = true`)
-	e.config(strings.Replace(job, e.server.URL, source.URL, 1))
+	e.WithData("orders")
+	source := testenv.ProxyFor(t, e.Server.URL)
+	job := e.replication("copy", "orders", "copy", e.Server.Password, `create_target = true`)
+	e.config(strings.Replace(job, e.Server.URL, source.URL, 1))
 
 	source.Use(testenv.On(`^POST /_session$`, testenv.Reset))
-	e.fails("apply").has("does not run", "closed the connection")
-	equal(t, e.sent("PUT /_replicator/copy"), 3)
-	equal(t, e.status("GET /_replicator/copy"), 404)
+	e.fails("apply").Has("does not run", "closed the connection")
+	equal(t, e.Sent("PUT /_replicator/copy"), 3)
+	equal(t, e.Status("GET /_replicator/copy"), 404)
 
 	source.Use(testenv.On(`^POST /_session$`, testenv.Times(2, testenv.Reset)))
 	e.converge()
-	equal(t, e.status("GET /copy/p:kept"), 200)
+	equal(t, e.Status("GET /copy/p:kept"), 200)
 }

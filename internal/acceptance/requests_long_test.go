@@ -24,12 +24,12 @@ func TestLongRequestsOfAYearOfDays(t *testing.T) {
 			clock,
 			daily("d", 365, `start = "2021-01-01"`, `shards = 1`, seriesViews),
 		).ok("apply")
-	equal(t, len(e.databases()), 365)
-	e.proxy.Requests()
+	equal(t, len(e.Databases()), 365)
+	e.Proxy.Requests()
 	e.settled()
 	e.madeAtMost(10)
-	e.withData("d_2021_12_30")
-	e.remove("/d_2021_06_01/_design/reports")
-	e.ok("plan").has("d_2021_06_01", "is missing")
+	e.WithData("d_2021_12_30")
+	e.Remove("/d_2021_06_01/_design/reports")
+	e.ok("plan").Has("d_2021_06_01", "is missing")
 	e.madeAtMost(12)
 }

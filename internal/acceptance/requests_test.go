@@ -18,9 +18,9 @@ func shops(count int) string {
 }
 
 func (e *estate) madeAtMost(most int) {
-	e.t.Helper()
-	if requests := e.proxy.Requests(); len(requests) > most {
-		e.t.Fatalf("%d requests, and at most %d are allowed; the first are %s",
+	e.T.Helper()
+	if requests := e.Proxy.Requests(); len(requests) > most {
+		e.T.Fatalf("%d requests, and at most %d are allowed; the first are %s",
 			len(requests), most, requests[:min(most+1, 30)])
 	}
 }
@@ -28,7 +28,7 @@ func (e *estate) madeAtMost(most int) {
 func livesWithin(t *testing.T, meter *testenv.Meter, databases int) {
 	t.Helper()
 	e := newEstate(t)
-	e.proxy.Use(meter.Layer)
+	e.Proxy.Use(meter.Layer)
 	e.setenv("CLOUDANT_MAX_RETRIES=").config(shops(databases)).converge()
 	e.ok("destroy")
 	total, denied := meter.Counts()
@@ -41,7 +41,7 @@ func livesWithin(t *testing.T, meter *testenv.Meter, databases int) {
 func TestRequestsPerSecondSpacesRequests(t *testing.T) {
 	e := newEstate(t)
 	meter := &testenv.Meter{Limits: map[string]int{"read": 3, "write": 3, "query": 3}}
-	e.proxy.Use(meter.Layer)
+	e.Proxy.Use(meter.Layer)
 	e.config(`provider "cloudant" { requests_per_second = 2 }`, many("shop", 4)).ok("apply")
 	_, denied := meter.Counts()
 	equal(t, denied, 0)

@@ -15,72 +15,72 @@ import (
 )
 
 func (a archiving) storeAt(url string) (objectstore.Store, objectstore.Location) {
-	a.t.Helper()
+	a.T.Helper()
 	at, err := objectstore.ParseLocation(url)
-	check(a.t, err)
+	check(a.T, err)
 	store, err := objectstore.Settings{
 		Endpoint:        a.store.URL,
 		Region:          "us-east-1",
 		AccessKeyID:     a.s3.AccessKeyID,
 		SecretAccessKey: a.s3.SecretAccessKey,
 	}.Open(at)
-	check(a.t, err)
+	check(a.T, err)
 	return store, at
 }
 
 // backUp archives a database without the CLI.
 func (a archiving) backUp(database string) archive.Archive {
-	a.t.Helper()
+	a.T.Helper()
 	return a.backUpWith(database, archive.BackupOptions{})
 }
 
 func (a archiving) backUpWith(database string, options archive.BackupOptions) archive.Archive {
-	a.t.Helper()
+	a.T.Helper()
 	store, root := a.storeAt(a.url())
 	archiver := archive.Archiver{Client: a.freshClient(), Store: store, Root: root, Progress: func(string) {}}
-	made, err := archiver.Backup(a.t.Context(), database, options)
-	check(a.t, err)
+	made, err := archiver.Backup(a.T.Context(), database, options)
+	check(a.T, err)
 	return made.Archive
 }
 
 // restoreInto restores without the CLI, into a database that it creates unless it exists.
 func (a archiving) restoreInto(ctx context.Context, url, database string) ([]*archive.RefusedError, error) {
-	a.t.Helper()
+	a.T.Helper()
 	store, at := a.storeAt(url)
 	source, err := archive.OpenSource(ctx, store, at)
 	if err != nil {
 		return nil, err
 	}
-	a.status("PUT /" + database)
+	a.Status("PUT /" + database)
 	return source.Restore(ctx, a.freshClient(), database)
 }
 
 func (a archiving) mustRestore(url, database string) {
-	a.t.Helper()
-	leftOut, err := a.restoreInto(a.t.Context(), url, database)
-	check(a.t, err)
-	equal(a.t, len(leftOut), 0)
+	a.T.Helper()
+	leftOut, err := a.restoreInto(a.T.Context(), url, database)
+	check(a.T, err)
+	equal(a.T, len(leftOut), 0)
 }
 
 // export saves a file in the workspace, and returns its URL.
 func (e *estate) export(name, text string) string {
-	e.t.Helper()
+	e.T.Helper()
 	e.file(name, text)
 	return "file://" + filepath.Join(e.Dir, name)
 }
 
 // attach adds an attachment in a revision of its own.
 func (e *estate) attach(path, name, contentType string, content []byte) {
-	e.t.Helper()
-	if e.status("GET "+path) == http.StatusNotFound {
-		e.do("PUT "+path, `{"total":1}`)
+	e.T.Helper()
+	if e.Status("GET "+path) == http.StatusNotFound {
+		e.Do("PUT "+path, `{"total":1}`)
 	}
-	attachments, _ := e.do("GET " + path)["_attachments"].(object)
+	attachments, _ := e.Do("GET " + path)["_attachments"].(object)
 	if attachments == nil {
 		attachments = object{}
 	}
 	attachments[name] = object{"content_type": contentType, "data": base64.StdEncoding.EncodeToString(content)}
-	e.edit(path, object{"_attachments": attachments})
+	e.Edit(path, object{"_attachments": attachments})
 }
 
 // requestCap refuses a larger request, as Cloudant does.
@@ -98,13 +98,13 @@ func requestCap(bytes int64) testenv.Layer {
 
 // sameLeaves compares two databases, and does not print what may be megabytes.
 func (e *estate) sameLeaves(copied, original string) {
-	e.t.Helper()
+	e.T.Helper()
 	got := e.everything(copied)
 	want := e.everything(original)
-	equal(e.t, len(got), len(want))
+	equal(e.T, len(got), len(want))
 	for i := range want {
 		if !sameJSONText(got[i], want[i]) {
-			e.t.Fatalf("\ngot  %.600s\nwant %.600s", got[i], want[i])
+			e.T.Fatalf("\ngot  %.600s\nwant %.600s", got[i], want[i])
 		}
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 func TestLongAnAttachmentLargerThanALineIsKept(t *testing.T) {
 	a := newArchiving(t)
-	a.do("PUT /"+expiring+"/film/reel", string(noiseOf(51<<20, 0)))
+	a.Do("PUT /"+expiring+"/film/reel", string(noiseOf(51<<20, 0)))
 	digest := func(database string) any {
-		return a.do("GET /" + database + "/film")["_attachments"]
+		return a.Do("GET /" + database + "/film")["_attachments"]
 	}
 	before := digest(expiring)
 	a.setenv(memoryCap).ok("apply")

@@ -41,8 +41,8 @@ func archivedUnder(t *testing.T, meter *testenv.Meter, documents int) archiving 
 	}
 	body, err := json.Marshal(object{"new_edits": false, "docs": batch})
 	check(t, err)
-	a.do("POST /"+expiring+"/_bulk_docs", string(body))
-	a.proxy.Use(meter.Layer)
+	a.Do("POST /"+expiring+"/_bulk_docs", string(body))
+	a.Proxy.Use(meter.Layer)
 	a.setenv("CLOUDANT_MAX_RETRIES=").ok("apply")
 	a.config(a.series(), a.restoredFrom("copy", a.archives()[0]))
 	return a
@@ -52,7 +52,7 @@ func TestArchiveAndRestoreOnTheLitePlan(t *testing.T) {
 	underBothReadings(t, testenv.LitePlan, func(t *testing.T, meter *testenv.Meter) {
 		a := archivedUnder(t, meter, 100)
 		a.ok("apply")
-		equal(t, a.do("GET /copy")["doc_count"], 100)
+		equal(t, a.Do("GET /copy")["doc_count"], 100)
 		fewWereRefused(t, meter)
 	})
 }
@@ -73,13 +73,13 @@ func TestAKilledRestoreResumesOnAStandardBlock(t *testing.T) {
 			}
 			next.ServeHTTP(w, r)
 		})
-		a.proxy.Use(meter.Layer, count)
+		a.Proxy.Use(meter.Layer, count)
 		a.fails("apply")
 
 		sent.Store(0)
 		check(t, a.ClearCache())
-		a.ok("apply").has("Finishing an interrupted create")
-		equal(t, a.do("GET /copy")["doc_count"], documents)
+		a.ok("apply").Has("Finishing an interrupted create")
+		equal(t, a.Do("GET /copy")["doc_count"], documents)
 		t.Logf("%d documents were sent after the kill", sent.Load())
 		fewWereRefused(t, meter)
 	})

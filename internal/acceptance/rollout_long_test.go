@@ -24,7 +24,7 @@ func TestLongTwoSitesThatReplicateRollOutOneChange(t *testing.T) {
   username = %q
   password = %q
 }
-`, other.proxy.URL, recovery.Username, recovery.Password)
+`, other.Proxy.URL, recovery.Username, recovery.Password)
 		for site, provider := range map[string]string{"primary": "", "recovery": "provider = cloudant.recovery"} {
 			config += block("design_document", site, provider, `database = "orders"`, `name = "reports"`, view)
 			config += block("index", site, provider, `database = "orders"`, `name = "i"`, fields)
@@ -35,15 +35,15 @@ func TestLongTwoSitesThatReplicateRollOutOneChange(t *testing.T) {
 	other.create("orders")
 	e.config(sites(0)).converge()
 	check(t, primary.Fill(t.Context(), "orders", 200))
-	e.do("PUT /_replicator/recovery", fmt.Sprintf(`{"continuous":true,"source":"%s/orders","target":"%s/orders"}`,
+	e.Do("PUT /_replicator/recovery", fmt.Sprintf(`{"continuous":true,"source":"%s/orders","target":"%s/orders"}`,
 		primary.LoginURL(), recovery.LoginURL()))
-	e.eventually("the recovery site has the documents", func() bool { return len(other.ids("/orders/_all_docs")) > 200 })
+	e.Eventually("the recovery site has the documents", func() bool { return len(other.IDs("/orders/_all_docs")) > 200 })
 
 	// The primary is done, and has deleted its staged copy, while the recovery site still waits for its own.
 	for round, delay := range []time.Duration{2 * time.Second, 300 * time.Millisecond, 50 * time.Millisecond, 0} {
-		other.proxy.Use(testenv.On(`(--terraform-staged/_view/|/_explain$)`, testenv.Latency(delay)))
+		other.Proxy.Use(testenv.On(`(--terraform-staged/_view/|/_explain$)`, testenv.Latency(delay)))
 		e.config(sites(round + 1)).ok("apply")
-		e.eventually("no staged copy is left", func() bool { return len(other.designs("orders")) == 2 })
+		e.Eventually("no staged copy is left", func() bool { return len(other.Designs("orders")) == 2 })
 		e.settled()
 	}
 }

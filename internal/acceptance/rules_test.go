@@ -20,7 +20,7 @@ func many(name string, count int, attributes ...string) string {
 
 func TestFiveHundredPassAndOneMoreFails(t *testing.T) {
 	e := newEstate(t)
-	e.withData("unmanaged")
+	e.WithData("unmanaged")
 	e.file("shop/main.tf", testenv.RequiredProviders+many("shop", 97))
 	const module = `module "shop" { source = "./shop" }`
 	e.config(
@@ -28,36 +28,36 @@ func TestFiveHundredPassAndOneMoreFails(t *testing.T) {
 		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`, `retain = 0`, deleteExpired),
 		many("more", 2),
 	).ok("plan").
-		has("100 to add")
+		Has("100 to add")
 	e.config(
 		module,
 		block("database_series", "days", `prefix = "days"`, `period = "day"`, `ahead = 399`, `retain = 0`, deleteExpired),
 		many("more", 3),
 	).fails("apply").
-		has("Too many databases [database_limit]", "makes 501")
-	equal(t, e.writes(), []string{})
+		Has("Too many databases [database_limit]", "makes 501")
+	equal(t, e.Writes(), []string{})
 }
 
 func TestDatabaseLimitCountsOnlyGrowth(t *testing.T) {
 	e := newEstate(t)
 	e.config(policyOf("max_databases = 3"), many("shop", 2), orders()).converge()
-	e.config(policyOf("max_databases = 3"), many("shop", 2), many("other", 1)).fails("plan").has("[database_limit]")
+	e.config(policyOf("max_databases = 3"), many("shop", 2), many("other", 1)).fails("plan").Has("[database_limit]")
 	e.config(policyOf("max_databases = 1"), many("shop", 2), orders(`partitioned = true`)).converge()
 	e.config(policyOf("max_databases = 1"), many("shop", 2), block("database", "orders", `name = "renamed"`)).converge()
 	waived := many("shop", 4, `exempt = { database_limit = "migration" }`)
-	e.config(policyOf("max_databases = 1, allow_exemptions = false"), waived).fails("plan").has("allow_exemptions = false")
+	e.config(policyOf("max_databases = 1, allow_exemptions = false"), waived).fails("plan").Has("allow_exemptions = false")
 	e.config(policyOf("max_databases = 1"), waived).ok("plan", "-out=plan")
 
-	e.proxy.Use(testenv.DatabaseCap(e.server, 4))
-	e.fails("plan").has("the server's own cap is 4", "No waiver")
+	e.Proxy.Use(testenv.DatabaseCap(e.Server, 4))
+	e.fails("plan").Has("the server's own cap is 4", "No waiver")
 }
 
 func TestApplyCountsAfresh(t *testing.T) {
 	e := newEstate(t)
 	e.config(policyOf("max_databases = 1"), orders()).ok("plan", "-out=plan")
-	e.withData("sneaked")
-	e.fails("apply", "plan").has("[database_limit]")
-	equal(t, e.databases(), []string{"sneaked"})
+	e.WithData("sneaked")
+	e.fails("apply", "plan").Has("[database_limit]")
+	equal(t, e.Databases(), []string{"sneaked"})
 }
 
 func TestFamiliesAreRefusedAtPlan(t *testing.T) {
@@ -71,8 +71,8 @@ func TestFamiliesAreRefusedAtPlan(t *testing.T) {
 	}
 	const nine = "acme globex initech umbrella hooli stark wayne wonka tyrell"
 	e.config(family(nine)).converge()
-	e.config(family(nine+" cyberdyne")).fails("plan").has("[per_user_database]", "customer-*")
-	e.withData("customer-soylent")
+	e.config(family(nine+" cyberdyne")).fails("plan").Has("[per_user_database]", "customer-*")
+	e.WithData("customer-soylent")
 	e.config(family(nine), block("database", "shards", `count = 12`, `name = format("users_shard_%02d", count.index)`)).
 		ok("plan")
 	e.config(family(nine+" cyberdyne", `exempt = { per_user_database = "contract" }`)).ok("plan")
@@ -82,8 +82,8 @@ func TestManyOffendersShareOneExplanation(t *testing.T) {
 	e := newEstate(t)
 	output := e.config(block("database", "each", `count = 400`, `name = "user-${count.index + 1000}"`)).
 		fails("plan").
-		has("[per_user_database]")
-	equal(t, strings.Count(output.flat(), "Every database needs its own replication"), 3)
+		Has("[per_user_database]")
+	equal(t, strings.Count(output.Flat(), "Every database needs its own replication"), 3)
 }
 
 func TestRulesHoldForValuesKnownOnlyAtApply(t *testing.T) {
@@ -92,9 +92,9 @@ func TestRulesHoldForValuesKnownOnlyAtApply(t *testing.T) {
 		block("database", "late", `name = terraform_data.late.output.name`),
 		reports(`views = { totals = { map = "`+totalsMap+`", reduce = terraform_data.late.output.reduce } }`)).
 		ok("plan")
-	e.fails("apply").has("[per_user_database]", "[custom_reduce]", `write reduce = "_count"`)
-	equal(t, e.databases(), []string{"orders"})
-	equal(t, e.designs("orders"), []string{})
+	e.fails("apply").Has("[per_user_database]", "[custom_reduce]", `write reduce = "_count"`)
+	equal(t, e.Databases(), []string{"orders"})
+	equal(t, e.Designs("orders"), []string{})
 }
 
 func TestPlanWithAnUnknownServer(t *testing.T) {
@@ -103,12 +103,12 @@ func TestPlanWithAnUnknownServer(t *testing.T) {
 provider "cloudant" {
   url    = terraform_data.instance.output
   policy = { max_databases = 3 }
-}`, e.proxy.URL)
+}`, e.Proxy.URL)
 	e.setenv("CLOUDANT_URL=")
-	e.config(instance, orders(), reports(customView)).fails("plan").has("[custom_reduce]")
-	e.config(instance, many("shop", 4)).fails("plan").has("[database_limit]")
+	e.config(instance, orders(), reports(customView)).fails("plan").Has("[custom_reduce]")
+	e.config(instance, many("shop", 4)).fails("plan").Has("[database_limit]")
 	e.config(instance, orders(), reports(totalsView), events(seriesViews, `retain = 0`, deleteExpired)).ok("plan")
-	equal(t, e.proxy.Requests(), []string{})
+	equal(t, e.Proxy.Requests(), []string{})
 	e.converge()
 }
 
@@ -117,10 +117,10 @@ func TestStrictPolicySparesWhatExists(t *testing.T) {
 	strict := policyOf("allow_exemptions = false")
 	const waiver = `exempt = { custom_reduce = "old" }`
 	legacy := block("database", "legacy", `name = "user-7731"`, `exempt = { per_user_database = "old" }`)
-	e.config(strict, legacy).fails("plan").has("allow_exemptions = false")
-	e.config(strict, orders(), reports(customView, waiver)).fails("plan").has("allow_exemptions = false")
+	e.config(strict, legacy).fails("plan").Has("allow_exemptions = false")
+	e.config(strict, orders(), reports(customView, waiver)).fails("plan").Has("allow_exemptions = false")
 
-	e.withData("user-7731")
+	e.WithData("user-7731")
 	e.config(orders(), reports(customView, waiver)).converge()
 	e.config(
 		strict,
@@ -131,7 +131,7 @@ func TestStrictPolicySparesWhatExists(t *testing.T) {
 	).converge()
 	e.config(strict, legacy, orders(), reports(strings.Replace(customView, "sum(v)", "v[0]", 1), waiver)).
 		fails("plan").
-		has("allow_exemptions = false")
+		Has("allow_exemptions = false")
 	e.config(strict, legacy, orders()).converge()
 }
 
@@ -141,12 +141,12 @@ func TestWarningsAsErrorsPromotesOnlyRules(t *testing.T) {
 	const random = `views = { v = { map = "function (doc) { emit(Math.random()); }" } }`
 	e.config(strict, orders(), reports(random)).
 		fails("plan").
-		has("Error: Map function is not deterministic [nondeterministic_map]")
+		Has("Error: Map function is not deterministic [nondeterministic_map]")
 	e.config(strict, orders(), reports(random, `exempt = { nondeterministic_map = "sampling" }`)).
 		converge().
-		lacks("Warning")
-	e.withData("orders")
-	e.config(strict, orders(), reports(totalsView)).ok("plan").has("Warning: This change will rebuild indexes")
+		Lacks("Warning")
+	e.WithData("orders")
+	e.config(strict, orders(), reports(totalsView)).ok("plan").Has("Warning: This change will rebuild indexes")
 }
 
 func TestFamilyOfSeriesIsRefusedButKeepsRolling(t *testing.T) {
@@ -160,7 +160,7 @@ func TestFamilyOfSeriesIsRefusedButKeepsRolling(t *testing.T) {
 		)
 		return block("database_series", "each", attributes...)
 	}
-	e.at("2020-01-01").config(clock, family()).fails("plan").has("[per_user_database]")
+	e.at("2020-01-01").config(clock, family()).fails("plan").Has("[per_user_database]")
 	e.config(clock, family(`exempt = { per_user_database = "contract" }`)).ok("apply")
-	e.at("2021-01-01").config(clock, family()).ok("apply").has("10 changed")
+	e.at("2021-01-01").config(clock, family()).ok("apply").Has("10 changed")
 }

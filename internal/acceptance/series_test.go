@@ -37,26 +37,26 @@ func TestSeriesRollsAndExpires(t *testing.T) {
 	e.at("2020-01-31").
 		config(clock, events(settings...), `output "s" { value = cloudant_database_series.events }`).
 		converge().
-		has(`+ "events_2020_02"`)
-	e.withData("events_2020_02")
-	e.at("2020-03-01").converge().lacks("will expire")
-	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
-	e.at("2020-04-01").converge().has("will expire 1 database", "events_2020_02 (1 document)")
-	equal(t, e.databases(), months("2020_01", "2020_03", "2020_04", "2020_05"))
+		Has(`+ "events_2020_02"`)
+	e.WithData("events_2020_02")
+	e.at("2020-03-01").converge().Lacks("will expire")
+	equal(t, e.Databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
+	e.at("2020-04-01").converge().Has("will expire 1 database", "events_2020_02 (1 document)")
+	equal(t, e.Databases(), months("2020_01", "2020_03", "2020_04", "2020_05"))
 	state := e.output("s").(object)
 	equal(t, []any{state["current"], state["covered_until"]}, []any{"events_2020_04", "2020-06-01T00:00:00Z"})
-	equal(t, e.designs("events_2020_05"), []string{"_design/reports"})
-	equal(t, e.do("GET /events_2020_05")["props"], object{"partitioned": true})
+	equal(t, e.Designs("events_2020_05"), []string{"_design/reports"})
+	equal(t, e.Do("GET /events_2020_05")["props"], object{"partitioned": true})
 
 	e.at("2023-04-01").converge()
-	equal(t, e.databases(), months("2020_01", "2023_04", "2023_05"))
-	e.withData("events_2023_04")
-	e.fails("destroy").has("Refusing to destroy a held member", "events_2020_01")
-	e.config(clock, events(settings[:5]...)).ok("apply").lacks("will expire")
-	e.fails("destroy").has("Refusing to destroy data", "events_2023_04 (1 document)")
+	equal(t, e.Databases(), months("2020_01", "2023_04", "2023_05"))
+	e.WithData("events_2023_04")
+	e.fails("destroy").Has("Refusing to destroy a held member", "events_2020_01")
+	e.config(clock, events(settings[:5]...)).ok("apply").Lacks("will expire")
+	e.fails("destroy").Has("Refusing to destroy data", "events_2023_04 (1 document)")
 	e.config(clock, events(append(settings[:5], `name_format = "{prefix}-{yyyy}{mm}"`)...)).
 		fails("plan").
-		has("Refusing to destroy data")
+		Has("Refusing to destroy data")
 }
 
 func TestEveryPeriodNamesItsMembers(t *testing.T) {
@@ -78,24 +78,24 @@ func TestEveryPeriodNamesItsMembers(t *testing.T) {
 			deleteExpired,
 			`ahead = 0`,
 		)).ok("apply")
-	equal(t, e.databases(), []string{
+	equal(t, e.Databases(), []string{
 		"e_2020", "e_2020_12", "e_2020_12_31", "e_2020_q4", "e_2020_w53",
 		"e_2021", "e_2021_01", "e_2021_01_01", "e_2021_q1", "e_2021_w01",
 		"log_2020-12-30", "log_2020-12-31",
 	})
-	e.settled().has("The series is in its last period", "log_2020-12-31")
+	e.settled().Has("The series is in its last period", "log_2020-12-31")
 	e.ok("destroy")
-	equal(t, e.databases(), []string{})
+	equal(t, e.Databases(), []string{})
 }
 
 func TestExpiryNeedsEveryoneToAgree(t *testing.T) {
 	e := newEstate(t)
 	const start = `start = "2020-01-01"`
 	e.at("2020-04-15").config(clock, events(start, `retain = 12`, `on_expiry = "release"`)).converge()
-	all := e.databases()
+	all := e.Databases()
 
-	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).ok("apply").lacks("will expire")
-	e.config(clock, events(start, `retain = 1`, deleteExpired)).ok("apply").lacks("will expire")
+	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).ok("apply").Lacks("will expire")
+	e.config(clock, events(start, `retain = 1`, deleteExpired)).ok("apply").Lacks("will expire")
 	e.config(
 		strings.Replace(clock, "{ now = var.now }", "{\n now = var.now\n expire = false\n}", 1),
 		events(start, `retain = 1`, deleteExpired),
@@ -105,22 +105,22 @@ func TestExpiryNeedsEveryoneToAgree(t *testing.T) {
 		`resource "terraform_data" "n" { input = 1 }`,
 		events(`retain = terraform_data.n.output`, deleteExpired),
 	).fails("plan").
-		has("Cannot show what would expire")
-	equal(t, e.databases(), all)
+		Has("Cannot show what would expire")
+	equal(t, e.Databases(), all)
 
 	e.config(clock, events(start, `retain = 1`, `on_expiry = "release"`)).
 		converge().
-		has("release, and leave on the server")
-	equal(t, e.databases(), all)
+		Has("release, and leave on the server")
+	equal(t, e.Databases(), all)
 	e.ok("destroy")
-	equal(t, e.databases(), months("2020_01", "2020_02"))
+	equal(t, e.Databases(), months("2020_01", "2020_02"))
 }
 
 func TestFutureNowExpiresNothingThatTheClockKeeps(t *testing.T) {
 	e := newEstate(t)
 	e.at(time.Now().UTC().Format(time.DateOnly)).config(clock, events(`retain = 1`, deleteExpired)).converge()
-	e.at("2999-01-01").converge().lacks("will expire")
-	equal(t, len(e.databases()), 4)
+	e.at("2999-01-01").converge().Lacks("will expire")
+	equal(t, len(e.Databases()), 4)
 }
 
 func TestSavedPlanDoesWhatItShowed(t *testing.T) {
@@ -129,11 +129,11 @@ func TestSavedPlanDoesWhatItShowed(t *testing.T) {
 	e.file("now", "2020-01-31T23:59:59Z")
 	e.config(`provider "cloudant" { now = file("now") }`, events(`retain = 0`, deleteExpired)).converge()
 	e.file("now", "2020-02-29T23:59:59Z")
-	inAuckland := e.setenv("TZ=Pacific/Auckland").ok("plan", "-out=plan").text
-	equal(t, e.setenv("TZ=America/Los_Angeles").ok("plan", "-out=plan").text, inAuckland)
+	inAuckland := e.setenv("TZ=Pacific/Auckland").ok("plan", "-out=plan").Text
+	equal(t, e.setenv("TZ=America/Los_Angeles").ok("plan", "-out=plan").Text, inAuckland)
 	e.file("now", "2020-06-01T00:00:00Z")
 	e.ok("apply", "plan")
-	equal(t, e.databases(), months("2020_02", "2020_03"))
+	equal(t, e.Databases(), months("2020_02", "2020_03"))
 }
 
 func TestSeriesWithoutNowKnowsItsSize(t *testing.T) {
@@ -143,47 +143,47 @@ func TestSeriesWithoutNowKnowsItsSize(t *testing.T) {
 		`database = cloudant_database_series.events.databases[count.index]`,
 		`name = "i"`,
 		`fields = ["a"]`,
-	)).converge().has("4 added")
+	)).converge().Has("4 added")
 }
 
 func TestSeriesAdoption(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /events_2020_05?partitioned=true")
-	e.withData("events_2019_01", "events_2020_04", "events_2020_05", "events_2020_05_copy", "events_old_2020_05")
+	e.Do("PUT /events_2020_05?partitioned=true")
+	e.WithData("events_2019_01", "events_2020_04", "events_2020_05", "events_2020_05_copy", "events_old_2020_05")
 	settings := []string{`retain = 2`, deleteExpired, seriesViews}
 	e.at("2020-05-01").
 		config(clock, events(settings...)).
 		fails("plan").
-		has("events_2020_04 (1 document)", "adopt_existing", `id = "events:month"`)
-	e.config(clock, events(append(settings, `adopt_existing = true`)...)).ok("apply").lacks("will expire")
-	equal(t, e.designs("events_2019_01"), []string{"_design/reports"})
-	equal(t, e.do("GET /events_2020_06")["props"], object{"partitioned": true})
-	e.config(clock, events(settings...)).converge().has("events_2019_01 (1 document)")
+		Has("events_2020_04 (1 document)", "adopt_existing", `id = "events:month"`)
+	e.config(clock, events(append(settings, `adopt_existing = true`)...)).ok("apply").Lacks("will expire")
+	equal(t, e.Designs("events_2019_01"), []string{"_design/reports"})
+	equal(t, e.Do("GET /events_2020_06")["props"], object{"partitioned": true})
+	e.config(clock, events(settings...)).converge().Has("events_2019_01 (1 document)")
 
-	e.withData("events_2020_07")
+	e.WithData("events_2020_07")
 	e.at("2020-06-01").converge()
-	equal(t, e.designs("events_2020_07"), []string{"_design/reports"})
+	equal(t, e.Designs("events_2020_07"), []string{"_design/reports"})
 
 	e.ok("state", "rm", "cloudant_database_series.events")
 	e.config(clock, events(), importBlock("cloudant_database_series.events", "events:month")).
 		ok("plan").
-		has("1 to import, 0 to add, 0 to change")
+		Has("1 to import, 0 to add, 0 to change")
 	e.config(
 		clock,
 		events(`retain = 0`, deleteExpired),
 		importBlock("cloudant_database_series.events", "events:month:{prefix}_{yyyy}_{mm}"),
 	).ok("apply").
-		lacks("will expire", "replace")
-	equal(t, e.databases(), months("2020_04", "2020_05", "2020_05_copy", "2020_06", "2020_07", "old_2020_05"))
+		Lacks("will expire", "replace")
+	equal(t, e.Databases(), months("2020_04", "2020_05", "2020_05_copy", "2020_06", "2020_07", "old_2020_05"))
 }
 
 func TestSeriesKeepsItsMembersTheSame(t *testing.T) {
 	e := newEstate(t)
 	const start, shards = `start = "2019-01-01"`, `shards = 1`
 	e.at("2020-11-01").config(clock, events(start, shards)).converge()
-	members := e.databases()
+	members := e.Databases()
 	equal(t, len(members), 24)
-	e.withData("events_2019_03")
+	e.WithData("events_2019_03")
 	content := []string{
 		start,
 		shards,
@@ -192,52 +192,52 @@ func TestSeriesKeepsItsMembersTheSame(t *testing.T) {
 	}
 	e.config(clock, events(append(content, seriesViews)...)).
 		converge().
-		has("will rebuild indexes", "events_2019_03 (1 document)")
+		Has("will rebuild indexes", "events_2019_03 (1 document)")
 	for _, name := range members {
-		equal(t, e.designs(name), []string{"_design/by_total", "_design/reports"})
-		equal(t, e.do("GET /"+name+"/_security"), object{
+		equal(t, e.Designs(name), []string{"_design/by_total", "_design/reports"})
+		equal(t, e.Do("GET /"+name+"/_security"), object{
 			"admins":  object{"roles": []any{"_admin"}},
 			"members": object{"roles": []any{"shop"}},
 		})
 	}
 
-	e.remove("/events_2019_07/_design/reports")
-	e.remove("/events_2019_08/_design/by_total")
-	e.do("PUT /events_2019_09/_security", "{}")
-	e.do("DELETE /events_2020_12")
-	e.converge().has("_design/reports is missing", "index by_total is missing", "security differs", `+ "events_2020_12"`)
+	e.Remove("/events_2019_07/_design/reports")
+	e.Remove("/events_2019_08/_design/by_total")
+	e.Do("PUT /events_2019_09/_security", "{}")
+	e.Do("DELETE /events_2020_12")
+	e.converge().Has("_design/reports is missing", "index by_total is missing", "security differs", `+ "events_2020_12"`)
 
-	old := e.rev("/events_2020_10/_design/reports")
+	old := e.Rev("/events_2020_10/_design/reports")
 	e.config(clock, events(append(content, changedViews, `update_scope = "current_and_future"`)...)).
 		converge().
-		lacks("will rebuild")
-	equal(t, e.rev("/events_2020_10/_design/reports"), old)
-	printed{t, fmt.Sprint(e.do("GET /events_2020_11/_design/reports"))}.has("doc.type, 1")
+		Lacks("will rebuild")
+	equal(t, e.Rev("/events_2020_10/_design/reports"), old)
+	printed{T: t, Text: fmt.Sprint(e.Do("GET /events_2020_11/_design/reports"))}.Has("doc.type, 1")
 
-	e.do("PUT /events_2019_01/_design/mine", "{}")
+	e.Do("PUT /events_2019_01/_design/mine", "{}")
 	e.config(clock, events(start, shards)).converge()
-	equal(t, e.designs("events_2019_01"), []string{"_design/mine"})
-	equal(t, e.do("GET /events_2019_01/_security")["members"], object{"roles": []any{"_admin"}})
+	equal(t, e.Designs("events_2019_01"), []string{"_design/mine"})
+	equal(t, e.Do("GET /events_2019_01/_security")["members"], object{"roles": []any{"_admin"}})
 }
 
 func TestFailedSeriesCreateResumesOnAnotherMachine(t *testing.T) {
 	e := newEstate(t)
-	e.proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, testenv.Reply(400, `{"error":"bad_request","reason":"no"}`)))
+	e.Proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, testenv.Reply(400, `{"error":"bad_request","reason":"no"}`)))
 	e.at("2020-01-01").config(clock, events(`ahead = 3`, seriesViews)).fails("apply")
-	e.withData("events_2020_01")
+	e.WithData("events_2020_01")
 	check(t, os.RemoveAll(filepath.Join(e.Dir, ".cache")))
-	e.proxy.Use()
+	e.Proxy.Use()
 	e.converge()
-	e.do("GET /events_2020_01/p:kept")
-	equal(t, e.designs("events_2020_02"), []string{"_design/reports"})
+	e.Do("GET /events_2020_01/p:kept")
+	equal(t, e.Designs("events_2020_02"), []string{"_design/reports"})
 }
 
 func TestSeriesAtTheServersCapExpiresFirst(t *testing.T) {
 	e := newEstate(t)
-	e.proxy.Use(testenv.DatabaseCap(e.server, 2))
+	e.Proxy.Use(testenv.DatabaseCap(e.Server, 2))
 	e.at("2020-01-01").config(clock, events(`retain = 0`, deleteExpired)).converge()
 	e.at("2020-02-01").converge()
-	equal(t, e.databases(), months("2020_02", "2020_03"))
+	equal(t, e.Databases(), months("2020_02", "2020_03"))
 }
 
 func TestInvalidSeriesFailValidation(t *testing.T) {
@@ -253,14 +253,14 @@ func TestInvalidSeriesFailValidation(t *testing.T) {
 		`indexes = { a = {} }`:                                    "needs its fields",
 		`design_documents = { reports = { ` + customView + ` } }`: "[custom_reduce]",
 	} {
-		e.config(events(attributes)).fails("validate").has(message)
+		e.config(events(attributes)).fails("validate").Has(message)
 	}
 	e.config(block("database_series", "s", `prefix = "tenant_4711"`, `period = "month"`)).
 		fails("validate").
-		has("[per_user_database]")
+		Has("[per_user_database]")
 	e.config(block("database_series", "s", `prefix = "Events"`, `period = "month"`)).
 		fails("validate").
-		has("Invalid prefix")
+		Has("Invalid prefix")
 }
 
 func TestPlanTimestampNamesANewSeries(t *testing.T) {
@@ -275,6 +275,6 @@ func TestPlanTimestampNamesANewSeries(t *testing.T) {
 			`fields = ["a"]`,
 		),
 	).ok("plan", "-out=plan")
-	e.ok("apply", "plan").has("3 added")
+	e.ok("apply", "plan").Has("3 added")
 	e.settled()
 }

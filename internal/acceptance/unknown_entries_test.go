@@ -23,10 +23,10 @@ func TestAWholeEntryMayBeUnknown(t *testing.T) {
 	for _, reduce := range []string{"_sum", "_stats"} {
 		e.config(config(`{ map = "` + totalsMap + `", reduce = "` + reduce + `" }`)...).converge()
 		for _, database := range []string{"orders", "events_2020_01"} {
-			equal(t, e.do("GET /" + database + "/_design/reports")["views"], object{"totals": object{"map": totalsMap, "reduce": reduce}})
+			equal(t, e.Do("GET /" + database + "/_design/reports")["views"], object{"totals": object{"map": totalsMap, "reduce": reduce}})
 		}
 	}
 
-	e.config(config(`{ map = "` + totalsMap + `", reduce = "function (k, v) { return sum(v); }" }`)...).fails("apply").has("[custom_reduce]")
-	e.config(clock, orders(), reports(`views = { totals = { map = null } }`)).fails("validate").has(`views["totals"].map`)
+	e.config(config(`{ map = "` + totalsMap + `", reduce = "function (k, v) { return sum(v); }" }`)...).fails("apply").Has("[custom_reduce]")
+	e.config(clock, orders(), reports(`views = { totals = { map = null } }`)).fails("validate").Has(`views["totals"].map`)
 }

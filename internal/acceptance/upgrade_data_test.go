@@ -13,15 +13,15 @@ import (
 
 func TestUpgradeGoesOnWithAChainOfIncrementals(t *testing.T) {
 	a := withStore(released(t, testenv.Release020))
-	a.withData("orders")
+	a.WithData("orders")
 	a.plant("orders")
 	v := vaultOf(a, a.url())
 	var links []archive.Archive
 	var contents []any
 	backup := func(day int) string { return v.backup(day, `incremental = true`, `keep_days = 30`) }
 	night := func(day int) {
-		v.edit("/orders/p:kept", object{"total": day})
-		v.do("POST /orders", `{"total":1}`)
+		v.Edit("/orders/p:kept", object{"total": day})
+		v.Do("POST /orders", `{"total":1}`)
 		v.config(backup(day)).converge()
 		links = append(links, v.newest())
 		contents = append(contents, v.everything("orders"))
@@ -32,7 +32,7 @@ func TestUpgradeGoesOnWithAChainOfIncrementals(t *testing.T) {
 	}
 
 	v.upgrade()
-	v.settled().lacks("Warning")
+	v.settled().Lacks("Warning")
 	night(4)
 
 	v.config(backup(4), restoreEach(urlsOf(links...))).converge()
@@ -51,7 +51,7 @@ func releasedMove(t *testing.T, phases ...string) archiving {
 	t.Helper()
 	a := withStore(released(t, testenv.Release020))
 	a.create("old", "new")
-	a.do("PUT /old/a", `{"key":"x"}`)
+	a.Do("PUT /old/a", `{"key":"x"}`)
 	writer := newApplication(a.estate, 1, fromOld)
 	for _, phase := range phases {
 		writer.burst(40)
@@ -66,22 +66,22 @@ func placedBySource(source string, winner heldLeaf) (string, string) {
 
 func TestUpgradeOfAMigrationThatCopies(t *testing.T) {
 	a := releasedMove(t, "copy", "copy")
-	check(t, a.server.Fill(t.Context(), "old", 100))
+	check(t, a.Server.Fill(t.Context(), "old", 100))
 	a.converge()
 
 	a.upgrade()
-	a.settled().lacks("Warning")
-	a.remove("/old/a")
-	a.edit("/old/c000:00000007", object{"total": -1})
+	a.settled().Lacks("Warning")
+	a.Remove("/old/a")
+	a.Edit("/old/c000:00000007", object{"total": -1})
 	var read testenv.Tally
-	a.proxy.Use(countDocuments(&read))
+	a.Proxy.Use(countDocuments(&read))
 	a.moving("cutover", bySource).converge()
 
 	// The release's ledger spares a second copy, and still knows where the deleted document went.
 	equal(t, read.Take(), 1)
 	a.isMigrated(fromOld, []string{"new"}, placedBySource)
 	a.moving("retire", bySource).converge()
-	equal(t, a.databases(), []string{"new"})
+	equal(t, a.Databases(), []string{"new"})
 }
 
 func TestUpgradeOfAMigrationAfterItsCutover(t *testing.T) {
@@ -89,18 +89,18 @@ func TestUpgradeOfAMigrationAfterItsCutover(t *testing.T) {
 	expected, _, _ := a.expectedOf(fromOld, placedBySource)
 
 	a.upgrade()
-	a.settled().lacks("Warning")
+	a.settled().Lacks("Warning")
 	equal(t, a.takesWrites("old"), false)
 	a.moving("retire", bySource).converge()
 
-	equal(t, a.databases(), []string{"new"})
+	equal(t, a.Databases(), []string{"new"})
 	a.holdExactly([]string{"new"}, expected)
 	equal(t, len(a.archives()), 1)
 }
 
 func TestUpgradeCopiesAWriteThatTheReleasesCutoverMissed(t *testing.T) {
 	a := releasedMove(t, "copy")
-	upload, err := a.server.BeginUpload(t.Context(), "old", "slow", "")
+	upload, err := a.Server.BeginUpload(t.Context(), "old", "slow", "")
 	check(t, err)
 	a.moving("cutover", bySource).ok("apply")
 	if upload.Finish() == "" {
@@ -109,7 +109,7 @@ func TestUpgradeCopiesAWriteThatTheReleasesCutoverMissed(t *testing.T) {
 	a.converge()
 
 	a.upgrade()
-	a.converge().has("It copied 1 document")
+	a.converge().Has("It copied 1 document")
 	a.isMigrated(fromOld, []string{"new"}, placedBySource)
 }
 
@@ -119,12 +119,12 @@ func TestUpgradeOfARetiredMigration(t *testing.T) {
 	archives := a.archives()
 
 	a.upgrade()
-	a.settled().lacks("Warning")
-	a.ok("apply").has("0 added, 0 changed, 0 destroyed")
-	equal(t, a.writes(), []string{})
+	a.settled().Lacks("Warning")
+	a.ok("apply").Has("0 added, 0 changed, 0 destroyed")
+	equal(t, a.Writes(), []string{})
 
 	a.config(a.restoredFrom("copy", archives[0])).converge()
-	equal(t, a.do("GET /copy/a")["key"], "x")
+	equal(t, a.Do("GET /copy/a")["key"], "x")
 	equal(t, a.everything("new"), moved)
 	equal(t, a.archives(), archives)
 }

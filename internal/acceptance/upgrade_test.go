@@ -36,21 +36,21 @@ func fromEachRelease(t *testing.T, test func(t *testing.T, e *estate)) {
 
 // upgrade installs today's provider, and ends all faults. The state and the cache stay.
 func (e *estate) upgrade() {
-	e.t.Helper()
-	e.CLI = testenv.SharedCLI(e.t)
-	check(e.t, os.RemoveAll(filepath.Join(e.Dir, ".terraform")))
-	check(e.t, os.Remove(filepath.Join(e.Dir, ".terraform.lock.hcl")))
+	e.T.Helper()
+	e.CLI = testenv.SharedCLI(e.T)
+	check(e.T, os.RemoveAll(filepath.Join(e.Dir, ".terraform")))
+	check(e.T, os.Remove(filepath.Join(e.Dir, ".terraform.lock.hcl")))
 	e.ok("init")
-	e.proxy.Use()
-	e.proxy.Requests()
+	e.Proxy.Use()
+	e.Proxy.Requests()
 }
 
 // beforeAnExpiry takes an estate to one apply before it archives a member.
 func beforeAnExpiry(e *estate, attributes ...string) archiving {
-	e.t.Helper()
+	e.T.Helper()
 	a := withStore(e)
 	a.at("2020-01-01").config(a.series(attributes...)).ok("apply")
-	a.withData(expiring)
+	a.WithData(expiring)
 	a.at("2020-02-01")
 	return a
 }
@@ -69,7 +69,7 @@ func (e *estate) shopOfEveryKind() string {
 		block("database_security", "orders", inOrders, `members = { roles = ["shop"] }`) +
 		block("user", "ann", `name = "ann"`, `roles = ["shop"]`, `password_wo = "ann-password"`) +
 		block("database", "mirror", `name = "mirror"`, force) +
-		e.replication("mirror", "orders", "mirror", e.server.Password,
+		e.replication("mirror", "orders", "mirror", e.Server.Password,
 			`continuous = true`,
 			`selector = jsonencode({ type = "order" })`,
 			`depends_on = [cloudant_database.orders, cloudant_database.mirror]`,
@@ -95,28 +95,28 @@ func TestUpgradeOfEveryKindOfResource(t *testing.T) {
 
 		// Nothing changes, with or without a refresh.
 		a.upgrade()
-		a.ok("plan", "-detailed-exitcode", "-refresh=false").lacks("Warning")
-		a.settled().lacks("Warning")
-		a.ok("apply").has("0 added, 0 changed, 0 destroyed").lacks("Warning")
-		a.settled().lacks("Warning")
-		equal(t, a.writes(), []string{})
+		a.ok("plan", "-detailed-exitcode", "-refresh=false").Lacks("Warning")
+		a.settled().Lacks("Warning")
+		a.ok("apply").Has("0 added, 0 changed, 0 destroyed").Lacks("Warning")
+		a.settled().Lacks("Warning")
+		equal(t, a.Writes(), []string{})
 		equal(t, a.everything("copy"), january)
-		status, _, err := a.server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
+		status, _, err := a.Server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
 		check(t, err)
 		equal(t, status, http.StatusOK)
 
 		// A roll archives a member that the release made, and makes one like the others.
 		const february = "events_2020_02"
-		a.withData(february)
+		a.WithData(february)
 		a.at("2020-03-01").converge()
-		equal(t, a.databases(), []string{"copy", "events_2020_03", "events_2020_04", "mirror", "orders"})
-		equal(t, a.designs("events_2020_04"), a.designs("events_2020_03"))
-		equal(t, a.do("GET /events_2020_04/_security"), a.do("GET /events_2020_03/_security"))
+		equal(t, a.Databases(), []string{"copy", "events_2020_03", "events_2020_04", "mirror", "orders"})
+		equal(t, a.Designs("events_2020_04"), a.Designs("events_2020_03"))
+		equal(t, a.Do("GET /events_2020_04/_security"), a.Do("GET /events_2020_03/_security"))
 		archives := a.archives()
 		equal(t, len(archives), 2)
 		equal(t, archives[0], oldArchive)
-		printed{t: t, text: archives[1]}.has(february)
-		printed{t: t, text: a.unzipped(archives[1])}.has("p:kept")
+		printed{T: t, Text: archives[1]}.Has(february)
+		printed{T: t, Text: a.unzipped(archives[1])}.Has("p:kept")
 
 		// The release's archive restores leaf by leaf.
 		a.config(config, block("database", "again",
@@ -125,12 +125,12 @@ func TestUpgradeOfEveryKindOfResource(t *testing.T) {
 			force,
 		)).converge()
 		equal(t, a.everything("again"), january)
-		equal(t, a.do("GET /again")["props"], object{"partitioned": true})
+		equal(t, a.Do("GET /again")["props"], object{"partitioned": true})
 
 		a.ok("destroy")
-		equal(t, a.databases(), []string{})
-		equal(t, a.status("GET /_users/org.couchdb.user:ann"), http.StatusNotFound)
-		equal(t, a.status("GET /_replicator/mirror"), http.StatusNotFound)
+		equal(t, a.Databases(), []string{})
+		equal(t, a.Status("GET /_users/org.couchdb.user:ann"), http.StatusNotFound)
+		equal(t, a.Status("GET /_replicator/mirror"), http.StatusNotFound)
 		equal(t, a.archives(), archives)
 	})
 }
@@ -139,9 +139,9 @@ func TestUpgradeOfEveryKindOfResource(t *testing.T) {
 func killedBehindItsFence(t *testing.T, e *estate) archiving {
 	t.Helper()
 	a := beforeAnExpiry(e)
-	a.proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
+	a.Proxy.Use(testenv.On(`/_changes$`, a.KillProvider))
 	a.fails("apply")
-	equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
+	equal(t, a.Status("POST /"+expiring, "{}"), http.StatusForbidden)
 	return a
 }
 
@@ -151,27 +151,27 @@ func TestUpgradeFinishesAKilledExpiry(t *testing.T) {
 
 		a.upgrade()
 		a.converge()
-		equal(t, a.databases(), months("2020_02", "2020_03"))
+		equal(t, a.Databases(), months("2020_02", "2020_03"))
 		equal(t, len(a.archives()), 1)
-		printed{t: t, text: a.unzipped(a.archives()[0])}.has("p:kept").lacks("fence")
+		printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept").Lacks("fence")
 	})
 }
 
 func TestUpgradeFinishesAnExpiryKilledBeforeItsDelete(t *testing.T) {
 	fromEachRelease(t, func(t *testing.T, e *estate) {
 		a := beforeAnExpiry(e)
-		a.proxy.Use(testenv.On(`^DELETE /`+expiring+`$`, a.KillProvider))
+		a.Proxy.Use(testenv.On(`^DELETE /`+expiring+`$`, a.KillProvider))
 		a.fails("apply")
 		archives := a.archives()
 		equal(t, len(archives), 1)
-		equal(t, a.status("POST /"+expiring, "{}"), http.StatusForbidden)
+		equal(t, a.Status("POST /"+expiring, "{}"), http.StatusForbidden)
 		check(t, a.ClearCache())
 
 		a.upgrade()
 		a.converge()
-		equal(t, a.databases(), months("2020_02", "2020_03"))
+		equal(t, a.Databases(), months("2020_02", "2020_03"))
 		equal(t, a.archives()[0], archives[0])
-		printed{t: t, text: a.unzipped(archives[0])}.has("p:kept")
+		printed{T: t, Text: a.unzipped(archives[0])}.Has("p:kept")
 	})
 }
 
@@ -180,9 +180,9 @@ func TestUpgradeLiftsTheFenceOfAHeldMember(t *testing.T) {
 		a := killedBehindItsFence(t, e)
 
 		a.upgrade()
-		a.config(a.series(`hold = ["` + expiring + `"]`)).converge().has("still blocks writes")
-		equal(t, a.ids("/"+expiring+"/_all_docs"), []string{"p:kept"})
-		equal(t, a.status("POST /"+expiring, "{}"), http.StatusCreated)
+		a.config(a.series(`hold = ["` + expiring + `"]`)).converge().Has("still blocks writes")
+		equal(t, a.IDs("/"+expiring+"/_all_docs"), []string{"p:kept"})
+		equal(t, a.Status("POST /"+expiring, "{}"), http.StatusCreated)
 		equal(t, a.archives(), []string{})
 	})
 }
@@ -190,9 +190,9 @@ func TestUpgradeLiftsTheFenceOfAHeldMember(t *testing.T) {
 func killedCreate(t *testing.T, release *testenv.Release) *estate {
 	t.Helper()
 	e := released(t, release)
-	e.proxy.Use(testenv.On(`^PUT /orders$`, testenv.AfterServing(e.KillProvider)))
+	e.Proxy.Use(testenv.On(`^PUT /orders$`, testenv.AfterServing(e.KillProvider)))
 	e.config(orders()).fails("apply")
-	e.do("PUT /orders/kept", "{}")
+	e.Do("PUT /orders/kept", "{}")
 	e.upgrade()
 	return e
 }
@@ -200,25 +200,25 @@ func killedCreate(t *testing.T, release *testenv.Release) *estate {
 func TestUpgradeFinishesAKilledDatabaseCreate(t *testing.T) {
 	e := killedCreate(t, testenv.Release020)
 
-	e.converge().has("Finishing an interrupted create")
-	equal(t, e.ids("/orders/_all_docs"), []string{"kept"})
+	e.converge().Has("Finishing an interrupted create")
+	equal(t, e.IDs("/orders/_all_docs"), []string{"kept"})
 }
 
 func TestUpgradeAsksToImportAKilledCreateOfTheFirstRelease(t *testing.T) {
 	e := killedCreate(t, testenv.Release010)
 
-	e.fails("apply").has("import {")
+	e.fails("apply").Has("import {")
 	e.config(orders(), importBlock("cloudant_database.orders", "orders")).converge()
-	equal(t, e.ids("/orders/_all_docs"), []string{"kept"})
+	equal(t, e.IDs("/orders/_all_docs"), []string{"kept"})
 }
 
 func failedSeriesCreate(t *testing.T, release *testenv.Release) *estate {
 	t.Helper()
 	e := released(t, release)
 	refusal := testenv.Reply(http.StatusBadRequest, `{"error":"bad_request","reason":"no"}`)
-	e.proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, refusal))
+	e.Proxy.Use(testenv.On(`^PUT /events_2020_02/_design`, refusal))
 	e.at("2020-01-01").config(clock, events(`ahead = 3`, seriesViews)).fails("apply")
-	e.do("PUT /events_2020_02/kept", "{}")
+	e.Do("PUT /events_2020_02/kept", "{}")
 	check(t, e.ClearCache())
 	e.upgrade()
 	return e
@@ -228,66 +228,66 @@ func TestUpgradeResumesAFailedSeriesCreate(t *testing.T) {
 	e := failedSeriesCreate(t, testenv.Release020)
 
 	e.converge()
-	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
-	equal(t, e.ids("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
+	equal(t, e.Databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
+	equal(t, e.IDs("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
 }
 
 func TestUpgradeAsksToAdoptAFailedSeriesCreateOfTheFirstRelease(t *testing.T) {
 	e := failedSeriesCreate(t, testenv.Release010)
 
-	e.fails("apply").has("adopt_existing = true")
+	e.fails("apply").Has("adopt_existing = true")
 	e.config(clock, events(`ahead = 3`, seriesViews, `adopt_existing = true`)).converge()
-	equal(t, e.databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
-	equal(t, e.ids("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
+	equal(t, e.Databases(), months("2020_01", "2020_02", "2020_03", "2020_04"))
+	equal(t, e.IDs("/events_2020_02/_all_docs"), []string{"_design/reports", "kept"})
 }
 
 // A state from before documents were counted says nothing of them, so it must not pass for empty.
 func TestUpgradeStopsAtADatabaseThatIsGone(t *testing.T) {
 	fromEachRelease(t, func(t *testing.T, e *estate) {
 		e.at("2020-01-01").config(orders(), clock, events()).converge()
-		e.withData("orders", expiring)
-		e.do("DELETE /orders")
-		e.do("DELETE /" + expiring)
+		e.WithData("orders", expiring)
+		e.Do("DELETE /orders")
+		e.Do("DELETE /" + expiring)
 
 		e.upgrade()
-		e.fails("apply").has("The database orders is gone", "The database "+expiring+" is gone")
-		equal(t, e.writes(), []string{})
+		e.fails("apply").Has("The database orders is gone", "The database "+expiring+" is gone")
+		equal(t, e.Writes(), []string{})
 	})
 }
 
 func TestUpgradeResumesAFailedRestore(t *testing.T) {
 	fromEachRelease(t, func(t *testing.T, e *estate) {
 		a := beforeAnExpiry(e)
-		check(t, a.server.Fill(t.Context(), expiring, 1500))
-		archived := a.ids("/" + expiring + "/_all_docs")
+		check(t, a.Server.Fill(t.Context(), expiring, 1500))
+		archived := a.IDs("/" + expiring + "/_all_docs")
 		a.ok("apply")
 		full := testenv.Reply(http.StatusPaymentRequired, `{"error":"payment_required","reason":"full"}`)
-		a.proxy.Use(testenv.On(`_bulk_docs$`, onlyTheFirstPasses(full)))
-		a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").has("next apply resumes")
-		if count := len(a.ids("/copy/_all_docs")); count == 0 || count == len(archived) {
+		a.Proxy.Use(testenv.On(`_bulk_docs$`, onlyTheFirstPasses(full)))
+		a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").Has("next apply resumes")
+		if count := len(a.IDs("/copy/_all_docs")); count == 0 || count == len(archived) {
 			t.Fatalf("the restore did not stop halfway, but at %d documents", count)
 		}
-		a.do("PUT /copy/written-meanwhile", "{}")
+		a.Do("PUT /copy/written-meanwhile", "{}")
 		check(t, a.ClearCache())
 
 		a.upgrade()
 		a.converge()
-		equal(t, a.ids("/copy/_all_docs"), slices.Concat(archived, []string{"written-meanwhile"}))
+		equal(t, a.IDs("/copy/_all_docs"), slices.Concat(archived, []string{"written-meanwhile"}))
 	})
 }
 
 // A team may restore with an older provider than the one that took the backup.
 func TestUpgradeLeavesNoIncrementalThatTheFirstReleaseTakesForWhole(t *testing.T) {
 	a := withStore(released(t, testenv.Release010))
-	a.withData("orders")
+	a.WithData("orders")
 	v := vaultOf(a, a.url())
 	full := v.next()
 	whole := a.everything("orders")
-	a.do("POST /orders", `{"total":1}`)
+	a.Do("POST /orders", `{"total":1}`)
 	incremental := v.incremental()
 
-	a.config(restoreEach(urlsOf(incremental))).fails("apply").has(filepath.Base(incremental.At.Path))
-	equal(t, a.databases(), []string{"orders"})
+	a.config(restoreEach(urlsOf(incremental))).fails("apply").Has(filepath.Base(incremental.At.Path))
+	equal(t, a.Databases(), []string{"orders"})
 
 	a.config(restoreEach(urlsOf(full.Archive))).converge()
 	equal(t, a.everything("restored0"), whole)

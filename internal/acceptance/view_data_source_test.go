@@ -13,15 +13,15 @@ func viewQuery(label, view string, arguments ...string) string {
 
 func TestViewDataSource(t *testing.T) {
 	e := newEstate(t)
-	e.do("PUT /orders?partitioned=true")
-	check(t, e.server.Fill(t.Context(), "orders", 150))
-	e.do("PUT /orders/x:1", `{"type":"a&b","total":9007199254740991,"note":"Confidential"}`)
-	e.do("PUT /orders/_design/local", `{"views":{"ids":{"map":"function (doc) { emit(doc._id); }"}}}`)
-	e.do("PUT /orders/_design/text", `{"options":{"partitioned":false},"views":{
+	e.Do("PUT /orders?partitioned=true")
+	check(t, e.Server.Fill(t.Context(), "orders", 150))
+	e.Do("PUT /orders/x:1", `{"type":"a&b","total":9007199254740991,"note":"Confidential"}`)
+	e.Do("PUT /orders/_design/local", `{"views":{"ids":{"map":"function (doc) { emit(doc._id); }"}}}`)
+	e.Do("PUT /orders/_design/text", `{"options":{"partitioned":false},"views":{
 		"sum": {"map":"function (doc) { emit(1, doc.note); }","reduce":"_sum"}}}`)
-	e.do("PUT /orders/_design/stats", `{"options":{"partitioned":false},"views":{
+	e.Do("PUT /orders/_design/stats", `{"options":{"partitioned":false},"views":{
 		"notes": {"map":"function (doc) { emit(1, doc.note); }","reduce":"_stats"}}}`)
-	e.do("PUT "+reportsPath, `{"options":{"partitioned":false},"views":{
+	e.Do("PUT "+reportsPath, `{"options":{"partitioned":false},"views":{
 		"types": {"map":"function (doc) { emit(doc.type); }","reduce":"_count"},
 		"pairs": {"map":"function (doc) { emit([doc.type, doc._id], doc.total); }","reduce":"_count"}}}`)
 
@@ -46,7 +46,7 @@ func TestViewDataSource(t *testing.T) {
 			}
 		}`,
 	).ok("apply")
-	equal(t, e.sent("/_view/"), 8)
+	equal(t, e.Sent("/_view/"), 8)
 	row := func(key any, value int) object { return object{"key": key, "value": value} }
 	equal(t, e.output("got"), object{
 		"rows": [][]object{
@@ -67,14 +67,14 @@ func TestViewDataSource(t *testing.T) {
 		viewQuery("keys", "reports/types", `keys = "order"`),
 		viewQuery("sum", "text/sum"),
 		viewQuery("stats", "stats/notes"),
-	).fails("plan").has(
+	).fails("plan").Has(
 		`There is no view "other" of _design/reports in "orders"`,
 		"A partitioned view needs partition",
 		"It is a string; give a list",
 		"a value that it cannot add up",
 		"_stats was given a value that is not a number",
-	).lacks("Confidential", "word")
+	).Lacks("Confidential", "word")
 	e.config(viewQuery("many", "reports/types", `limit = 1001`), viewQuery("both", "reports/types", `key = 1`, `keys = [1]`)).
 		fails("validate").
-		has("between 0 and 1000", "cannot be configured together")
+		Has("between 0 and 1000", "cannot be configured together")
 }

@@ -17,7 +17,7 @@ func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
 	c := newClustered(t)
 	c.config(furnished(databases)).ok("apply")
 	c.catchUp()
-	c.proxy.Requests()
+	c.Proxy.Requests()
 	c.settled()
 	c.madeAtMost(forTheAccount)
 	c.rewriteEach()
@@ -29,12 +29,12 @@ func TestClusterPlansFindDriftThatOneCopyLacks(t *testing.T) {
 
 	// With so many databases, the lagging node answers first for some of them.
 	c.lag(1, func() {
-		for _, name := range c.databases() {
-			c.edit("/"+name+"/_design/reports", object{"autoupdate": false})
-			c.remove("/" + name + "/_design/counts")
+		for _, name := range c.Databases() {
+			c.Edit("/"+name+"/_design/reports", object{"autoupdate": false})
+			c.Remove("/" + name + "/_design/counts")
 		}
 	})
-	c.ok("plan").has("8 to add, 8 to change")
+	c.ok("plan").Has("8 to add, 8 to change")
 	c.catchUp()
 
 	// The lagging node now lacks a repair, which must not show as drift.
@@ -50,22 +50,22 @@ func TestClusterPlansFindADeletionWhileOneCopyLagsAndOneIsDown(t *testing.T) {
 	c := newClustered(t)
 	c.config(furnished(4)).ok("apply")
 	c.lag(1, func() {
-		for _, name := range c.databases() {
-			c.remove("/" + name + "/_design/counts")
+		for _, name := range c.Databases() {
+			c.Remove("/" + name + "/_design/counts")
 		}
 	})
 	c.lag(2, func() {
-		c.ok("plan").has("4 to add, 0 to change")
+		c.ok("plan").Has("4 to add, 0 to change")
 	})
 }
 
 func TestClusterMarksHoldWhereCopiesNumberTheirWritesApart(t *testing.T) {
 	c := newClustered(t)
-	c.do("PUT /orders?q=1")
-	c.do("PUT "+reportsPath, `{"note":0}`)
+	c.Do("PUT /orders?q=1")
+	c.Do("PUT "+reportsPath, `{"note":0}`)
 	c.lag(0, func() {
 		for note := range 3 {
-			c.edit(reportsPath, object{"note": note})
+			c.Edit(reportsPath, object{"note": note})
 		}
 	})
 	c.catchUp()
@@ -81,8 +81,8 @@ func TestClusterMarksHoldWhereCopiesNumberTheirWritesApart(t *testing.T) {
 	}
 
 	// The copy that was away now stands where the others did, with the same counts and size.
-	c.edit(reportsPath, object{"note": 7})
-	c.edit(reportsPath, object{"note": 8})
+	c.Edit(reportsPath, object{"note": 7})
+	c.Edit(reportsPath, object{"note": 8})
 	for range 20 {
 		_, unchanged := look(mark)
 		equal(t, unchanged, false)
@@ -91,10 +91,10 @@ func TestClusterMarksHoldWhereCopiesNumberTheirWritesApart(t *testing.T) {
 
 func TestClusterRowsAreComparedWhileACopyLags(t *testing.T) {
 	c := newClustered(t)
-	c.do("PUT /one?q=1")
-	c.do("PUT /two?q=2")
-	c.do("PUT /parted?partitioned=true")
-	names := c.databases()
+	c.Do("PUT /one?q=1")
+	c.Do("PUT /two?q=2")
+	c.Do("PUT /parted?partitioned=true")
+	names := c.Databases()
 	for _, name := range names {
 		check(t, c.deploy(name, mapOnly(byUserMap), nil))
 	}
@@ -106,7 +106,7 @@ func TestClusterRowsAreComparedWhileACopyLags(t *testing.T) {
 	})
 	for _, name := range names {
 		t.Log(name)
-		c.refusal(c.deploy(name, mapOnly(typoMap), nil)).has("gives 0 rows where the live one has")
+		c.refusal(c.deploy(name, mapOnly(typoMap), nil)).Has("gives 0 rows where the live one has")
 		check(t, c.deploy(name, mapOnly(byUserMap+" // the same rows"), new(1.0)))
 	}
 }
@@ -114,27 +114,27 @@ func TestClusterRowsAreComparedWhileACopyLags(t *testing.T) {
 // To a copy that has none of the documents, any two reduces are alike. It also answers first, having nothing to reduce.
 func TestClusterReducesAreComparedWhileACopyLags(t *testing.T) {
 	c := newClustered(t)
-	c.do("PUT /orders?q=2")
+	c.Do("PUT /orders?q=2")
 	check(t, c.deploy("orders", reducing(positiveSum), nil))
 	c.catchUp()
 	c.lag(1, func() {
 		c.withRefund("orders")
 		// Once it has caught up, the copy will have had fewer writes than the others.
-		c.do("PUT /orders/often", "{}")
+		c.Do("PUT /orders/often", "{}")
 		for n := range 20 {
-			c.edit("/orders/often", object{"type": "order", "total": 0, "n": n})
+			c.Edit("/orders/often", object{"type": "order", "total": 0, "n": n})
 		}
 	})
 
 	var queries atomic.Int64
-	c.proxy.Use(testenv.On(`^POST .*/_view/`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	c.Proxy.Use(testenv.On(`^POST .*/_view/`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		next.ServeHTTP(w, r)
 		queries.Add(1)
 	}))
 	outcome := make(chan error, 1)
 	go func() { outcome <- c.deploy("orders", reducing("_sum"), nil) }()
-	c.eventually("the views are compared", func() bool { return queries.Load() >= 3 })
+	c.Eventually("the views are compared", func() bool { return queries.Load() >= 3 })
 	c.catchUp()
-	c.refusal(<-outcome).has("the total is 30 where the live one is 150")
+	c.refusal(<-outcome).Has("the total is 30 where the live one is 150")
 	check(t, c.deploy("orders", reducing(positiveSum+" // the same results"), nil))
 }

@@ -93,7 +93,7 @@ func (d dice) security(e *estate, name string) specimen {
 		members = `"members":` + d.object(`"roles":["b","a"]`, d.stranger())
 		edits = append(edits, editAt(`members = { names = ["new"], roles = ["a", "b"] }`, "members.names", `["new"]`))
 	}
-	e.do("PUT /" + name)
+	e.Do("PUT /" + name)
 	return specimen{
 		kind:     "database_security",
 		importID: name,
@@ -128,28 +128,28 @@ func (d dice) user(_ *estate, name string) specimen {
 
 // endpoint spells a database and its login. It also returns the user that an import finds, as HCL.
 func (d dice) endpoint(e *estate, database string) (stored, username string) {
-	plain := fmt.Sprintf(`"url":"%s/%s%s"`, e.server.URL, database, d.maybe("/"))
-	withLogin := fmt.Sprintf(`"%s/%s"`, e.server.LoginURL(), database)
-	auth := fmt.Sprintf(`"auth":{"basic":{"password":%q,"username":%q}}`, e.server.Password, e.server.Username)
+	plain := fmt.Sprintf(`"url":"%s/%s%s"`, e.Server.URL, database, d.maybe("/"))
+	withLogin := fmt.Sprintf(`"%s/%s"`, e.Server.LoginURL(), database)
+	auth := fmt.Sprintf(`"auth":{"basic":{"password":%q,"username":%q}}`, e.Server.Password, e.Server.Username)
 	header := fmt.Sprintf(`"%s":"Basic %s"`, oneOf(d, "Authorization", "authorization"), basicLogin(e))
 	switch d.IntN(4) {
 	case 0:
-		return withLogin, strconv.Quote(e.server.Username)
+		return withLogin, strconv.Quote(e.Server.Username)
 	case 1:
-		return d.object(`"url":`+withLogin, d.stranger()), strconv.Quote(e.server.Username)
+		return d.object(`"url":`+withLogin, d.stranger()), strconv.Quote(e.Server.Username)
 	case 2:
-		return d.object(plain, auth, d.maybe(`"headers":{"X-Team":"red"}`, `"headers":{}`)), strconv.Quote(e.server.Username)
+		return d.object(plain, auth, d.maybe(`"headers":{"X-Team":"red"}`, `"headers":{}`)), strconv.Quote(e.Server.Username)
 	default:
 		return d.object(plain, `"headers":`+d.object(header, d.maybe(`"X-Team":"red"`)), d.stranger()), "null"
 	}
 }
 
 func basicLogin(e *estate) string {
-	return base64.StdEncoding.EncodeToString([]byte(e.server.Username + ":" + e.server.Password))
+	return base64.StdEncoding.EncodeToString([]byte(e.Server.Username + ":" + e.Server.Password))
 }
 
 func (d dice) replication(e *estate, name string) specimen {
-	e.do("PUT /" + name)
+	e.Do("PUT /" + name)
 	source, username := d.endpoint(e, "orders")
 	target, _ := d.endpoint(e, name)
 	edits := []attributeEdit{
@@ -158,8 +158,8 @@ func (d dice) replication(e *estate, name string) specimen {
 		editAt(`create_target_partitioned = true`, "create_target_params.partitioned", `true`),
 		editAt(`since_seq = "now"`, "since_seq", `"now"`),
 	}
-	if strings.Contains(source, `"url":"`+e.server.URL) {
-		moved := strconv.Quote(e.server.URL + "/others")
+	if strings.Contains(source, `"url":"`+e.Server.URL) {
+		moved := strconv.Quote(e.Server.URL + "/others")
 		edits = append(edits, editAt(`source = { url = `+moved+`, username = `+username+` }`, "source.url", moved))
 	}
 	return specimen{
@@ -195,7 +195,7 @@ func (d dice) designDocument(e *estate, name string) specimen {
 		)
 	}
 	const validator = `"function (doc) { return; }"`
-	e.do("PUT /" + name)
+	e.Do("PUT /" + name)
 	return specimen{
 		kind:     "design_document",
 		importID: name + ":app",
@@ -222,9 +222,9 @@ func (d dice) designDocument(e *estate, name string) specimen {
 
 func (d dice) index(e *estate, name string) specimen {
 	path := "/" + name + "/_design/shared"
-	e.do("PUT /" + name)
+	e.Do("PUT /" + name)
 	for _, index := range []string{"i", oneOf(d, "i", "a", "z")} {
-		e.do("POST /"+name+"/_index", d.object(
+		e.Do("POST /"+name+"/_index", d.object(
 			`"ddoc":"shared"`,
 			`"name":"`+index+`"`,
 			d.maybe(`"type":"json"`),
@@ -236,8 +236,8 @@ func (d dice) index(e *estate, name string) specimen {
 	}
 	// What _index has no words for is added by hand.
 	var stored, added jsonvalue.Value
-	check(e.t, e.server.Do(e.t.Context(), "GET "+path, nil, &stored))
-	check(e.t, added.UnmarshalJSON([]byte(d.object(
+	check(e.T, e.Server.Do(e.T.Context(), "GET "+path, nil, &stored))
+	check(e.T, added.UnmarshalJSON([]byte(d.object(
 		`"views":{"i":`+d.object(d.stranger())+`}`,
 		d.maybe(`"autoupdate":false`),
 		d.stranger(),
@@ -256,9 +256,9 @@ func (d dice) index(e *estate, name string) specimen {
 
 // storedWhole reads an object with its order and its digits, but without what the server adds at a write.
 func storedWhole(e *estate, path string) jsonvalue.Value {
-	e.t.Helper()
+	e.T.Helper()
 	var stored jsonvalue.Value
-	check(e.t, e.server.Do(e.t.Context(), "GET "+path+"?attachments=true", nil, &stored))
+	check(e.T, e.Server.Do(e.T.Context(), "GET "+path+"?attachments=true", nil, &stored))
 	attachments := stored.Get("_attachments").MapMembers(func(_ string, attachment jsonvalue.Value) jsonvalue.Value {
 		return attachment.Without("revpos")
 	})
@@ -280,9 +280,9 @@ func TestAnyObjectIsImportedAndEditedWhole(t *testing.T) {
 	seed, _ := strconv.ParseUint(os.Getenv("WHOLE_SEED"), 10, 64)
 	d := dice{rand.New(rand.NewPCG(seed, 1))}
 	e := newEstate(t)
-	e.withData("orders", "others")
+	e.WithData("orders", "others")
 	for _, database := range []string{"orders", "others"} {
-		e.do("PUT /"+database+"/_design/f", `{"filters":{"all":"function () { return true; }"}}`)
+		e.Do("PUT /"+database+"/_design/f", `{"filters":{"all":"function () { return true; }"}}`)
 	}
 
 	var specimens []specimen
@@ -292,7 +292,7 @@ func TestAnyObjectIsImportedAndEditedWhole(t *testing.T) {
 		for range eachKind {
 			name := fmt.Sprint("s", len(specimens))
 			s := draw(e, name)
-			e.do("PUT "+s.path, s.body)
+			e.Do("PUT "+s.path, s.body)
 			specimens = append(specimens, s)
 			originals = append(originals, storedWhole(e, s.path))
 			imports += importBlock("cloudant_"+s.kind+"."+name, s.importID)
@@ -302,13 +302,13 @@ func TestAnyObjectIsImportedAndEditedWhole(t *testing.T) {
 
 	e.setenv("TF_LOG_PROVIDER=debug", "TF_LOG_PATH=provider.log")
 	e.config(`provider "cloudant" {}`, strings.ReplaceAll(imports, "import {", "import {\n  provider = cloudant"))
-	secrets := []string{e.server.Password, basicLogin(e)}
-	e.ok("plan", "-generate-config-out=generated.tf").lacks(secrets...)
-	e.config(imports).ok("apply").has(fmt.Sprintf("%d imported, 0 added, 0 changed", len(specimens)))
-	equal(t, e.writes(), []string{})
+	secrets := []string{e.Server.Password, basicLogin(e)}
+	e.ok("plan", "-generate-config-out=generated.tf").Lacks(secrets...)
+	e.config(imports).ok("apply").Has(fmt.Sprintf("%d imported, 0 added, 0 changed", len(specimens)))
+	equal(t, e.Writes(), []string{})
 
 	e.file("edits_override.tf", overrides)
-	e.converge().has(fmt.Sprintf("0 added, %d changed", len(specimens))).lacks(secrets...)
+	e.converge().Has(fmt.Sprintf("0 added, %d changed", len(specimens))).Lacks(secrets...)
 	for i, s := range specimens {
 		edited := storedWhole(e, s.path)
 		if got := edited.Get(s.edit.at...).String(); got != s.edit.want {
@@ -319,6 +319,6 @@ func TestAnyObjectIsImportedAndEditedWhole(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"terraform.tfstate", "generated.tf", "provider.log"} {
-		e.saved(name).lacks(secrets...)
+		e.saved(name).Lacks(secrets...)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // longestBackup is how long an archive is taken to have lasted at most, if its end is not on record.
@@ -56,7 +56,7 @@ func List(ctx context.Context, store objectstore.Store, folder objectstore.Locat
 
 // endedBefore returns those of the files that had ended by a time.
 func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, before time.Time) ([]*stored, error) {
-	hasEnded, err := cloudant.Map(ctx, files, func(file *stored) (bool, error) {
+	hasEnded, err := parallel.Map(ctx, files, func(file *stored) (bool, error) {
 		if !file.EndedAt.IsZero() {
 			return file.EndedAt.Before(before), nil
 		}

@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 const day = 24 * time.Hour
@@ -30,7 +31,7 @@ func (a Archiver) findParent(ctx context.Context, info cloudant.Database, option
 	}
 	// Each link has its own result, so that one kind of failure does not hide another.
 	days := max(options.Retention.KeepDays, minChainDays)
-	objections, err := cloudant.Map(ctx, links, func(link Archive) (error, error) { return a.checkLink(ctx, link, days) })
+	objections, err := parallel.Map(ctx, links, func(link Archive) (error, error) { return a.checkLink(ctx, link, days) })
 	if objection := cmp.Or(objections...); objection != nil {
 		return Archive{}, objection
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // stored is what a folder has of one archive: its data file, its manifest, or both.
@@ -62,7 +62,7 @@ func (a Archiver) storedOf(ctx context.Context, database string) ([]*stored, err
 
 // readManifests gives each file its manifest or its fault. It fails only if the store itself does.
 func readManifests(ctx context.Context, store objectstore.Store, files []*stored) error {
-	return cloudant.Each(ctx, files, func(file *stored) error {
+	return parallel.Each(ctx, files, func(file *stored) error {
 		if !file.hasManifest {
 			file.fault = fmt.Errorf("%s has no manifest", file.At)
 			return nil

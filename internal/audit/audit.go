@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/series"
 )
@@ -117,7 +118,7 @@ func (a Audit) auditDatabases(ctx context.Context, names []string) ([]judged, er
 	infos := slices.Collect(maps.Values(byName))
 	mayShareDesigns := len(infos) >= policy.DesignFamilySize && !slices.Contains(a.SkipRules, policy.PerUserDatabase)
 	withDesigns := mayShareDesigns || a.needs(policy.DesignDocuments)
-	return cloudant.Map(ctx, infos, func(info cloudant.Database) (judged, error) {
+	return parallel.Map(ctx, infos, func(info cloudant.Database) (judged, error) {
 		read, err := a.readDatabase(ctx, info, withDesigns)
 		part := judged{
 			name:       info.Name,

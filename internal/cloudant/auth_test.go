@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 var (
@@ -44,7 +46,7 @@ func TestAWrongPasswordIsSentOnlyOnce(t *testing.T) {
 	for name, settings := range map[string]properties{"basic": nil, "session": sessionSettings} {
 		runOnFakeClock(t, name, func(t *testing.T) {
 			c, server := mockedWith(t, settings, delayed(time.Second, wrongPassword))
-			err := Each(t.Context(), make([]int, 5), func(int) error { return get(t, c) })
+			err := parallel.Each(t.Context(), make([]int, 5), func(int) error { return get(t, c) })
 			errorHas(t, err, "password is incorrect", "4 more failed")
 			lacks(t, err.Error(), testPassword)
 			equal(t, len(server.lines()), 1)

@@ -12,9 +12,6 @@ import (
 	"github.com/IBM/go-sdk-core/v5/core"
 )
 
-// Parallelism is how many requests one operation keeps in flight.
-const Parallelism = 16
-
 // Client talks to one account. It caches what it reads, so it serves one plan or one apply.
 type Client struct {
 	base      string

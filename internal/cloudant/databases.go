@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // maxInfoKeys is how many databases the server describes in one request.
@@ -114,7 +116,7 @@ func (c *Client) Databases(ctx context.Context, names []string) (map[string]Data
 		_, found := infos[name]
 		return found
 	})
-	found, err := Map(ctx, missing, func(name string) (Database, error) {
+	found, err := parallel.Map(ctx, missing, func(name string) (Database, error) {
 		info, err := c.Database(ctx, name)
 		return info, IgnoreNotFound(err)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -128,7 +129,7 @@ func RetryConflicts(ctx context.Context, readAndWrite func() error) error {
 		if !IsConflict(err) || tries == conflictTries {
 			return err
 		}
-		if interrupted := Sleep(ctx, firstWait<<tries); interrupted != nil {
+		if interrupted := wait.Sleep(ctx, firstWait<<tries); interrupted != nil {
 			return err
 		}
 	}

@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // Whether a database exists is each node's own knowledge. A node that was away says "not found" of a
@@ -47,7 +50,7 @@ func (c *Client) ConfirmGone(ctx context.Context, database string) (isConfirmed 
 	}
 
 	for round := 1; ; round++ {
-		answers, _ := Map(ctx, nodes, func(node string) (nodeAnswer, error) {
+		answers, _ := parallel.Map(ctx, nodes, func(node string) (nodeAnswer, error) {
 			return c.askNode(ctx, node, database), nil
 		})
 		if slices.ContainsFunc(answers, func(answer nodeAnswer) bool { return isClosedEndpoint(answer.err) }) {
@@ -68,7 +71,7 @@ func (c *Client) ConfirmGone(ctx context.Context, database string) (isConfirmed 
 			return false, fmt.Errorf("cannot tell whether %q exists, since only %d of the cluster's %d nodes answer; "+
 				"run this again once they are back", database, len(answers), len(nodes))
 		}
-		if err := Sleep(ctx, firstWait<<round); err != nil {
+		if err := wait.Sleep(ctx, firstWait<<round); err != nil {
 			return false, err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/IBM/go-sdk-core/v5/core"
+
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -107,10 +109,10 @@ func (c *Client) do(ctx context.Context, r request, decode func([]byte) error) e
 			return fmt.Errorf("%w to be served at once: %w", ErrReplyTooLarge, failure)
 		}
 
-		wait, again := c.prepareRetry(r, failure, generation, &past)
+		pause, again := c.prepareRetry(r, failure, generation, &past)
 		if again {
-			logRepeat(ctx, r, failure, wait)
-			if err := Sleep(ctx, wait); err != nil {
+			logRepeat(ctx, r, failure, pause)
+			if err := wait.Sleep(ctx, pause); err != nil {
 				return failure
 			}
 		}
@@ -149,7 +151,7 @@ func isTooMuchAtOnce(r request, failure *Error, past history) bool {
 // After a 401 it also renews the credentials.
 func (c *Client) prepareRetry(
 	r request, failure *Error, generation int, past *history,
-) (wait time.Duration, again bool) {
+) (pause time.Duration, again bool) {
 	maxRefusals := c.retry.retries * refusalsPerRetry
 	if r.documents > 0 {
 		maxRefusals = c.retry.retries * bulkRefusalsPerRetry
@@ -161,20 +163,20 @@ func (c *Client) prepareRetry(
 		return 0, true
 
 	case failure.Status == http.StatusTooManyRequests && past.refusals < maxRefusals:
-		wait = c.retry.wait(min(past.refusals, 4), failure.retryAfter)
+		pause = c.retry.wait(min(past.refusals, 4), failure.retryAfter)
 		past.refusals++
-		return wait, true
+		return pause, true
 
 	case failure.saysNotFound() && past.absences < c.absenceChecks(r, failure):
-		wait = c.retry.wait(past.absences, 0)
+		pause = c.retry.wait(past.absences, 0)
 		past.absences++
-		return wait, true
+		return pause, true
 
 	case failure.passing():
-		wait = c.retry.wait(past.failures, failure.retryAfter)
+		pause = c.retry.wait(past.failures, failure.retryAfter)
 		past.failures++
 		past.renewed = false
-		return wait, past.failures <= c.retry.retries && !r.once
+		return pause, past.failures <= c.retry.retries && !r.once
 
 	default:
 		return 0, false
@@ -225,14 +227,4 @@ func (c *Client) confirmNotFound(ctx context.Context, r request, failure *Error)
 	}
 	failure.notFound = true
 	return failure
-}
-
-// Sleep waits, unless the context ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

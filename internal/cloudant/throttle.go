@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -126,7 +128,7 @@ func (t *throttle) waitTurn(ctx context.Context, l *lane, admitted admission) (b
 		return false, errBatchTooLarge
 	}
 	userWait := t.userLimit.Reserve().Delay()
-	if err := Sleep(ctx, max(laneWait, userWait)); err != nil {
+	if err := wait.Sleep(ctx, max(laneWait, userWait)); err != nil {
 		return false, err
 	}
 

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // meter refuses reads past a limit in any second, as Cloudant does.
@@ -43,7 +45,7 @@ func (m *meter) respond(r *http.Request) (*http.Response, error) {
 func timeReads(t *testing.T, c *Client, count int) time.Duration {
 	t.Helper()
 	start := time.Now()
-	check(t, Each(t.Context(), make([]int, count), func(int) error { return get(t, c) }))
+	check(t, parallel.Each(t.Context(), make([]int, count), func(int) error { return get(t, c) }))
 	return time.Since(start)
 }
 
@@ -51,7 +53,7 @@ func TestAnUnmeteredServerIsNotPaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, _ := mocked(t, delayed(time.Second, succeeded))
 		// The first request goes alone, to learn whether the server is metered.
-		equal(t, timeReads(t, c, 1+2*Parallelism), 3*time.Second)
+		equal(t, timeReads(t, c, 1+2*parallel.Limit), 3*time.Second)
 	})
 }
 

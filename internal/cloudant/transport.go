@@ -18,6 +18,7 @@ import (
 	"github.com/IBM/go-sdk-core/v5/core"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 const (
@@ -62,7 +63,7 @@ func newHTTPClient(caCertificate string, skipVerification bool) (*http.Client, e
 	if !ok {
 		return nil, fmt.Errorf("go-sdk-core gave a transport of type %T", client.Transport)
 	}
-	transport.MaxIdleConnsPerHost = 4 * Parallelism
+	transport.MaxIdleConnsPerHost = 4 * parallel.Limit
 	transport.TLSClientConfig = tlsConfig
 	return client, nil
 }

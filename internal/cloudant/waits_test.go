@@ -7,6 +7,9 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // endsWithItsContext fails unless a call that would wait long gives up at its deadline.
@@ -141,10 +144,10 @@ func TestLazyLoadsOnceForAllCallers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var value lazy[int]
 		loads := 0
-		results, err := Map(t.Context(), make([]int, 3), func(int) (int, error) {
+		results, err := parallel.Map(t.Context(), make([]int, 3), func(int) (int, error) {
 			return value.get(t.Context(), func() (int, error) {
 				loads++
-				return 7, Sleep(t.Context(), time.Second)
+				return 7, wait.Sleep(t.Context(), time.Second)
 			})
 		})
 		check(t, err)

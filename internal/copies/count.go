@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // countTries lets a count go on with the other copies when one stops answering.
@@ -41,7 +42,7 @@ func CountAll(ctx context.Context, client *cloudant.Client, names []string) (map
 	if err != nil {
 		return nil, err
 	}
-	counts, err := cloudant.Map(ctx, infos, func(info cloudant.Database) (Count, error) {
+	counts, err := parallel.Map(ctx, infos, func(info cloudant.Database) (Count, error) {
 		count, err := CountData(ctx, client, info)
 		return count, cloudant.IgnoreNotFound(err)
 	})
@@ -84,7 +85,7 @@ func ReadCount(ctx context.Context, feeds []Feed) (int64, Readings, error) {
 		documents int64
 		reading   Reading
 	}
-	all, err := cloudant.Map(ctx, feeds, func(feed Feed) (counted, error) {
+	all, err := parallel.Map(ctx, feeds, func(feed Feed) (counted, error) {
 		documents, end, err := feed.countData(ctx)
 		return counted{documents: documents, reading: Reading{Feed: feed, LastSeq: end}}, err
 	})

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // pageRows is the size of a page that has no bodies, until one times out.
@@ -62,7 +63,7 @@ func (f Feed) Start() string {
 
 // Pause sets a read of any copy apart from the read of the feed before it.
 func (f Feed) Pause(ctx context.Context) error {
-	return cloudant.Sleep(ctx, min(f.delay, weakInterval))
+	return wait.Sleep(ctx, min(f.delay, weakInterval))
 }
 
 // Page reads a page, and fails with ErrCopyLost if another copy answered than the feed's own.
@@ -106,7 +107,7 @@ func (f Feed) walk(ctx context.Context, since string, visit func(cloudant.Change
 
 // walkAll is walk from the start, once the feed's turn has come.
 func (f Feed) walkAll(ctx context.Context, visit func(cloudant.ChangesPage) bool) (string, error) {
-	if err := cloudant.Sleep(ctx, f.delay); err != nil {
+	if err := wait.Sleep(ctx, f.delay); err != nil {
 		return "", err
 	}
 	return f.walk(ctx, f.Start(), visit)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -39,7 +41,7 @@ type Readings []Reading
 
 // Read reads the ids and leaf revisions of each feed, side by side.
 func Read(ctx context.Context, feeds []Feed) (Readings, error) {
-	return cloudant.Map(ctx, feeds, func(feed Feed) (Reading, error) { return feed.read(ctx) })
+	return parallel.Map(ctx, feeds, func(feed Feed) (Reading, error) { return feed.read(ctx) })
 }
 
 func (f Feed) read(ctx context.Context) (Reading, error) {
@@ -110,7 +112,7 @@ func (r Readings) AllHold(digest *Digest) bool {
 // CheckUnchanged asks the very copies that were read, and fails with ErrChanged if one has anything new.
 // It asks all at once, so that no answer is older than one round trip.
 func (r Readings) CheckUnchanged(ctx context.Context) error {
-	changes, err := cloudant.Map(ctx, r, func(reading Reading) (isChanged bool, err error) {
+	changes, err := parallel.Map(ctx, r, func(reading Reading) (isChanged bool, err error) {
 		_, err = reading.Feed.walk(ctx, reading.LastSeq, func(page cloudant.ChangesPage) bool {
 			isChanged = len(page.Results) > 0
 			return !isChanged
@@ -142,7 +144,7 @@ func (r Readings) AwaitAgreement(ctx context.Context) error {
 
 func (r Readings) awaitChange(ctx context.Context) (bool, error) {
 	for range patience / pollInterval {
-		if err := cloudant.Sleep(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return false, err
 		}
 		err := r.CheckUnchanged(ctx)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 const (
@@ -53,7 +54,7 @@ func describeAgain(ctx context.Context, anyCopy Feed) ([]string, error) {
 	names := slices.Repeat([]string{anyCopy.database}, describeRepeats)
 	replies, err := anyCopy.client.Recount(ctx, names)
 	if cloudant.IsForbidden(err) {
-		replies, err = cloudant.Map(ctx, names, func(name string) (cloudant.Database, error) {
+		replies, err = parallel.Map(ctx, names, func(name string) (cloudant.Database, error) {
 			return anyCopy.client.Database(ctx, name)
 		})
 	}

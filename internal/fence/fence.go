@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -135,10 +136,10 @@ func (f *Fence) put(ctx context.Context, id string, document designdoc.Document)
 // If the user's own validator stops the probes, that says nothing of the fence, so a witness
 // is put ahead of it. A copy loads its validators together: one that has the witness has the fence.
 func (f *Fence) awaitRefusal(ctx context.Context) error {
-	for wait := firstWait; ; wait *= 2 {
+	for pause := firstWait; ; pause *= 2 {
 		err := f.probe(ctx)
 		switch {
-		case err == nil, wait > lastWait:
+		case err == nil, pause > lastWait:
 			return err
 		case errors.Is(err, errNotHolding):
 			// It may not be loaded yet.
@@ -150,7 +151,7 @@ func (f *Fence) awaitRefusal(ctx context.Context) error {
 		case !errors.Is(err, errOvertaken):
 			return err
 		}
-		if err := cloudant.Sleep(ctx, wait); err != nil {
+		if err := wait.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
@@ -184,7 +185,7 @@ func (f *Fence) Confirm(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cloudant.Sleep(ctx, time.Until(f.raisedAt.Add(landingTime))); err != nil {
+	if err := wait.Sleep(ctx, time.Until(f.raisedAt.Add(landingTime))); err != nil {
 		return err
 	}
 	_, err := f.client.Document(ctx, f.database.Name, f.kind.ID)

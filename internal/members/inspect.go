@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // Series is the members of one series on one server.
@@ -53,7 +54,7 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	findings, err := cloudant.Map(ctx, names, func(name string) (finding, error) {
+	findings, err := parallel.Map(ctx, names, func(name string) (finding, error) {
 		info, exists := infos[name]
 		if !exists {
 			return finding{}, nil

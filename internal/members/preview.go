@@ -8,13 +8,14 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
 // Preview returns, for each member in which Sync would build an index, how many documents that takes.
 // It fails if a member cannot take the content.
 func (u Update) Preview(ctx context.Context, names []string) (map[string]int64, error) {
-	counts, err := cloudant.Map(ctx, names, func(name string) (int64, error) {
+	counts, err := parallel.Map(ctx, names, func(name string) (int64, error) {
 		count, err := u.previewMember(ctx, name)
 		return count, cloudant.IgnoreNotFound(err)
 	})

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/ownership"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 const (
@@ -49,7 +50,7 @@ func FindUnfinished(ctx context.Context, client *cloudant.Client, entry ownershi
 	if err != nil {
 		return Unfinished{}, err
 	}
-	marks, err := cloudant.Map(ctx, existing, func(name string) (*progressMark, error) {
+	marks, err := parallel.Map(ctx, existing, func(name string) (*progressMark, error) {
 		return cloudant.ReadMark[progressMark](ctx, client, name, progressMarkName)
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
@@ -55,7 +56,7 @@ func (u Update) prove(ctx context.Context, members []cloudant.Database) ([]strin
 	}
 	proving, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
-	err := cloudant.Each(proving, members, func(member cloudant.Database) error {
+	err := parallel.Each(proving, members, func(member cloudant.Database) error {
 		err := u.proveMember(proving, member, names)
 		if rollout.IsRefusal(err) {
 			refuse(err) // the other builds may have hours to go
@@ -67,7 +68,7 @@ func (u Update) prove(ctx context.Context, members []cloudant.Database) ([]strin
 		return names, err
 	}
 
-	err = cloudant.Each(ctx, members, func(member cloudant.Database) error {
+	err = parallel.Each(ctx, members, func(member cloudant.Database) error {
 		for _, name := range names {
 			if err := u.deployment(member.Name, name).Discard(ctx, u.Client); err != nil {
 				return err

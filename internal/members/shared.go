@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // Shared is what the databases of an imported series have in common.
@@ -36,7 +37,7 @@ func (s *Shared) findDocuments(ctx context.Context, client *cloudant.Client, nam
 	if err != nil || len(candidates) == 0 {
 		return err
 	}
-	uneven, err := cloudant.Map(ctx, names, func(name string) ([]string, error) {
+	uneven, err := parallel.Map(ctx, names, func(name string) ([]string, error) {
 		return differingIn(ctx, client, name, candidates)
 	})
 	if err != nil {
@@ -96,7 +97,7 @@ func onlyIndex(document designdoc.Document, name string) (designdoc.MangoIndex, 
 }
 
 func (s *Shared) findSecurity(ctx context.Context, client *cloudant.Client, names []string) error {
-	lists, err := cloudant.Map(ctx, names, func(name string) (cloudant.Security, error) {
+	lists, err := parallel.Map(ctx, names, func(name string) (cloudant.Security, error) {
 		return client.Security(ctx, name)
 	})
 	if err != nil {

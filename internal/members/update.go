@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
@@ -28,7 +29,7 @@ type Update struct {
 // Create makes the databases, and returns those that it made, also on failure. One that
 // turns out to exist is no error: the application may make a new period's first.
 func (u Update) Create(ctx context.Context, names []string) ([]string, error) {
-	made, err := cloudant.Map(ctx, names, func(name string) (string, error) {
+	made, err := parallel.Map(ctx, names, func(name string) (string, error) {
 		err := u.Client.CreateDatabase(ctx, name, u.Layout)
 		switch {
 		case cloudant.IsExists(err):
@@ -62,7 +63,7 @@ func (u Update) Sync(ctx context.Context, names, made []string) (map[string]stri
 	isNew := nameset.Of(made)
 
 	// Access comes first, so that no build keeps a revoked key working.
-	err = cloudant.Each(ctx, all, func(info cloudant.Database) error {
+	err = parallel.Each(ctx, all, func(info cloudant.Database) error {
 		if isNew[info.Name] {
 			if err := u.Layout.Check(info); err != nil {
 				return err
@@ -101,7 +102,7 @@ func (u Update) syncDocuments(ctx context.Context, members []cloudant.Database, 
 	if err != nil {
 		// The application may write to a new member at once, so it gets what the others still have.
 		u.Content = u.Former
-		return errors.Join(err, cloudant.Each(ctx, made, func(name string) error {
+		return errors.Join(err, parallel.Each(ctx, made, func(name string) error {
 			return u.syncer(name, true).syncDocuments(ctx)
 		}))
 	}
@@ -112,7 +113,7 @@ func (u Update) syncDocuments(ctx context.Context, members []cloudant.Database, 
 		checks[name] = rollout.NoChecks() // a refusal now would leave some members switched
 	}
 	u.Checks = checks
-	return cloudant.Each(ctx, members, func(info cloudant.Database) error {
+	return parallel.Each(ctx, members, func(info cloudant.Database) error {
 		return u.syncer(info.Name, isNew[info.Name]).syncDocuments(ctx)
 	})
 }

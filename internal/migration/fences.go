@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // liftTimeout allows for a few hundred sources at the pace of Cloudant's smallest plan.
@@ -101,7 +102,7 @@ func (m Migration) Undo(ctx context.Context, earlier *Record, isCutOver bool) er
 
 func (m Migration) lift(ctx context.Context, sources []string) error {
 	kind := m.fence()
-	return cloudant.Each(ctx, sources, func(name string) error {
+	return parallel.Each(ctx, sources, func(name string) error {
 		if err := kind.Lift(ctx, m.Client, name); err != nil {
 			return fmt.Errorf("%q may still refuse writes, until the next apply or until you delete its %s: %w",
 				name, kind.ID, err)
@@ -120,7 +121,7 @@ func (m Migration) standAfterCutover(ctx context.Context, recorded fences) (bool
 	if !recorded.AreFinal {
 		return false, nil
 	}
-	standing, err := cloudant.Map(ctx, recorded.Sources, func(name string) (bool, error) {
+	standing, err := parallel.Map(ctx, recorded.Sources, func(name string) (bool, error) {
 		stored, err := m.Client.FindDocument(ctx, name, m.fence().ID)
 		return stored.Exists(), err
 	})

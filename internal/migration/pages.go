@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 const (
@@ -123,8 +124,8 @@ func (s shelf) unreadable(number int, err error) error {
 // readAll shows visit each page in order, and returns the ledger's id, or "" if there is none.
 func (s shelf) readAll(ctx context.Context, visit func(page) error) (string, error) {
 	id := ""
-	for first, window := 0, 1; ; first, window = first+window, min(2*window, cloudant.Parallelism) {
-		stored, err := cloudant.Map(ctx, numbers(first, window), func(number int) (*storedPage, error) {
+	for first, window := 0, 1; ; first, window = first+window, min(2*window, parallel.Limit) {
+		stored, err := parallel.Map(ctx, numbers(first, window), func(number int) (*storedPage, error) {
 			return s.read(ctx, number)
 		})
 		if err != nil {
@@ -176,7 +177,7 @@ func (s shelf) clear(ctx context.Context) error {
 	if err := remove(0); err != nil {
 		return err
 	}
-	return cloudant.Each(ctx, numbers(1, pages-1), remove)
+	return parallel.Each(ctx, numbers(1, pages-1), remove)
 }
 
 func numbers(first, count int) []int {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // A plan reads this much, however many sources there are.
@@ -77,7 +78,7 @@ func (m Migration) sample(ctx context.Context) ([][]document, error) {
 		chosen = append(chosen, filled[i*len(filled)/count])
 	}
 
-	return cloudant.Map(ctx, chosen, func(name string) ([]document, error) {
+	return parallel.Map(ctx, chosen, func(name string) ([]document, error) {
 		read, err := m.Client.SampleDocuments(ctx, name, sampledDocuments, false)
 		var documents []document
 		for _, found := range read {

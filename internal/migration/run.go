@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/drift"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // stage is how far a run has got toward a cutover.
@@ -139,7 +140,7 @@ func (r *run) findCopies(ctx context.Context, infos map[string]cloudant.Database
 }
 
 func (r *run) lookIntoTargets(ctx context.Context, infos map[string]cloudant.Database) error {
-	targets, err := cloudant.Map(ctx, slices.Collect(maps.Values(infos)), func(info cloudant.Database) (target, error) {
+	targets, err := parallel.Map(ctx, slices.Collect(maps.Values(infos)), func(info cloudant.Database) (target, error) {
 		count, err := copies.CountData(ctx, r.Client, info)
 		return target{info: info, wasUsed: count.Documents > 0}, err
 	})
@@ -160,7 +161,7 @@ func (r *run) sourcesInOrder() []*source {
 
 // eachSource does a job for every source, side by side.
 func (r *run) eachSource(ctx context.Context, job func(*source) error) error {
-	return cloudant.Each(ctx, r.sourcesInOrder(), func(s *source) error {
+	return parallel.Each(ctx, r.sourcesInOrder(), func(s *source) error {
 		if err := job(s); err != nil {
 			return fmt.Errorf("in the source %q: %w", s.info.Name, err)
 		}
@@ -182,7 +183,7 @@ func (m Migration) findShelf(ctx context.Context, earlier *Record) (shelf, error
 		}
 	}
 	names := slices.Sorted(slices.Values(m.Targets))
-	firsts, err := cloudant.Map(ctx, names, func(name string) (*storedPage, error) {
+	firsts, err := parallel.Map(ctx, names, func(name string) (*storedPage, error) {
 		return m.shelfIn(name).read(ctx, 0)
 	})
 	if i := slices.IndexFunc(firsts, func(first *storedPage) bool { return first != nil }); i >= 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // glanceRows is how many of a source's changes a plan reads. The server counts the rest.
@@ -36,7 +37,7 @@ func (m Migration) FindPending(ctx context.Context, earlier *Record) (Pending, e
 		copied = earlier.Sources
 	}
 
-	bySource, err := cloudant.Map(ctx, m.Sources, func(name string) (Pending, error) {
+	bySource, err := parallel.Map(ctx, m.Sources, func(name string) (Pending, error) {
 		info := infos[name]
 		read, wasRead := copied[name]
 		switch {

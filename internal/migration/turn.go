@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // Two states can hold the same migration. Only one run at a time may write its ledger and its fences,
@@ -71,7 +72,7 @@ func takeTurn(ctx context.Context, home shelf) (*turn, error) {
 	err = t.write(ctx)
 	// Another run may have seen the turn free too. It needs about as long as this one did to write its note.
 	if err == nil {
-		err = cloudant.Sleep(ctx, min(time.Since(lookedAt), renewalPause))
+		err = wait.Sleep(ctx, min(time.Since(lookedAt), renewalPause))
 	}
 	if err == nil {
 		err = t.check(ctx)
@@ -108,7 +109,7 @@ func awaitFreeTurn(ctx context.Context, home shelf) (time.Time, error) {
 		case hasLapsed:
 			return lookedAt, nil
 		}
-		if err := cloudant.Sleep(ctx, watchPause); err != nil {
+		if err := wait.Sleep(ctx, watchPause); err != nil {
 			return lookedAt, err
 		}
 	}
@@ -116,7 +117,7 @@ func awaitFreeTurn(ctx context.Context, home shelf) (time.Time, error) {
 
 // keepRenewing stops between renewals. One that was cut short could land after the turn's end.
 func (t *turn) keepRenewing(ctx, renewing context.Context) {
-	for cloudant.Sleep(renewing, renewalPause) == nil {
+	for wait.Sleep(renewing, renewalPause) == nil {
 		if t.check(renewing) == nil {
 			_ = t.write(ctx) // the next renewal tries again
 		}

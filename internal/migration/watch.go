@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/drift"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // Lapses is what has become of the sources since their cutover. Each list is in order.
@@ -46,7 +47,7 @@ func (m Migration) Watch(ctx context.Context, cutover Record) (Lapses, Record, e
 	if err != nil {
 		return Lapses{}, Record{}, err
 	}
-	looks, err := cloudant.Map(ctx, names, func(name string) (look, error) {
+	looks, err := parallel.Map(ctx, names, func(name string) (look, error) {
 		return m.lookAt(ctx, infos[name], marks[name], cutover.Sources[name])
 	})
 	if err != nil {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"terraform-provider-cloudant/internal/archive"
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -81,7 +81,7 @@ func TestEveryCopyIsReadWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 	})
 	s.proxy.Use(testenv.On(`^GET /even/`, testenv.HideShards))
 
-	check(t, cloudant.Each(t.Context(), targets, func(target Target) error {
+	check(t, parallel.Each(t.Context(), targets, func(target Target) error {
 		archiver, _ := s.archiver()
 		_, err := s.remover.ArchiveAndDelete(t.Context(), target, archiver, archive.Expiry)
 		failsWith(t, err, "a copy lags behind the others")

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
@@ -92,7 +93,7 @@ func TestEachWriteDuringADestroyIsRefusedOrKept(t *testing.T) {
 
 	// Each write comes just ahead of another of its destroy's requests, so that between them they meet every step.
 	var kept, refused atomic.Int64
-	err := cloudant.Each(t.Context(), targets, func(target Target) error {
+	err := parallel.Each(t.Context(), targets, func(target Target) error {
 		number := slices.IndexFunc(targets, func(other Target) bool { return other.Name == target.Name })
 		own := siteOn(t, s.server)
 		var requests, status atomic.Int64

@@ -12,6 +12,8 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // The replicator reads one copy of each shard, and completes without what that copy lacks. So a job that
@@ -51,7 +53,7 @@ func (r Replication) makeWhole(ctx context.Context, w *writer, job cloudant.Job)
 				"What was copied stays; apply again once the source's cluster has caught up", missing[0])}
 		}
 
-		if err := cloudant.Sleep(ctx, repairPause); err != nil {
+		if err := wait.Sleep(ctx, repairPause); err != nil {
 			return job, incompleteError{err}
 		}
 		if job, err = r.start(ctx, w, w.current); err != nil || job.Info.DocWriteFailures > 0 {
@@ -180,7 +182,7 @@ func (c *comparison) compare(ctx context.Context, feed copies.Feed) (missing []s
 }
 
 func (c *comparison) repair(ctx context.Context, ids []string, revs map[string][]string) error {
-	return cloudant.Each(ctx, ids, func(id string) error { return c.source.Repair(ctx, c.sourceInfo, id, revs[id]) })
+	return parallel.Each(ctx, ids, func(id string) error { return c.source.Repair(ctx, c.sourceInfo, id, revs[id]) })
 }
 
 func revsByID(rows []cloudant.FeedRow) map[string][]string {

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -48,7 +49,7 @@ func (r Replication) wait(ctx context.Context, client *cloudant.Client, body jso
 		}
 
 		tflog.Info(ctx, fmt.Sprintf("Waiting for replication %s, whose state is %q", r.Name, job.State))
-		if err := cloudant.Sleep(ctx, pause); err != nil {
+		if err := wait.Sleep(ctx, pause); err != nil {
 			return job, fmt.Errorf("its state is still %q, and %w", job.State, stillRunning(err))
 		}
 		pause = min(pause+firstPause/2, longestPause)
@@ -131,7 +132,7 @@ func Stop(ctx context.Context, client *cloudant.Client, name string) error {
 		if hasJob, err := client.HasJob(ctx, name); err != nil || !hasJob {
 			return err
 		}
-		if err := cloudant.Sleep(ctx, firstPause); err != nil {
+		if err := wait.Sleep(ctx, firstPause); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // A job with since_seq reads the copies that its sequence names, and no other copy can say what it should have
@@ -35,7 +36,7 @@ func (c *comparison) level(ctx context.Context, feeds []copies.Feed) error {
 		if err := c.repair(ctx, slices.Collect(maps.Keys(open)), open); err != nil {
 			return err
 		}
-		if err := cloudant.Sleep(ctx, repairPause); err != nil {
+		if err := wait.Sleep(ctx, repairPause); err != nil {
 			return err
 		}
 	}

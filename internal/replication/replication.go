@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // catchingUpField marks the one-off pass that goes before a continuous job.
@@ -135,7 +136,7 @@ func (r Replication) start(ctx context.Context, w *writer, body jsonvalue.Value)
 		if !errors.Is(err, ErrJobFailed) || starts >= maxStarts(job) {
 			return job, err
 		}
-		if interrupted := cloudant.Sleep(ctx, restartPause); interrupted != nil {
+		if interrupted := wait.Sleep(ctx, restartPause); interrupted != nil {
 			return job, errors.Join(err, interrupted)
 		}
 	}

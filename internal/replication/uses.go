@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // reachTimeout bounds the first request to an endpoint, which may be out of this machine's reach.
@@ -26,7 +27,7 @@ func FindUses(ctx context.Context, client *cloudant.Client, databases map[string
 		return nil, err
 	}
 
-	found, err := cloudant.Map(ctx, running, func(job cloudant.Running) ([]Use, error) {
+	found, err := parallel.Map(ctx, running, func(job cloudant.Running) ([]Use, error) {
 		var uses []Use
 		if info, isNamed := databases[job.Source.Database()]; isNamed && leadsTo(ctx, client, job.Source, job.Target, info) {
 			uses = append(uses, Use{Replication: job.Name, Database: info.Name})

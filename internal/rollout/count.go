@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -92,7 +93,7 @@ func (i index) askCaughtUp(
 			return isDone, err
 		}
 		stable = false
-		if err := cloudant.Sleep(ctx, pause); err != nil {
+		if err := wait.Sleep(ctx, pause); err != nil {
 			return false, err
 		}
 	}

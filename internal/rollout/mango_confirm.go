@@ -12,6 +12,7 @@ import (
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -100,7 +101,7 @@ func (c IndexChange) askServer(ctx context.Context, client *cloudant.Client, at 
 		if try == explainTries {
 			return c.describePlan(plan), nil
 		}
-		if err := cloudant.Sleep(ctx, min(firstPoll*time.Duration(try), explainPause)); err != nil {
+		if err := wait.Sleep(ctx, min(firstPoll*time.Duration(try), explainPause)); err != nil {
 			return "", err
 		}
 	}

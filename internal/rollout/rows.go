@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 // A cluster's sample may come from a copy that lags, so one that tells nothing is taken again.
@@ -89,7 +89,7 @@ func (c comparison) try(ctx context.Context, view string) (Finding, error) {
 		if err != nil || isTelling || !c.live.database.IsClustered() || tries == sampleTries {
 			return finding, err
 		}
-		if err := cloudant.Sleep(ctx, samplePause); err != nil {
+		if err := wait.Sleep(ctx, samplePause); err != nil {
 			return Finding{}, err
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 const (
@@ -33,7 +35,7 @@ func Wait(ctx context.Context, client *cloudant.Client, database, name string, d
 	if len(probes) == 0 {
 		return nil
 	}
-	if err := cloudant.Sleep(ctx, cacheLag); err != nil {
+	if err := wait.Sleep(ctx, cacheLag); err != nil {
 		return err
 	}
 
@@ -48,7 +50,7 @@ func Wait(ctx context.Context, client *cloudant.Client, database, name string, d
 		}
 		probes = inEachPartition(probes, partitions)
 	}
-	return cloudant.Each(ctx, probes, func(probe cloudant.Probe) error {
+	return parallel.Each(ctx, probes, func(probe cloudant.Probe) error {
 		return poll(ctx, client, probe, func() error { return client.Query(ctx, probe) })
 	})
 }
@@ -136,7 +138,7 @@ func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe, qu
 
 		tflog.Info(ctx, fmt.Sprintf("Waiting for %s%s in %s: %s",
 			designdoc.Prefix, probe.DesignDocument, probe.Database, status))
-		if err := cloudant.Sleep(ctx, pause); err != nil {
+		if err := wait.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

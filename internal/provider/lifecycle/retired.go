@@ -10,8 +10,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 )
 
@@ -100,7 +100,7 @@ type managedObject struct {
 // removedBlocks has a block for each object in the databases. Those that share a name share a block, as with for_each.
 // A provider is never told the names of resources, so the user fills them in.
 func (g *Gate) removedBlocks(ctx context.Context, databases []string) string {
-	found, _ := cloudant.Map(ctx, databases, func(name string) ([]managedObject, error) {
+	found, _ := parallel.Map(ctx, databases, func(name string) ([]managedObject, error) {
 		return g.objectsIn(ctx, name), nil
 	})
 	var inOrder []managedObject

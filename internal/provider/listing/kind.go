@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
@@ -77,8 +78,8 @@ func walkDatabases[T any](find Find[T], system []string) Walk[T] {
 			}
 			return outcome{objects: objects}, cloudant.IgnoreNotFound(err) // deleted meanwhile
 		}
-		for batch := range slices.Chunk(names, cloudant.Parallelism) {
-			outcomes, err := cloudant.Map(ctx, batch, look)
+		for batch := range slices.Chunk(names, parallel.Limit) {
+			outcomes, err := parallel.Map(ctx, batch, look)
 			if err != nil {
 				return err
 			}

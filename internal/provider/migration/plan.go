@@ -14,6 +14,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -113,7 +114,7 @@ func (r *migrationResource) lookAhead(
 
 // findTargets returns the targets as they will be at apply.
 func (r *migrationResource) findTargets(ctx context.Context, names []string) (map[string]planned.Database, error) {
-	found, err := cloudant.Map(ctx, names, func(name string) (planned.Database, error) {
+	found, err := parallel.Map(ctx, names, func(name string) (planned.Database, error) {
 		return r.planned.Find(ctx, name)
 	})
 	targets := map[string]planned.Database{}

@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/provider/private"
@@ -90,7 +90,7 @@ func (r *migrationResource) retireAll(
 	}
 
 	names := slices.Sorted(maps.Keys(compared))
-	outcomes, err := cloudant.Map(ctx, names, func(name string) (removal.Outcome, error) {
+	outcomes, err := parallel.Map(ctx, names, func(name string) (removal.Outcome, error) {
 		target := hold.Target(name)
 		target.Compared = compared[name]
 		outcome, err := r.remover.Retire(ctx, target, archiver)

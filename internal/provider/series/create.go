@@ -8,11 +8,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/members"
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/ownership"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -115,7 +115,7 @@ func (r *seriesResource) create(
 		return err
 	}
 
-	err = cloudant.Each(ctx, roll.Adopt, func(name string) error {
+	err = parallel.Each(ctx, roll.Adopt, func(name string) error {
 		return hold.Claim(ctx, name)
 	})
 	if err != nil {

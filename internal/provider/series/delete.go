@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -27,7 +28,7 @@ func (r *seriesResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	}
 	defer hold.Release()
 
-	warnings, err := cloudant.Map(ctx, state.members(), func(name string) (diag.Diagnostics, error) {
+	warnings, err := parallel.Map(ctx, state.members(), func(name string) (diag.Diagnostics, error) {
 		warnings, err := r.deleteMember(ctx, hold, name)
 		if cloudant.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("%q stays: %w", name, err)

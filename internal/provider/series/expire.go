@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/removal"
@@ -26,7 +27,7 @@ type departure struct {
 
 // expire takes the old members out of the series. One that fails stays a member.
 func (r *roller) expire(ctx context.Context) {
-	departures, err := cloudant.Map(ctx, r.roll.Expire, func(name string) (departure, error) {
+	departures, err := parallel.Map(ctx, r.roll.Expire, func(name string) (departure, error) {
 		left, err := r.expireMember(ctx, name)
 		if err != nil {
 			return departure{}, fmt.Errorf("%q is still a member, and the next apply tries again: %w", name, err)

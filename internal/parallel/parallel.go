@@ -1,4 +1,5 @@
-package cloudant
+// Package parallel does one job for many items, side by side.
+package parallel
 
 import (
 	"context"
@@ -8,16 +9,19 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// maxFailures is where Map stops starting work: by then the server is down.
-const maxFailures = 2 * Parallelism
+// Limit is how many jobs, and so how many requests, one operation keeps in flight.
+const Limit = 16
 
-// Map does a job for each item, Parallelism at a time, and returns the results
+// maxFailures is where Map stops starting work: by then the server is down.
+const maxFailures = 2 * Limit
+
+// Map does a job for each item, Limit at a time, and returns the results
 // in order. One item's failure does not hold up the others.
 func Map[T, R any](ctx context.Context, items []T, job func(T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
 	var failures atomic.Int64
 	var group errgroup.Group
-	group.SetLimit(Parallelism)
+	group.SetLimit(Limit)
 	for i, item := range items {
 		if failures.Load() >= maxFailures {
 			break

@@ -1,4 +1,4 @@
-package cloudant
+package parallel
 
 import (
 	"context"
@@ -7,6 +7,9 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"terraform-provider-cloudant/internal/testenv/expect"
+	"terraform-provider-cloudant/internal/wait"
 )
 
 var errJob = errors.New("the job failed")
@@ -17,19 +20,19 @@ func TestMapKeepsTheOrder(t *testing.T) {
 			time.Sleep(time.Duration(n) * time.Second)
 			return 10 * n, nil
 		})
-		check(t, err)
-		equal(t, results, []int{30, 10, 20})
+		expect.NoError(t, err)
+		expect.Equal(t, results, []int{30, 10, 20})
 	})
 }
 
-func TestMapRunsParallelismJobsAtATime(t *testing.T) {
+func TestMapRunsLimitJobsAtATime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for count, rounds := range map[int]float64{0: 0, Parallelism: 1, Parallelism + 1: 2} {
+		for count, rounds := range map[int]float64{0: 0, Limit: 1, Limit + 1: 2} {
 			start := time.Now()
-			check(t, Each(t.Context(), make([]int, count), func(int) error {
-				return Sleep(t.Context(), time.Second)
+			expect.NoError(t, Each(t.Context(), make([]int, count), func(int) error {
+				return wait.Sleep(t.Context(), time.Second)
 			}))
-			equal(t, time.Since(start).Seconds(), rounds)
+			expect.Equal(t, time.Since(start).Seconds(), rounds)
 		}
 	})
 }
@@ -42,12 +45,12 @@ func TestMapGoesOnAfterAFailure(t *testing.T) {
 		return n, nil
 	}
 	results, err := Map(t.Context(), []int{-1, 2}, positive)
-	equal(t, results, []int{0, 2})
-	equal(t, err, errJob)
+	expect.Equal(t, results, []int{0, 2})
+	expect.Equal(t, err, errJob)
 
 	_, err = Map(t.Context(), []int{-1, -2, -3, 4}, positive)
-	equal(t, errors.Is(err, errJob), true)
-	errorHas(t, err, "At least 2 more failed too")
+	expect.Equal(t, errors.Is(err, errJob), true)
+	expect.Failure(t, err).Has("At least 2 more failed too")
 }
 
 func TestMapStopsAfterManyFailures(t *testing.T) {
@@ -56,8 +59,8 @@ func TestMapStopsAfterManyFailures(t *testing.T) {
 		started.Add(1)
 		return errJob
 	})
-	equal(t, errors.Is(err, errJob), true)
-	between(t, int(started.Load()), maxFailures, maxFailures+Parallelism)
+	expect.Equal(t, errors.Is(err, errJob), true)
+	expect.Between(t, int(started.Load()), maxFailures, maxFailures+Limit)
 }
 
 func TestMapStartsNothingOnceTheContextEnds(t *testing.T) {
@@ -67,5 +70,5 @@ func TestMapStartsNothingOnceTheContextEnds(t *testing.T) {
 		t.Error("a job started")
 		return nil
 	})
-	equal(t, errors.Is(err, context.Canceled), true)
+	expect.Equal(t, errors.Is(err, context.Canceled), true)
 }
