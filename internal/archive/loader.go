@@ -108,7 +108,7 @@ func (l *loader) queue(found revision) (sent bool, err error) {
 		pending = &l.revised
 	}
 	full := pending.add(document)
-	if full == nil && len(pending.documents) >= l.client.WritesPerSecond() {
+	if full == nil && len(pending.documents) >= 10*l.client.WriteBatch() {
 		full = pending.take()
 	}
 	l.handOut(full, keepRevisions)

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"math"
-	"net/http"
 
 	"golang.org/x/time/rate"
 )
 
-// batchesPerSecond cuts a second's allowance of documents into requests. Cloudant
-// counts over a sliding second, so larger batches would overshoot the lane's margin.
-const batchesPerSecond = 10
+// userBatches cuts a second of the user's limit on documents into requests.
+const userBatches = 10
 
-// errBatchTooLarge has inBatches cut a refused batch anew. It may never fit a second's allowance.
+// errBatchTooLarge has inBatches cut a batch anew. It may never fit a second's allowance.
 var errBatchTooLarge = errors.New("the batch is too large for the present pace")
 
 // documentLimits are the user's own limits on the documents in bulk requests.
@@ -34,14 +32,14 @@ func newDocumentLimit(perSecond float64) *rate.Limiter {
 	if perSecond == 0 {
 		return rate.NewLimiter(rate.Inf, math.MaxInt)
 	}
-	return rate.NewLimiter(rate.Limit(perSecond), batchAt(perSecond))
+	return rate.NewLimiter(rate.Limit(perSecond), wholeDocuments(perSecond/userBatches))
 }
 
 func (d documentLimits) areSet() bool { return d.reads.Limit() != rate.Inf }
 
-// batchAt returns how many documents one request may carry at a pace.
-func batchAt(perSecond float64) int {
-	return int(max(1, min(perSecond/batchesPerSecond, math.MaxInt32)))
+// wholeDocuments rounds the size of a batch down, but not to nothing.
+func wholeDocuments(size float64) int {
+	return int(max(1, min(size, math.MaxInt32)))
 }
 
 // documentLimitOf returns the user's limit for a bulk request.
@@ -57,12 +55,11 @@ func (c *Client) batchFor(r request) int {
 	return min(c.documentLimitOf(r).Burst(), c.throttle.batchOf(r))
 }
 
-// WritesPerSecond returns about how many documents PutRevisions can store in a second, or more if nothing paces it.
-func (c *Client) WritesPerSecond() int {
-	batch := c.batchFor(onDatabase(http.MethodPost, "", "_bulk_docs"))
-	// Whole batches keep the pace even.
-	return int(min(float64(batch)*batchesPerSecond, float64(c.documentLimits.writes.Limit()), math.MaxInt32))
-}
+// ReadBatch returns how many documents a read by id may carry now. A call with more sends several requests, in turn.
+func (c *Client) ReadBatch() int { return c.batchFor(bulkGet(Database{}, 0)) }
+
+// WriteBatch is ReadBatch for PutRevisions.
+func (c *Client) WriteBatch() int { return c.batchFor(bulkDocs("")) }
 
 // inBatches sends the documents of a bulk request in as many parts as the limits ask for.
 // send gets the request with its cost filled in, and adds the body.
@@ -70,7 +67,7 @@ func inBatches[T any](
 	ctx context.Context, c *Client, r request, documents []T, send func(request, []T) error,
 ) error {
 	for len(documents) > 0 {
-		r.documents = min(len(documents), c.batchFor(r))
+		r.documents = min(len(documents), c.documentLimitOf(r).Burst(), c.throttle.cutFor(r))
 		if err := c.documentLimitOf(r).WaitN(ctx, r.documents); err != nil {
 			return err
 		}

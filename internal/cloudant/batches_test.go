@@ -39,10 +39,12 @@ func TestTheUsersLimitOnDocuments(t *testing.T) {
 
 func TestALanePacesByTheDocument(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		took, largest := timeWrites(t, 205, func(c *Client) {
+		took, largest := timeWrites(t, 605, func(c *Client) {
 			l := c.throttle.laneOf("")
-			l.pace = 50
-			l.ceiling = 50
+			l.pacedSince = time.Now()
+			l.lastDue = time.Now().Add(-time.Second / 30)
+			l.pace = 150
+			l.ceiling = 150
 		})
 		equal(t, took, 4*time.Second)
 		equal(t, largest, 5)

@@ -116,6 +116,10 @@ func bulkGetBody(ids []string) []byte {
 	return encode(wanted)
 }
 
+func bulkDocs(database string) request {
+	return onDatabase(http.MethodPost, database, "_bulk_docs", "_bulk_docs")
+}
+
 // Verdict is the server's answer to one document of a bulk write.
 type Verdict struct {
 	ID     string `json:"id"`
@@ -148,7 +152,7 @@ type tombstone struct {
 func (c *Client) PutTombstones(
 	ctx context.Context, database Database, ids []string,
 ) ([]Verdict, error) {
-	r := onDatabase(http.MethodPost, database.Name, "_bulk_docs", "_bulk_docs")
+	r := bulkDocs(database.Name)
 	r.query = quorum("w", database.Cluster.Copies)
 
 	var all []Verdict
@@ -178,7 +182,7 @@ func (e *RefusalError) Error() string {
 func (c *Client) PutRevisions(
 	ctx context.Context, database string, documents [][]byte, keepRevisions bool,
 ) error {
-	r := onDatabase(http.MethodPost, database, "_bulk_docs", "_bulk_docs")
+	r := bulkDocs(database)
 	r.private = true
 	return inBatches(ctx, c, r, documents, func(r request, documents [][]byte) error {
 		joined := bytes.Join(documents, []byte(","))

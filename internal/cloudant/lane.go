@@ -6,164 +6,160 @@ import (
 	"time"
 )
 
-const (
-	// margin keeps a pace under the limit despite uneven latency.
-	margin  = 0.9
-	minPace = 2
-	// slowdown is the share of its pace that a lane keeps after a 429.
-	slowdown = 0.8
-	// Each request that had to wait adds a step to the pace, which so
-	// grows by about a third each second until the first 429, and a twentieth after it.
-	boldStep    = 0.3
-	carefulStep = 0.05
+// A lane finds its pace in two phases.
+//
+// Until the first 429 it searches. Single requests speed up from the Lite plan's rate. Bulk requests do not
+// wait at all, but each carries only a part of what the server has taken in one second. So they reach
+// full size within a few round trips, and the one that passes the limit passes it by little.
+//
+// From then on it is paced. It starts with what the server took in the second before the 429, which is what the
+// application leaves. Each further 429 takes a little off, and the longer none comes, the faster the pace grows.
 
-	// Bulk work lasts for hours and goes at an even pace, so it keeps
-	// closer to the limit, gives way in smaller steps, and finds the limit sooner.
-	bulkMargin   = 0.98
-	bulkSlowdown = 0.9
-	bulkBoldStep = 1
-	// Near the ceiling a 429 is mostly uneven latency, and the pace moves in fine steps.
-	nearCeiling  = 0.9
-	fineSlowdown = 0.98
-	fineStep     = 0.005
+const (
+	// margin keeps the pace under a stated limit despite uneven latency.
+	margin  = 0.96
+	minPace = 2
+
+	// While a lane searches, each single request that had to wait adds searchStep, which makes about a third each second.
+	searchStep = 0.3
+	// searchBatches is how many bulk requests carry as much as the server has taken in a second.
+	searchBatches = 3
+
+	// firstRest lets the second pass whose allowance the search has spent, and what it has overdrawn.
+	firstRest = 1500 * time.Millisecond
+	// pacedBatches cuts a second's allowance into requests. Cloudant counts over a sliding
+	// second, so larger ones would fill it unevenly, and leave no gaps for the application.
+	pacedBatches = 30
+	// probeEvery is how many batches there are to each that has a single document.
+	probeEvery = 4
+	// A 429 that comes alone is mostly uneven latency. Several in a row mean that the application needs the capacity.
+	loneAfter    = 700 * time.Millisecond
+	loneSlowdown = 0.98
+	slowdown     = 0.92
+	// boldAfter is how long after a 429 the pace more than doubles each second. Before, it grows with the square of the time.
+	boldAfter = 22 * time.Second
 )
 
-// temper is how a lane reacts to the outcome of a request.
-type temper struct {
-	margin      float64
-	slowdown    float64
-	boldStep    float64
-	carefulStep float64
-	// settling is how long after a change of pace a 429 is put down to the old one.
-	settling time.Duration
-}
-
-func (l *lane) temperFor(admitted admission) temper {
-	if admitted.documents == 0 {
-		return temper{
-			margin:      margin,
-			slowdown:    slowdown,
-			boldStep:    boldStep,
-			carefulStep: carefulStep,
-		}
-	}
-	bulk := temper{
-		margin:      bulkMargin,
-		carefulStep: carefulStep,
-		slowdown:    bulkSlowdown,
-		boldStep:    bulkBoldStep,
-		settling:    time.Second,
-	}
-	if l.pace > nearCeiling*l.ceiling {
-		bulk.slowdown = fineSlowdown
-		bulk.carefulStep = fineStep
-	}
-	return bulk
-}
-
-// lane paces one class of request. The throttle's mutex guards all but turn.
+// lane paces one class of request. The throttle's mutex guards all but queue.
 type lane struct {
-	// turn is held by the request that goes next,
-	// so that a change of pace applies to all that wait.
-	turn gate
+	// queue is held by the request that goes next, so that a change of pace applies to all that wait.
+	queue gate
 
 	// pace and its ceiling are per second, in requests, or in documents for bulk ones.
-	pace     float64
-	ceiling  float64
-	lastSent time.Time
-	lastCost float64
-	// slowedAt is zero until the first 429.
-	slowedAt time.Time
-	// metLimit is set once a 429 has shown roughly where the limit is.
-	metLimit bool
-	// accepted holds each request of the last second, unless it was refused.
+	pace    float64
+	ceiling float64
+	// lastDue is the time of the last request that was paced.
+	lastDue time.Time
+	// cuts counts the batches.
+	cuts int
+	// accepted holds the requests of the last second of the search.
 	accepted []admission
+	// pacedSince is the time of the first 429, and slowedAt that of the latest. Both are zero during the search.
+	pacedSince time.Time
+	slowedAt   time.Time
 }
 
 // newLane starts just under a limit, or at full speed if that is 0.
 func newLane(limit float64) *lane {
-	l := &lane{
-		pace:     math.Inf(1),
-		ceiling:  math.Inf(1),
-		lastCost: 1,
-	}
+	l := &lane{pace: math.Inf(1), ceiling: math.Inf(1)}
 	if limit > 0 {
 		l.pace = limit * margin
 	}
 	return l
 }
 
-// batch returns how many documents one request may carry. Near the server's
-// limit that is a tenth of it, since batches of any other size do not fill a second evenly.
+func (l *lane) isSearching() bool { return l.pacedSince.IsZero() }
+
+// paces reports whether a request has to wait for its time.
+func (l *lane) paces(admitted admission) bool { return !l.isSearching() || admitted.documents == 0 }
+
+// batch returns how many documents one request may carry.
 func (l *lane) batch() int {
-	if l.pace > l.ceiling/2 {
-		return batchAt(math.Round(l.ceiling / bulkMargin))
+	if l.isSearching() {
+		return wholeDocuments(l.pace / searchBatches)
 	}
-	return batchAt(l.pace)
+	return wholeDocuments(l.pace / pacedBatches)
 }
 
-// nextTurn returns when the next request may go.
-func (l *lane) nextTurn() time.Time {
-	return l.lastSent.Add(time.Duration(float64(time.Second) * l.lastCost / l.pace))
+// cut returns how many documents the next request carries. Now and then that is one, which so follows
+// close on a full batch. If the server lets batches overdraw, only such a request meets the 429s that the application gets.
+func (l *lane) cut() int {
+	l.cuts++
+	if !l.isSearching() && l.cuts%probeEvery == 0 {
+		return 1
+	}
+	return l.batch()
+}
+
+// dueAt returns when a request may go: once its own share of a second has passed since the one before.
+func (l *lane) dueAt(admitted admission) time.Time {
+	return l.lastDue.Add(time.Duration(float64(time.Second) * admitted.cost() / l.pace))
+}
+
+func (l *lane) recordSending(admitted admission) {
+	if l.paces(admitted) && admitted.due.After(l.lastDue) {
+		l.lastDue = admitted.due
+	}
 }
 
 // recordAcceptance speeds up, if the pace is what holds requests back.
 func (l *lane) recordAcceptance(admitted admission) {
-	l.catchUp(admitted.sent)
-	l.accepted = append(l.accepted, admitted)
-	if !admitted.waited {
-		return
-	}
-	reaction := l.temperFor(admitted)
-	step := reaction.carefulStep
-	if !l.metLimit {
-		step = reaction.boldStep
-	}
-	l.pace = min(l.pace+step*admitted.cost(), l.ceiling)
-}
-
-// recordRefusal slows down after a 429. The limit is 0 unless the reply stated one.
-func (l *lane) recordRefusal(admitted admission, statedLimit float64) {
-	l.catchUp(admitted.sent)
-	reaction := l.temperFor(admitted)
-	if !admitted.sent.After(l.slowedAt.Add(reaction.settling)) {
-		return // a request that was already on its way says nothing of the new pace
-	}
-
-	var pace float64
-	if statedLimit > 0 {
-		l.ceiling = statedLimit * reaction.margin
-	}
 	switch {
-	case statedLimit <= 0:
-		achieved := max(l.acceptedCost(), litePlan[strictestClass])
-		pace = slowdown * min(l.pace, achieved)
-	case l.pace > l.ceiling:
-		pace = l.ceiling
+	case l.isSearching():
+		l.search(admitted)
+	case admitted.due.Before(l.pacedSince):
+		l.pace += admitted.cost() // it belongs to the second before the 429
+	case admitted.wasHeldBack:
+		calm := min(time.Since(l.slowedAt).Seconds()/boldAfter.Seconds(), 1)
+		l.pace += calm * calm * admitted.cost()
+	}
+	l.pace = min(l.pace, l.ceiling)
+}
+
+func (l *lane) search(admitted admission) {
+	l.accepted = append(l.accepted, admitted)
+	l.pace = max(l.pace, l.acceptedInASecond())
+	switch {
+	case !admitted.wasHeldBack:
+	case admitted.documents == 0:
+		l.pace += searchStep
 	default:
-		// At or under the ceiling, a refusal means that the application needs the capacity too.
-		pace = reaction.slowdown * l.pace
+		// However slow the replies, the next batch is larger.
+		l.pace = max(l.pace, searchBatches*(1.5*admitted.cost()+1))
 	}
-	l.pace = min(max(pace, minPace), l.ceiling)
-	l.slowedAt = time.Now()
-	l.lastSent = l.slowedAt
-	l.lastCost = 1
-	// A batch may be refused for its size alone, which leaves open how fast smaller ones may go.
-	l.metLimit = l.metLimit || admitted.cost() <= l.pace
 }
 
-// catchUp counts a request that may have gone by another lane
-// before its class was known, and forgets those over a second old.
-func (l *lane) catchUp(sent time.Time) {
-	if sent.After(l.lastSent) {
-		l.lastSent = sent
+// recordOverLimit slows down after a 429. The limit is 0 unless the reply stated one.
+func (l *lane) recordOverLimit(admitted admission, statedLimit float64) {
+	if statedLimit > 0 {
+		l.ceiling = statedLimit * margin
 	}
+	now := time.Now()
+	switch {
+	case l.isSearching():
+		l.pace = l.acceptedInASecond()
+		l.pacedSince = now
+		l.lastDue = now.Add(firstRest)
+	case admitted.due.Before(l.pacedSince):
+		return // it was on its way already, and says nothing of the new pace
+	case now.Sub(l.slowedAt) > loneAfter:
+		l.pace *= loneSlowdown
+	default:
+		l.pace *= slowdown
+	}
+	l.pace = min(max(l.pace, minPace), l.ceiling)
+	l.slowedAt = now
+}
+
+// acceptedInASecond returns the cost of the last request that was accepted, and of those in the second before it.
+func (l *lane) acceptedInASecond() float64 {
+	if len(l.accepted) == 0 {
+		return 0
+	}
+	last := l.accepted[len(l.accepted)-1]
 	l.accepted = slices.DeleteFunc(l.accepted, func(earlier admission) bool {
-		return time.Since(earlier.sent) > time.Second
+		return last.due.Sub(earlier.due) >= time.Second
 	})
-}
-
-func (l *lane) acceptedCost() float64 {
 	var total float64
 	for _, admitted := range l.accepted {
 		total += admitted.cost()

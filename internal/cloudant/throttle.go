@@ -28,8 +28,8 @@ var litePlan = map[string]float64{
 }
 
 // throttle paces all of a client's requests together. A server that names
-// request classes is metered: each class starts at the Lite plan's rate and
-// speeds up until a 429. Any other server is not paced unless it sends a 429.
+// request classes is metered: each class has a lane, which starts at the Lite
+// plan's rate. Any other server is not paced unless it sends a 429.
 type throttle struct {
 	userLimit *rate.Limiter
 	// scout admits one request at a time until a reply shows what kind of server this is.
@@ -38,7 +38,7 @@ type throttle struct {
 	mu       sync.Mutex
 	answered bool
 	metered  bool
-	// classes maps each kind of request to the class that the server gave it.
+	// classes maps each kind of request to the class that the server gave it, or to "" until it has.
 	classes map[string]string
 	lanes   map[string]*lane
 }
@@ -59,11 +59,12 @@ func newThrottle(requestsPerSecond float64) *throttle {
 // admission is what the throttle knows of a request that it let go.
 type admission struct {
 	kind string
-	sent time.Time
+	// due is when it was to go. Counting from there, a sleep that ends late does not slow the lane.
+	due time.Time
 	// documents is as in request.
 	documents int
-	// waited is set if the lane's pace held the request back.
-	waited bool
+	// wasHeldBack is set if it had to wait for the lane, or carries all that the lane allows.
+	wasHeldBack bool
 }
 
 // cost is how much of a second's allowance the request takes.
@@ -74,6 +75,13 @@ func (t *throttle) batchOf(r request) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.laneOf(r.meteredAs()).batch()
+}
+
+// cutFor returns how many documents the next request of a kind is to carry.
+func (t *throttle) cutFor(r request) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.laneOf(r.meteredAs()).cut()
 }
 
 // admit waits until a request may go. The caller reports
@@ -88,15 +96,13 @@ func (t *throttle) admit(
 	t.mu.Lock()
 	// The requests that before sends would wait for their own scout.
 	scouting := !t.answered && r.before == nil
-	l := t.laneOf(kind)
+	l := t.laneFor(kind)
 	t.mu.Unlock()
 	if !scouting {
 		t.scout.leave()
 	}
 
-	admitted := admission{kind: kind, documents: r.documents}
-	admitted.waited, err = t.waitTurn(ctx, l, admitted)
-	admitted.sent = time.Now()
+	admitted, err := t.waitIn(ctx, l, admission{kind: kind, documents: r.documents})
 	done = func(header http.Header, failure error) {
 		if header != nil {
 			t.observe(admitted, header, failure)
@@ -112,31 +118,47 @@ func (t *throttle) admit(
 	return done, nil
 }
 
-// waitTurn waits for the lane's pace and the user's limit, and reports whether the pace held it.
-func (t *throttle) waitTurn(ctx context.Context, l *lane, admitted admission) (bool, error) {
-	if err := l.turn.enter(ctx); err != nil {
-		return false, err
+// waitIn waits for the lane's pace, and then for the user's limit.
+func (t *throttle) waitIn(ctx context.Context, l *lane, admitted admission) (admission, error) {
+	if err := l.queue.enter(ctx); err != nil {
+		return admitted, err
 	}
-	defer l.turn.leave()
+	defer l.queue.leave()
 
 	t.mu.Lock()
-	laneWait := time.Until(l.nextTurn())
-	// The pace may have fallen since the batch was cut.
-	isTooLarge := admitted.documents > 2*l.batch()
-	t.mu.Unlock()
-	if isTooLarge {
-		return false, errBatchTooLarge
+	batch := l.batch()
+	admitted.due = time.Now()
+	admitted.wasHeldBack = admitted.documents >= batch
+	if due := l.dueAt(admitted); l.paces(admitted) && due.After(admitted.due) {
+		admitted.due = due
+		admitted.wasHeldBack = true
 	}
-	userWait := t.userLimit.Reserve().Delay()
-	if err := wait.Sleep(ctx, max(laneWait, userWait)); err != nil {
-		return false, err
+	t.mu.Unlock()
+	// The pace may have fallen since the batch was cut.
+	if admitted.documents > 2*batch {
+		return admitted, errBatchTooLarge
+	}
+	if delay := t.userLimit.Reserve().Delay(); delay > max(time.Until(admitted.due), 0) {
+		admitted.due = time.Now().Add(delay)
+	}
+	if err := wait.Sleep(ctx, time.Until(admitted.due)); err != nil {
+		return admitted, err
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	l.lastSent = time.Now()
-	l.lastCost = admitted.cost()
-	return laneWait > 0, nil
+	l.recordSending(admitted)
+	return admitted, nil
+}
+
+// laneFor returns the lane in which a request waits. The first of its kind
+// waits in none, since its reply tells its class. The caller holds mu.
+func (t *throttle) laneFor(kind string) *lane {
+	if _, wasSent := t.classes[kind]; !wasSent && t.metered {
+		t.classes[kind] = ""
+		return newLane(0)
+	}
+	return t.laneOf(kind)
 }
 
 // laneOf returns the lane for a kind of request, opening it if need be. The caller holds mu.
@@ -154,9 +176,9 @@ func (t *throttle) laneOf(kind string) *lane {
 // observe learns a request's class from its reply, and adjusts that class's pace.
 func (t *throttle) observe(admitted admission, header http.Header, err error) {
 	failure, failed := errors.AsType[*Error](err)
-	refused := failed && failure.Status == http.StatusTooManyRequests
+	isOverLimit := failed && failure.Status == http.StatusTooManyRequests
 	class := header.Get(classHeader)
-	if refused {
+	if isOverLimit {
 		class = cmp.Or(class, failure.class)
 	}
 
@@ -169,8 +191,9 @@ func (t *throttle) observe(admitted admission, header http.Header, err error) {
 	}
 
 	l := t.laneOf(admitted.kind)
-	if refused {
-		l.recordRefusal(admitted, failure.rate)
+	l.recordSending(admitted) // it may have gone by another lane
+	if isOverLimit {
+		l.recordOverLimit(admitted, failure.rate)
 	} else {
 		l.recordAcceptance(admitted)
 	}

@@ -91,36 +91,41 @@ func TestEachClassHasItsOwnPace(t *testing.T) {
 	throttle := newThrottle(0)
 	throttle.observe(admission{kind: "a"}, http.Header{classHeader: {"read"}}, nil)
 	throttle.observe(admission{kind: "b"}, http.Header{classHeader: {"write"}}, nil)
-	equal(t, throttle.laneOf("a").pace, 18)
-	equal(t, throttle.laneOf("b").pace, 9)
-	equal(t, throttle.laneOf("not seen yet").pace, 4.5)
+	equal(t, throttle.laneOf("a").pace, 20*margin)
+	equal(t, throttle.laneOf("b").pace, 10*margin)
+	equal(t, throttle.laneOf("not seen yet").pace, 5*margin)
 }
 
 func TestALaneSpeedsUpOnlyIfItHeldARequestBack(t *testing.T) {
 	l := newLane(10)
-	l.recordAcceptance(admission{sent: time.Now()})
-	equal(t, l.pace, 9)
-	l.recordAcceptance(admission{sent: time.Now(), waited: true})
-	equal(t, l.pace, 9+boldStep)
+	start := l.pace
+	l.recordAcceptance(admission{due: time.Now()})
+	equal(t, l.pace, start)
+	l.recordAcceptance(admission{due: time.Now(), wasHeldBack: true})
+	equal(t, l.pace, start+searchStep)
 }
 
-func TestALaneSlowsDownOnceForRequestsOnTheirWay(t *testing.T) {
+func TestALaneGoesOnWithWhatTheServerTook(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLane(100)
-		early := admission{sent: time.Now()}
+		l := newLane(10)
+		early := admission{due: time.Now(), documents: 20}
 		time.Sleep(time.Millisecond)
-		l.recordRefusal(early, 50)
-		l.recordRefusal(early, 50)
-		equal(t, l.pace, 45)
+		l.recordAcceptance(early)
+		l.recordOverLimit(early, 50)
+		equal(t, l.pace, 20)
 
-		refuseAnother := func() {
-			time.Sleep(time.Millisecond)
-			l.recordRefusal(admission{sent: time.Now()}, 50)
-		}
-		refuseAnother()
-		equal(t, l.pace, 36)
-		for range 50 {
-			refuseAnother()
+		// These were on their way already.
+		l.recordOverLimit(early, 50)
+		l.recordAcceptance(early)
+		equal(t, l.pace, 40)
+
+		l.recordOverLimit(admission{due: time.Now()}, 50)
+		equal(t, l.pace, 40*slowdown)
+		time.Sleep(2 * loneAfter)
+		l.recordOverLimit(admission{due: time.Now()}, 50)
+		equal(t, l.pace, 40*slowdown*loneSlowdown)
+		for range 100 {
+			l.recordOverLimit(admission{due: time.Now()}, 50)
 		}
 		equal(t, l.pace, minPace)
 	})

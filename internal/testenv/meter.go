@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,8 +37,11 @@ func LitePlan() *Meter {
 }
 
 // StandardBlock returns the limits of one block of the Standard plan.
-func StandardBlock() *Meter {
-	return &Meter{Limits: map[string]int{"read": 100, "write": 50, "query": 5}}
+func StandardBlock() *Meter { return StandardBlocks(1) }
+
+// StandardBlocks returns the limits of several.
+func StandardBlocks(count int) *Meter {
+	return &Meter{Limits: map[string]int{"read": 100 * count, "write": 50 * count, "query": 5 * count}}
 }
 
 // WithDebt returns the meter, set to carry debt.
@@ -73,13 +75,14 @@ func (m *Meter) admit(class string, cost int) bool {
 	if m.accepted == nil {
 		m.accepted = map[string][]time.Time{}
 	}
-	m.accepted[class] = slices.DeleteFunc(m.accepted[class], func(at time.Time) bool {
-		return time.Since(at) >= time.Second
-	})
+	charged := m.accepted[class]
+	for len(charged) > 0 && time.Since(charged[0]) >= time.Second {
+		charged = charged[1:]
+	}
+	m.accepted[class] = charged
 
 	m.total++
 	limit := m.Limits[class]
-	charged := m.accepted[class]
 	left := limit - len(charged)
 	if left <= 0 || cost > left && !m.CarriesDebt {
 		m.denied++
