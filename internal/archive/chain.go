@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // maxChainLinks is the most archives that one restore reads.
@@ -73,7 +74,7 @@ func explainBreak(last Archive, err error) error {
 // cuts long histories, so it may not see that they were superseded, and would keep them as conflicts.
 type newestLinks struct {
 	// byID is nil for a chain of one. It has no entry for a document that only the full archive has.
-	byID *scratch[int]
+	byID *transfer.Table[int]
 }
 
 // index reads the ids in the chain's incrementals. The caller must close the result.
@@ -81,18 +82,18 @@ func (c chain) index(ctx context.Context, store objectstore.Store) (newestLinks,
 	if len(c) < 2 {
 		return newestLinks{}, nil
 	}
-	byID, err := newScratch[int]()
+	byID, err := transfer.NewTable[int]()
 	if err != nil {
 		return newestLinks{}, err
 	}
 	for number := 1; number < len(c); number++ {
-		err := eachRevision(ctx, store, c[number].At, func(id, _ string) error { return byID.put(id, number) })
+		err := eachRevision(ctx, store, c[number].At, func(id, _ string) error { return byID.Put(id, number) })
 		if err != nil {
-			byID.close()
+			byID.Close()
 			return newestLinks{}, c.explain(c[number], err)
 		}
 	}
-	return newestLinks{byID: byID}, nil
+	return newestLinks{byID: &byID}, nil
 }
 
 // keeps reports whether a restore takes a document from the link with a number.
@@ -100,12 +101,15 @@ func (n newestLinks) keeps(link int, id string) (bool, error) {
 	if n.byID == nil {
 		return true, nil
 	}
-	newest, _, err := n.byID.get(id)
-	return newest == link, err
+	newest, err := n.byID.Get(id)
+	if newest == nil {
+		return link == 0, err
+	}
+	return *newest == link, err
 }
 
 func (n newestLinks) close() {
 	if n.byID != nil {
-		n.byID.close()
+		n.byID.Close()
 	}
 }

@@ -1,78 +1,42 @@
 package archive
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
-	"terraform-provider-cloudant/internal/designdoc"
-	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
-const (
-	maxPageRows = 2000
-	// A page of fewer rows than this is read without bodies.
-	minPageRowsWithBodies = batchDocuments / 4
-	exportWorkers         = 3
-)
-
-// errAttachments restarts an export whose header promised none; couchrestore insists that the header is right.
-var errAttachments = errors.New("the database has attachments")
-
-// exporter writes one database's documents as the lines of a backup.
+// exporter writes all of one database's documents into a data file.
 type exporter struct {
-	client   *cloudant.Client
 	database cloudant.Database
+	source   *transfer.Source
 	work     job
 	progress func(rows int64)
-	// bodies is how many whole documents one request asks for.
-	bodies *portion
+	lines    lines
 
 	// These describe the feeds once they have been read.
 	reading   copies.Reading
 	compared  copies.Readings
 	rows      int64
+	counts    Counts
 	designIDs []string
 	// mergedEnds are the sequences to which the merged feeds were read.
 	mergedEnds []string
-
-	metAttachments atomic.Bool
-
-	mu      sync.Mutex
-	out     io.Writer
-	pending batch
-	counts  Counts
-}
-
-func newExporter(client *cloudant.Client, database cloudant.Database, work job, progress func(int64)) *exporter {
-	return &exporter{
-		client:   client,
-		database: database,
-		work:     work,
-		progress: progress,
-		bodies:   portionOfBodies(database),
-		reading:  copies.Reading{Feed: work.source, Digest: &copies.Digest{}},
-	}
 }
 
 // run writes the whole file, and reads the compared copies meanwhile.
 func (e *exporter) run(ctx context.Context, out io.Writer) error {
-	e.out = out
+	e.lines = lines{out: out, takesAttachments: e.work.attachments}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return e.writeFile(ctx) })
+	group.Go(func() error { return e.writeFile(ctx, out) })
 	group.Go(func() (err error) {
 		e.compared, err = copies.Read(ctx, e.work.compared)
 		return err
@@ -80,200 +44,77 @@ func (e *exporter) run(ctx context.Context, out io.Writer) error {
 	return group.Wait()
 }
 
-// runIDs writes some documents, and reads no feed.
-func (e *exporter) runIDs(ctx context.Context, out io.Writer, ids iter.Seq[string]) error {
-	e.out = out
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(exportWorkers)
-	fetch := func(chunk []string) { workers.Go(func() error { return e.fetch(ctx, chunk) }) }
-
-	var chunk []string
-	for id := range ids {
-		if ctx.Err() != nil {
-			break
-		}
-		chunk = append(chunk, id)
-		if len(chunk) == batchDocuments {
-			fetch(chunk)
-			chunk = nil
-		}
-	}
-	interrupted := ctx.Err()
-	fetch(chunk)
-	if err := cmp.Or(workers.Wait(), interrupted); err != nil {
-		return err
-	}
-	return writeLine(e.out, e.pending.take())
-}
-
-func (e *exporter) writeFile(ctx context.Context) error {
+func (e *exporter) writeFile(ctx context.Context, out io.Writer) error {
 	first := header{
 		Name:        "terraform-provider-cloudant",
 		Version:     strconv.Itoa(formatVersion),
 		Mode:        "full",
 		Attachments: e.work.attachments,
 	}
-	if err := json.NewEncoder(e.out).Encode(first); err != nil {
-		return err
-	}
-	if err := e.writeData(ctx); err != nil {
+	if err := json.NewEncoder(out).Encode(first); err != nil {
 		return err
 	}
 	// Design documents go last, so that their validators do not judge the data on a restore.
-	slices.Sort(e.designIDs)
-	if err := e.fetch(ctx, slices.Compact(e.designIDs)); err != nil {
+	for _, ask := range []func(context.Context, *transfer.Reader) error{e.askForData, e.askForDesigns} {
+		if err := transfer.Read(ctx, ask); err != nil {
+			return err
+		}
+		if err := e.lines.endLine(); err != nil {
+			return err
+		}
+	}
+	e.counts.Revisions = e.lines.revisions
+	return nil
+}
+
+// askForData reads the source's feed, and then what the merged ones have beyond it.
+func (e *exporter) askForData(ctx context.Context, reader *transfer.Reader) error {
+	digest := &copies.Digest{}
+	pager := e.work.source.PagerOf(e.database)
+	pager.WantsBodies = transfer.MostAreNew(e.database)
+	err := pager.Walk(ctx, func(page copies.Page) error {
+		digest.AddRows(page.Rows)
+		e.count(page)
+		pager.WantsBodies = transfer.BodiesPayOff(page, page.Rows)
+		return e.askForRows(reader, page.Rows)
+	})
+	if err != nil {
 		return err
 	}
-	return writeLine(e.out, e.pending.take())
-}
+	e.reading = copies.Reading{Feed: e.work.source, Digest: digest, LastSeq: pager.Since}
 
-// writeData writes all but the design documents.
-func (e *exporter) writeData(ctx context.Context) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(exportWorkers)
-	handOut := func(rows []cloudant.FeedRow) { e.handOut(ctx, workers, rows) }
-
-	feedErr := e.readSource(ctx, handOut)
 	for _, feed := range e.work.merged {
-		if feedErr == nil {
-			var end string
-			end, feedErr = feed.ReadBeyond(ctx, e.reading.Digest, handOut)
-			e.mergedEnds = append(e.mergedEnds, end)
-		}
-	}
-	if err := workers.Wait(); err != nil {
-		return err // it is what ended the feed too
-	}
-	if feedErr != nil {
-		return feedErr
-	}
-	return writeLine(e.out, e.pending.take())
-}
-
-// readSource shows visit each page of the source's feed, without the fence's own rows.
-func (e *exporter) readSource(ctx context.Context, visit func([]cloudant.FeedRow)) error {
-	since := e.work.source.Start()
-	rowsPortion := &portion{documents: maxPageRows}
-	wantsBodies := true
-	for {
-		query := cloudant.ChangesQuery{
-			Since:    since,
-			Limit:    rowsPortion.size(),
-			MaxBytes: maxReplyBytes,
-		}
-		if withBodies := min(query.Limit, e.bodies.size()); wantsBodies && withBodies >= minPageRowsWithBodies {
-			query.Limit = withBodies
-			query.IncludeDocs = true
-		}
-		query.Divisible = query.Limit > 1
-
-		page, err := e.work.source.Page(ctx, query)
-		if errors.Is(err, cloudant.ErrReplyTooLarge) && query.Divisible {
-			if query.IncludeDocs {
-				e.bodies.shrink(query.Limit)
-			}
-			if !query.IncludeDocs || cloudant.IsTimeout(err) {
-				rowsPortion.shrink(query.Limit)
-			}
-			continue
-		}
+		end, err := feed.ReadBeyond(ctx, digest, func(rows []cloudant.FeedRow) error { return e.askForRows(reader, rows) })
 		if err != nil {
 			return err
 		}
-		isLast := len(page.Results) < query.Limit && page.Pending == 0
-		e.rows += int64(len(page.Results))
-		e.progress(e.rows)
-
-		rows := slices.DeleteFunc(page.Results, func(row cloudant.FeedRow) bool { return fence.IsOwn(row.ID) })
-		e.count(rows)
-		visit(rows)
-		if isLast {
-			e.reading.LastSeq = page.LastSeq
-			return nil
-		}
-		since = page.LastSeq
-		wantsBodies = bodiesPayOff(rows)
-		rowsPortion.grow()
-		e.bodies.grow()
-	}
-}
-
-func (e *exporter) count(rows []cloudant.FeedRow) {
-	e.reading.Digest.AddRows(rows)
-	for _, row := range rows {
-		if row.Deleted {
-			e.counts.DeletedDocuments++
-		} else {
-			e.counts.Documents++
-		}
-	}
-}
-
-// bodiesPayOff reports whether most of the documents need no second request.
-func bodiesPayOff(rows []cloudant.FeedRow) bool {
-	simple := 0
-	for _, row := range rows {
-		if isFirstRevision(row) {
-			simple++
-		}
-	}
-	return 2*simple > len(rows)
-}
-
-// handOut gives the data documents to workers, and keeps the ids of the design documents for later.
-func (e *exporter) handOut(ctx context.Context, workers *errgroup.Group, rows []cloudant.FeedRow) {
-	var whole [][]byte
-	var ids []string
-	for _, row := range rows {
-		if strings.HasPrefix(row.ID, designdoc.Prefix) {
-			e.designIDs = append(e.designIDs, row.ID)
-		} else if document := withHistory(row); document != nil {
-			whole = append(whole, document)
-		} else {
-			ids = append(ids, row.ID)
-		}
-	}
-	workers.Go(func() error { return e.write(whole) })
-	for chunk := range slices.Chunk(ids, batchDocuments) {
-		workers.Go(func() error { return e.fetch(ctx, chunk) })
-	}
-}
-
-func isFirstRevision(row cloudant.FeedRow) bool {
-	return len(row.Leaves) == 1 && strings.HasPrefix(row.Leaves[0].Rev, "1-")
-}
-
-// withHistory completes a document that was never updated, whose history is its
-// own revision. For any other it returns nil, and the server must be asked.
-func withHistory(row cloudant.FeedRow) []byte {
-	if !isFirstRevision(row) || !bytes.HasSuffix(row.Doc, []byte("}")) || mayHaveAttachments(row.Doc) {
-		return nil
-	}
-	// Finding the revision unescaped also shows that it needs no escaping below.
-	rev := row.Leaves[0].Rev
-	if strings.ContainsAny(rev, `"\`) || !bytes.Contains(row.Doc, []byte(`"_rev":"`+rev+`"`)) {
-		return nil
-	}
-	history := `,"_revisions":{"start":1,"ids":["` + strings.TrimPrefix(rev, "1-") + `"]}}`
-	return append(row.Doc[:len(row.Doc)-1], history...)
-}
-
-func mayHaveAttachments(document []byte) bool {
-	return bytes.Contains(document, []byte(`"_attachments"`))
-}
-
-func (e *exporter) write(documents [][]byte) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, document := range documents {
-		e.counts.Revisions++
-		// In JSON, a raw line break can only be white space.
-		if bytes.IndexByte(document, '\n') >= 0 {
-			document = bytes.ReplaceAll(document, []byte("\n"), []byte(" "))
-		}
-		if err := writeLine(e.out, e.pending.add(document)); err != nil {
-			return err
-		}
+		e.mergedEnds = append(e.mergedEnds, end)
 	}
 	return nil
+}
+
+func (e *exporter) count(page copies.Page) {
+	for _, row := range page.Rows {
+		e.counts.add(row.Deleted)
+	}
+	e.rows += int64(page.Listed)
+	e.progress(e.rows)
+}
+
+// askForRows keeps the ids of the design documents for later.
+func (e *exporter) askForRows(reader *transfer.Reader, rows []cloudant.FeedRow) error {
+	var data []cloudant.FeedRow
+	for _, row := range rows {
+		if isDesign(row.ID) {
+			e.designIDs = append(e.designIDs, row.ID)
+		} else {
+			data = append(data, row)
+		}
+	}
+	return reader.Rows(e.source, data, e.lines.add)
+}
+
+func (e *exporter) askForDesigns(_ context.Context, reader *transfer.Reader) error {
+	slices.Sort(e.designIDs)
+	return reader.Fetch(e.source, slices.Compact(e.designIDs), e.lines.add)
 }

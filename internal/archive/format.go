@@ -1,18 +1,21 @@
 package archive
 
 import (
-	"bytes"
-	"io"
-	"slices"
+	"strings"
+
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
-// MaxLineBytes bounds one document of a backup, without the data of its attachments.
-const MaxLineBytes = 64 << 20
+// maxLineBytes bounds one document of a backup, without the data of its attachments.
+const maxLineBytes = transfer.MaxDocumentBytes
 
 const (
 	// A line becomes one request of couchrestore, and Cloudant takes about 10 MB.
-	batchDocuments = 500
-	batchBytes     = 1 << 20
+	lineDocuments = 500
+	lineBytes     = 1 << 20
+
+	localPrefix = "_local/"
 
 	// resumeMarker is what couchbackup writes where it goes on after an interruption.
 	resumeMarker = `{"marker":"@cloudant/couchbackup:resume"}`
@@ -26,32 +29,15 @@ type header struct {
 	Attachments bool   `json:"attachments"`
 }
 
-// batch gathers documents for one line or one request.
-type batch struct {
-	documents [][]byte
-	bytes     int
-}
+func isDesign(id string) bool { return strings.HasPrefix(id, designdoc.Prefix) }
 
-// add returns the documents gathered so far if the next would not fit beside them.
-func (b *batch) add(document []byte) (full [][]byte) {
-	if len(b.documents) >= batchDocuments || b.bytes+len(document) > batchBytes {
-		full = b.take()
+func isLocal(id string) bool { return strings.HasPrefix(id, localPrefix) }
+
+// forFile spells an attachment as couchbackup does.
+func forFile(a transfer.Attachment) transfer.AttachmentFields {
+	return transfer.AttachmentFields{
+		FileType: a.ContentType,
+		RevPos:   a.RevPos,
+		Digest:   a.Digest,
 	}
-	b.documents = append(b.documents, document)
-	b.bytes += len(document)
-	return full
-}
-
-func (b *batch) take() [][]byte {
-	documents := b.documents
-	*b = batch{}
-	return documents
-}
-
-func writeLine(w io.Writer, documents [][]byte) error {
-	if len(documents) == 0 {
-		return nil
-	}
-	_, err := w.Write(slices.Concat([]byte("["), bytes.Join(documents, []byte(",")), []byte("]\n")))
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"path"
 	"strconv"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // linkLine is the second line of an incremental. A full archive has only arrays after its header,
@@ -23,7 +25,7 @@ type linkLine struct {
 }
 
 // changedIDs holds the documents that changed, each with whether it is now deleted.
-type changedIDs = scratch[bool]
+type changedIDs = transfer.Table[bool]
 
 // extendChain writes an incremental that goes on from the newest backup.
 func (a Archiver) extendChain(ctx context.Context, info cloudant.Database, options BackupOptions) (Archive, error) {
@@ -40,11 +42,11 @@ func (a Archiver) extendChain(ctx context.Context, info cloudant.Database, optio
 		return Archive{}, err
 	}
 	defer release()
-	changed, err := newScratch[bool]()
+	changed, err := transfer.NewTable[bool]()
 	if err != nil {
 		return Archive{}, err
 	}
-	defer changed.close()
+	defer changed.Close()
 
 	a.Progress(fmt.Sprintf("Archiving what has changed in %s since %s", info.Name, parent.At))
 	begun := time.Now().UTC()
@@ -81,7 +83,7 @@ func (a Archiver) inheritWeakerCheck(ctx context.Context, info cloudant.Database
 
 // readChanges notes what any copy has taken since the parent, and returns where the feeds ended.
 func (a Archiver) readChanges(
-	ctx context.Context, info cloudant.Database, parent Archive, changed *changedIDs,
+	ctx context.Context, info cloudant.Database, parent Archive, changed changedIDs,
 ) ([]string, error) {
 	tail := copies.Tail{
 		Client:   a.Client,
@@ -91,7 +93,7 @@ func (a Archiver) readChanges(
 	}
 	return tail.Read(ctx, func(rows []cloudant.FeedRow) error {
 		for _, row := range rows {
-			if err := changed.put(row.ID, row.Deleted); err != nil {
+			if err := changed.Put(row.ID, row.Deleted); err != nil {
 				return err
 			}
 		}
@@ -101,30 +103,22 @@ func (a Archiver) readChanges(
 
 // uploadChanges writes every leaf of the changed documents. The draft has a location once there is an object at it.
 func (a Archiver) uploadChanges(
-	ctx context.Context, info cloudant.Database, parent Archive, begun time.Time, changed *changedIDs,
+	ctx context.Context, info cloudant.Database, parent Archive, begun time.Time, changed changedIDs,
 ) (Draft, error) {
 	parentName := parseFileName(parent.At) // only a file with such a name becomes a parent
 	at := parent.At.Join("..", newIncrementalName(begun, parentName.chain))
 	link := Parent{File: path.Base(parent.At.Path), SHA256: parent.SHA256}
 
-	var counts Counts
-	var scratchErr error
-	ids := func(yield func(string) bool) {
-		scratchErr = changed.each(func(id string, isDeleted bool) bool {
-			if isDeleted {
-				counts.DeletedDocuments++
-			} else {
-				counts.Documents++
-			}
-			return yield(id)
-		})
+	var draft Draft
+	source := transfer.NewSource(a.Client, info)
+	export := func(ctx context.Context, out io.Writer) error {
+		if _, err := out.Write(openingOf(at, link)); err != nil {
+			return err
+		}
+		return writeChanges(ctx, out, source, changed, &draft.Manifest)
 	}
-	draft, err := a.uploadIDs(ctx, info, at, openingOf(at, link), ids)
-	if err != nil {
-		return draft, err
-	}
-	if scratchErr != nil {
-		return draft, scratchErr
+	if err := a.stream(ctx, export, &draft.Archive, at, info); err != nil {
+		return Draft{}, err
 	}
 
 	draft.Format = incrementalFormat
@@ -134,10 +128,39 @@ func (a Archiver) uploadChanges(
 	draft.Parent = &link
 	draft.AnyCopy = parent.AnyCopy
 	draft.Server = parent.Server
-	draft.Counts.Documents = counts.Documents
-	draft.Counts.DeletedDocuments = counts.DeletedDocuments
-	err = a.describe(ctx, &draft.Manifest, info)
+	err := a.describe(ctx, &draft.Manifest, info)
 	return draft, err
+}
+
+// writeChanges asks the database for nothing but the leaves, and counts them in a manifest.
+func writeChanges(ctx context.Context, out io.Writer, source *transfer.Source, changed changedIDs, m *Manifest) error {
+	const idsAtOnce = 10 * lineDocuments
+	file := lines{out: out, takesAttachments: true}
+	err := transfer.Read(ctx, func(_ context.Context, reader *transfer.Reader) error {
+		var ids []string
+		fetch := func() error {
+			defer func() { ids = nil }()
+			return reader.Fetch(source, ids, file.add)
+		}
+		err := changed.Each("", func(id string, isDeleted bool) error {
+			m.Counts.add(isDeleted)
+			ids = append(ids, id)
+			if len(ids) < idsAtOnce {
+				return nil
+			}
+			return fetch()
+		})
+		if err != nil {
+			return err
+		}
+		return fetch()
+	})
+	if err != nil {
+		return err
+	}
+	m.Counts.Revisions = file.revisions
+	m.Attachments = file.hasAttachments
+	return file.endLine()
 }
 
 // openingOf returns the two lines that an incremental starts with.

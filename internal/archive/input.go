@@ -18,7 +18,7 @@ var (
 	// errSyntax has no detail, which would quote a document.
 	errSyntax   = errors.New("it is cut short or damaged")
 	errTooLarge = fmt.Errorf("it has a document of more than %d bytes without its attachments, "+
-		"which is the limit", MaxLineBytes)
+		"which is the limit", maxLineBytes)
 )
 
 // input cuts JSON into values. Unlike a library's decoder, it can stream a string
@@ -182,7 +182,7 @@ func (in *input) appendValue(out []byte) ([]byte, error) {
 		default:
 			err = errSyntax
 		}
-		if len(out) > MaxLineBytes {
+		if len(out) > maxLineBytes {
 			return out, errTooLarge
 		}
 		if err != nil || depth == 0 {
@@ -203,7 +203,7 @@ func isWordByte(b byte) bool {
 }
 
 func (in *input) appendWord(out []byte) []byte {
-	for len(out) <= MaxLineBytes {
+	for len(out) <= maxLineBytes {
 		rest := in.peek(1)
 		length := 0
 		for length < len(rest) && isWordByte(rest[length]) {
@@ -217,9 +217,9 @@ func (in *input) appendWord(out []byte) []byte {
 	return out
 }
 
-// skipLine consumes up to the end of the line, and reports whether that came within MaxLineBytes.
+// skipLine consumes up to the end of the line, and reports whether that came within maxLineBytes.
 func (in *input) skipLine() bool {
-	for skipped := 0; skipped <= MaxLineBytes; {
+	for skipped := 0; skipped <= maxLineBytes; {
 		rest := in.peek(1)
 		if lineEnd := bytes.IndexByte(rest, '\n'); lineEnd >= 0 || len(rest) == 0 {
 			in.at += max(lineEnd, 0)

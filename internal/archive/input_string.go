@@ -14,7 +14,7 @@ func (in *input) appendString(out []byte) ([]byte, error) {
 		return out, err
 	}
 	out = append(out, '"')
-	for len(out) <= MaxLineBytes {
+	for len(out) <= maxLineBytes {
 		piece := in.peek(1)
 		if len(piece) == 0 {
 			return out, in.ended()

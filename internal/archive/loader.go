@@ -5,39 +5,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 const (
-	restoreWorkers = 5
-	// checkpointInterval, and the second's work that each worker holds, is what a kill costs.
-	checkpointInterval = 10 * time.Second
+	// A load is about two seconds' work where the pace is limited. Two of them, and checkpointInterval, are what a kill costs.
+	loadBatches        = 60
+	loadDocuments      = 2500
+	loadBytes          = 3 << 20
+	checkpointInterval = 5 * time.Second
 )
 
 // loader sends a backup's documents to a database, and records how far it has got.
 type loader struct {
-	sender
+	client   *cloudant.Client
+	database cloudant.Database
+	writer   *transfer.Writer
 	mark     restoreMark
 	markedAt time.Time
 
 	// read counts the data documents so far, sent or skipped.
 	read int64
+	// pending is the next load.
+	pending      []transfer.Write
+	pendingBytes int
 	// design is held back: a validator would refuse old data, and indexing would slow the load.
-	design []revision
-	// Some exports have no revisions, and the server takes the two kinds in separate requests.
-	revised   batch
-	unrevised batch
-
-	workers   *errgroup.Group
-	workerCtx context.Context
+	design []transfer.Write
 }
 
 // resume takes over how far an earlier try with the same backup got, and marks the database.
@@ -54,131 +56,96 @@ func (l *loader) resume(ctx context.Context) error {
 
 // startOver has the next try send everything again.
 func (l *loader) startOver(ctx context.Context) error {
-	l.read = 0
+	err := l.writer.Wait()
 	l.mark.Sent = 0
-	return l.checkpoint(ctx)
+	return errors.Join(err, l.checkpoint(ctx))
 }
 
 // add takes a revision, and in time closes its spool.
-func (l *loader) add(ctx context.Context, found revision) error {
-	if found.isDesign() {
-		found.body = bytes.Clone(found.body)
-		l.design = append(l.design, found)
+func (l *loader) add(ctx context.Context, found transfer.Revision) error {
+	found.Body = bytes.Clone(found.Body)
+	write := transfer.Write{Into: l.database, Revision: found}
+	if isDesign(found.ID) {
+		l.design = append(l.design, write)
 		return nil
 	}
 	l.read++
 	// The provider's notes were about another database.
-	if l.read <= l.mark.Sent || strings.HasPrefix(found.id, localPrefix+"terraform-") {
-		found.spool.close()
+	if l.read <= l.mark.Sent || strings.HasPrefix(found.ID, localPrefix+"terraform-") {
+		found.Spool.Close()
 		return nil
 	}
 
-	sent, err := l.queue(found)
-	switch {
-	case err != nil:
+	l.pending = append(l.pending, write)
+	l.pendingBytes += found.Size()
+	if len(l.pending) < min(loadBatches*l.client.WriteBatch(), loadDocuments) && l.pendingBytes < loadBytes {
+		return nil
+	}
+	if err := l.startLoad(ctx); err != nil || time.Since(l.markedAt) < checkpointInterval {
 		return err
-	case l.workerCtx.Err() != nil:
-		return l.drain(ctx)
-	case sent && time.Since(l.markedAt) >= checkpointInterval:
-		return l.checkpoint(ctx)
-	default:
-		return nil
 	}
+	return l.checkpoint(ctx)
 }
 
-// queue reports whether a revision went to a worker, or completed a batch that did.
-func (l *loader) queue(found revision) (sent bool, err error) {
-	if found.spool.isOnDisk() {
-		found.body = bytes.Clone(found.body)
-		ctx := l.workerCtx
-		l.workers.Go(func() error {
-			defer found.spool.close()
-			return l.sendApart(ctx, found)
-		})
-		return true, nil
+func (l *loader) startLoad(ctx context.Context) error {
+	load := l.pending
+	l.pending = nil
+	l.pendingBytes = 0
+	if err := l.writer.Start(ctx, load); err != nil {
+		return err
 	}
-
-	document, err := found.bytes(forServer)
-	if err != nil {
-		return false, err
-	}
-	keepRevisions := found.rev != ""
-	pending := &l.unrevised
-	if keepRevisions {
-		pending = &l.revised
-	}
-	full := pending.add(document)
-	if full == nil && len(pending.documents) >= 10*l.client.WriteBatch() {
-		full = pending.take()
-	}
-	l.handOut(full, keepRevisions)
-	return full != nil, nil
+	read := l.read
+	l.writer.Then(func() { l.mark.Sent = max(l.mark.Sent, read) })
+	return nil
 }
 
-func (l *loader) handOut(documents [][]byte, keepRevisions bool) {
-	if len(documents) == 0 {
-		return
+// finish sends the rest and then the design documents, and marks the restore as finished.
+func (l *loader) finish(ctx context.Context) (Restored, error) {
+	if err := l.startLoad(ctx); err != nil {
+		return Restored{}, err
 	}
-	ctx := l.workerCtx
-	l.workers.Go(func() error { return l.sendBatch(ctx, documents, keepRevisions) })
-}
+	if err := l.writer.Wait(); err != nil {
+		return Restored{}, err
+	}
+	// Once a validator is there, it could refuse data that a later try sent again.
+	if len(l.design) > 0 {
+		if err := l.checkpoint(ctx); err != nil {
+			return Restored{}, err
+		}
+	}
 
-// finish sends the design documents, and marks the restore as finished. It returns those that were refused.
-func (l *loader) finish(ctx context.Context) (leftOut []*RefusedError, err error) {
-	if err := l.checkpoint(ctx); err != nil {
-		return nil, err
-	}
+	var restored Restored
 	for _, design := range l.design {
-		if fence.IsOwn(design.id) { // another tool's backup may have caught one
+		if fence.IsOwn(design.ID) { // another tool's backup may have caught one
 			continue
 		}
-		err := l.sendOne(ctx, design)
-		if refused, ok := errors.AsType[*RefusedError](err); ok {
-			leftOut = append(leftOut, refused)
+		err := l.writer.Write(ctx, []transfer.Write{design})
+		if refused, ok := errors.AsType[*cloudant.RefusedError](err); ok && refused.IsLasting() {
+			restored.LeftOut = append(restored.LeftOut, refused)
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return Restored{}, err
 		}
-		if content, err := jsonvalue.Parse(string(design.body)); err == nil {
-			l.client.NoteRestored(l.database.Name, design.id, content)
+		if content, err := jsonvalue.Parse(string(design.Body)); err == nil {
+			restored.Designs = append(restored.Designs, content)
 		}
 	}
 	l.mark.Finished = true
-	return leftOut, cloudant.WriteMark(ctx, l.client, l.database.Name, restoreMarkName, l.mark)
-}
-
-// drain waits until the server has stored all that was queued.
-func (l *loader) drain(ctx context.Context) error {
-	if l.workers != nil {
-		l.handOut(l.revised.take(), true)
-		l.handOut(l.unrevised.take(), false)
-		if err := l.workers.Wait(); err != nil {
-			return err
-		}
-	}
-	l.workers, l.workerCtx = errgroup.WithContext(ctx)
-	l.workers.SetLimit(restoreWorkers)
-	return nil
+	return restored, l.checkpoint(ctx)
 }
 
 // checkpoint records in the database how far the restore has got.
 func (l *loader) checkpoint(ctx context.Context) error {
-	if err := l.drain(ctx); err != nil {
-		return err
-	}
-	l.mark.Sent = max(l.mark.Sent, l.read)
 	l.markedAt = time.Now()
 	tflog.Info(ctx, fmt.Sprintf("Restored %d documents into %s", l.mark.Sent, l.database.Name))
 	return cloudant.WriteMark(ctx, l.client, l.database.Name, restoreMarkName, l.mark)
 }
 
-// close waits for the workers, and frees the disk.
+// close waits for what is in flight, and frees the disk.
 func (l *loader) close() {
-	if l.workers != nil {
-		_ = l.workers.Wait() // their error was returned already, or another came first
-	}
-	for _, design := range l.design {
-		design.spool.close()
+	_ = l.writer.Wait() // another error came first
+	for _, unsent := range slices.Concat(l.pending, l.design) {
+		unsent.Spool.Close()
 	}
 }

@@ -125,6 +125,14 @@ type Counts struct {
 	Revisions int64 `json:"revisions"`
 }
 
+func (c *Counts) add(isDeleted bool) {
+	if isDeleted {
+		c.DeletedDocuments++
+	} else {
+		c.Documents++
+	}
+}
+
 // Archive is a data file and its manifest.
 type Archive struct {
 	At objectstore.Location

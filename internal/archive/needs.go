@@ -8,6 +8,7 @@ import (
 	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/policy"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // maxDesignBytes bounds the design documents of a backup, which a restore holds in memory.
@@ -24,21 +25,21 @@ type needs struct {
 
 func newNeeds() *needs { return &needs{partitioned: map[string]bool{}} }
 
-func (n *needs) add(found revision) error {
-	if !found.isDesign() {
-		if n.plainID == "" && !found.isLocal() && policy.ValidatePartitionedID(found.id) != nil {
-			n.plainID = found.id
+func (n *needs) add(found transfer.Revision) error {
+	if !isDesign(found.ID) {
+		if n.plainID == "" && !isLocal(found.ID) && policy.ValidatePartitionedID(found.ID) != nil {
+			n.plainID = found.ID
 		}
 		return nil
 	}
-	n.designBytes += len(found.body)
+	n.designBytes += len(found.Body)
 	if n.designBytes > maxDesignBytes {
 		return fmt.Errorf("the design documents take more than %d bytes, which is the limit", maxDesignBytes)
 	}
-	design, _ := jsonvalue.Parse(string(found.body)) // one that is too large is left to the server
-	isLive := !design.Get("_deleted").IsTrue() && !fence.IsOwn(found.id)
-	if asks := isLive && design.Get("options", "partitioned").IsTrue(); !n.partitioned[found.id] {
-		n.partitioned[found.id] = asks
+	design, _ := jsonvalue.Parse(string(found.Body)) // one that is too large is left to the server
+	isLive := !design.Get("_deleted").IsTrue() && !fence.IsOwn(found.ID)
+	if asks := isLive && design.Get("options", "partitioned").IsTrue(); !n.partitioned[found.ID] {
+		n.partitioned[found.ID] = asks
 	}
 	return nil
 }

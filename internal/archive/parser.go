@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // attachmentOverhead is about what an attachment takes in memory, beside its fields.
@@ -31,15 +32,9 @@ type parser struct {
 	body []byte
 }
 
-// parseRevision reads one document that the server sent.
-func parseRevision(document []byte) (revision, error) {
-	p := parser{in: inputOf(document), keepsData: true}
-	return p.revision()
-}
-
 // revision consumes a document. Its body lasts until the next call. After an error, only its id may be set.
-func (p *parser) revision() (revision, error) {
-	var found revision
+func (p *parser) revision() (transfer.Revision, error) {
+	var found transfer.Revision
 	p.body = append(p.body[:0], '{')
 	err := p.in.members(func(key []byte, kind byte) error { return p.member(&found, key, kind) })
 	p.body = append(p.body, '}')
@@ -47,15 +42,15 @@ func (p *parser) revision() (revision, error) {
 		err = errSyntax
 	}
 	if err != nil {
-		found.spool.close()
-		return revision{id: found.id}, err
+		found.Spool.Close()
+		return transfer.Revision{ID: found.ID}, err
 	}
-	found.body = p.body
+	found.Body = p.body
 	return found, nil
 }
 
 // member consumes the value of one of a document's keys.
-func (p *parser) member(into *revision, key []byte, kind byte) (err error) {
+func (p *parser) member(into *transfer.Revision, key []byte, kind byte) (err error) {
 	name := ""
 	if bytes.HasPrefix(key, []byte(`"_`)) || bytes.HasPrefix(key, []byte(`"\`)) {
 		name, _ = unquote(key) // a bad key makes the body invalid
@@ -75,23 +70,23 @@ func (p *parser) member(into *revision, key []byte, kind byte) (err error) {
 	switch {
 	case err != nil:
 	case name == "_id" && kind == '"':
-		into.id, err = unquote(value)
+		into.ID, err = unquote(value)
 	case name == "_rev" && kind == '"':
-		into.rev, err = unquote(value)
+		into.Rev, err = unquote(value)
 	case (name == "_rev" || name == "_attachments") && string(value) == "null":
 		p.body = p.body[:before] // some libraries write what they lack
 	}
 	return err
 }
 
-func (p *parser) attachments(into *revision) error {
+func (p *parser) attachments(into *transfer.Revision) error {
 	size := 0
 	return p.in.members(func(key []byte, _ byte) error {
 		name, err := unquote(key)
 		if err != nil {
 			return err
 		}
-		file := attachment{name: name}
+		file := transfer.Attachment{Name: name}
 		fields := []byte{'{'}
 		err = p.in.members(func(key []byte, kind byte) (err error) {
 			if string(key) == `"data"` && kind == '"' {
@@ -106,37 +101,37 @@ func (p *parser) attachments(into *revision) error {
 		}
 
 		size += len(name) + len(fields) + attachmentOverhead
-		if size > MaxLineBytes {
+		if size > maxLineBytes {
 			return errTooLarge
 		}
 		fields = append(bytes.TrimSuffix(fields, []byte(",")), '}')
-		if err := jsonvalue.DecodeBulk(fields, &file.attachmentFields); err != nil {
+		if err := jsonvalue.DecodeBulk(fields, &file.AttachmentFields); err != nil {
 			return errSyntax
 		}
 		file.ContentType = cmp.Or(file.FileType, file.ContentType)
-		into.attachments = append(into.attachments, file)
+		into.Attachments = append(into.Attachments, file)
 		return nil
 	})
 }
 
 // data consumes an attachment's base64.
-func (p *parser) data(into *revision, file *attachment) error {
+func (p *parser) data(into *transfer.Revision, file *transfer.Attachment) error {
 	err := p.in.expect('"')
 	if err != nil {
 		return err
 	}
-	file.hasData = true
 	content := base64.NewDecoder(base64.StdEncoding, &stringContent{in: p.in})
 	if p.keepsData {
-		into.spool = cmp.Or(into.spool, &spool{})
-		file.data, err = into.spool.add(func(out *io.OffsetWriter) (int64, error) { return io.Copy(out, content) })
+		into.Spool = cmp.Or(into.Spool, &transfer.Spool{})
+		file.Data, err = into.Spool.Add(func(out *io.OffsetWriter) (int64, error) { return io.Copy(out, content) })
 	} else {
+		file.Data = io.NewSectionReader(nil, 0, 0) // it is no stub
 		_, err = io.Copy(io.Discard, content)
 	}
 
 	_, isCorrupt := errors.AsType[base64.CorruptInputError](err)
 	if isCorrupt || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("%w: attachment %q is not base64", errSyntax, file.name)
+		return fmt.Errorf("%w: attachment %q is not base64", errSyntax, file.Name)
 	}
 	return err
 }

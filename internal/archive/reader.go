@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // notAnExport ends the error of a file that is of another kind, and not a damaged one.
@@ -24,7 +25,7 @@ const notAnExport = "so this is not a couchbackup file or another export of docu
 // documents, of arrays of them, and of the objects that wrap them.
 type reader struct {
 	parser
-	visit func(revision) error
+	visit func(transfer.Revision) error
 
 	ahead jsontext.Decoder
 	tears tears
@@ -116,7 +117,7 @@ func (r *reader) batch() error {
 	}
 
 	if !r.in.skipLine() {
-		return fmt.Errorf("%w, in a line of more than %d bytes", err, MaxLineBytes)
+		return fmt.Errorf("%w, in a line of more than %d bytes", err, maxLineBytes)
 	}
 	isMarked := r.in.isAfter(resumeMarker) || r.in.nextLineHas(resumeMarker)
 	// A couchbackup that writes a header also writes the marker.
@@ -154,41 +155,41 @@ func (r *reader) object(depth int) error {
 	}
 	found, err := r.revision()
 	if r.firstID == "" {
-		r.firstID = found.id
+		r.firstID = found.ID
 	}
-	if found.id != "" {
-		r.lastID = found.id
+	if found.ID != "" {
+		r.lastID = found.ID
 	}
 	if err != nil {
 		return err
 	}
 	if err := checkRevision(found); err != nil {
-		found.spool.close()
+		found.Spool.Close()
 		return err
 	}
 	r.documents++
-	r.tears.sawDocument(found.id)
+	r.tears.sawDocument(found.ID)
 	return r.visit(found)
 }
 
 var errNoID = errors.New("an entry has no _id, " + notAnExport + "; give each document an _id, as a string")
 
 // checkRevision refuses what no server would take.
-func checkRevision(found revision) error {
+func checkRevision(found transfer.Revision) error {
 	switch {
-	case found.id == "":
+	case found.ID == "":
 		return errNoID
-	case found.isLocal():
+	case isLocal(found.ID):
 		return nil
-	case strings.HasPrefix(found.id, "_") && !found.isDesign():
-		return fmt.Errorf("the id %q starts with an underscore, which the server keeps for itself; rename it", found.id)
-	case found.rev != "" && !isRev(found.rev):
-		return fmt.Errorf("the _rev of document %q is not a number, a dash and a hash; correct it or remove it", found.id)
+	case strings.HasPrefix(found.ID, "_") && !isDesign(found.ID):
+		return fmt.Errorf("the id %q starts with an underscore, which the server keeps for itself; rename it", found.ID)
+	case found.Rev != "" && !isRev(found.Rev):
+		return fmt.Errorf("the _rev of document %q is not a number, a dash and a hash; correct it or remove it", found.ID)
 	}
-	for _, file := range found.attachments {
-		if !file.hasData {
+	for _, file := range found.Attachments {
+		if file.Data == nil {
 			return fmt.Errorf("attachment %q of document %q has no data; make the backup again "+
-				"with --attachments, or the export with attachments=true", file.name, found.id)
+				"with --attachments, or the export with attachments=true", file.Name, found.ID)
 		}
 	}
 	return nil

@@ -14,6 +14,8 @@ import (
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 const (
@@ -26,9 +28,9 @@ const (
 // documentsIn returns a file's documents as a restore would send them.
 func documentsIn(file io.Reader) (documents []string, err error) {
 	r := reader{parser: parser{keepsData: true}}
-	r.visit = func(found revision) error {
-		defer found.spool.close()
-		document, err := found.bytes(forServer)
+	r.visit = func(found transfer.Revision) error {
+		defer found.Spool.Close()
+		document, err := found.Bytes(transfer.ForServer)
 		documents = append(documents, string(document))
 		return err
 	}
@@ -226,10 +228,10 @@ func TestALargeExportIsNeverHeldWhole(t *testing.T) {
 	r := reader{parser: parser{keepsData: true}}
 	var size int64
 	var memory runtime.MemStats
-	r.visit = func(found revision) error {
-		defer found.spool.close()
-		if found.id == "f" {
-			size = found.attachments[0].data.Size()
+	r.visit = func(found transfer.Revision) error {
+		defer found.Spool.Close()
+		if found.ID == "f" {
+			size = found.Attachments[0].Data.Size()
 			runtime.GC()
 			runtime.ReadMemStats(&memory)
 		}
@@ -251,7 +253,7 @@ func FuzzBackup(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		// Whatever passes the check before a restore must get through the restore.
-		check := reader{visit: func(revision) error { return nil }}
+		check := reader{visit: func(transfer.Revision) error { return nil }}
 		if check.read(bytes.NewReader(file)) != nil {
 			return
 		}

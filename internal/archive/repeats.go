@@ -7,11 +7,12 @@ import (
 	"fmt"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // repeats finds an id that a file has twice, where the server could not tell which entry is the later.
 // It would keep the first, so an edit would be lost and a deleted document would come back.
-type repeats struct{ byID *scratch[firstEntry] }
+type repeats struct{ byID transfer.Table[firstEntry] }
 
 // firstEntry is what is kept of an id's first entry in a file.
 type firstEntry struct {
@@ -26,17 +27,17 @@ var (
 	deletedKey = []byte(`"_deleted"`)
 )
 
-func entryOf(found revision) firstEntry {
+func entryOf(found transfer.Revision) firstEntry {
 	entry := firstEntry{
-		HasRev:     found.rev != "",
-		HasHistory: bytes.Contains(found.body, historyKey),
+		HasRev:     found.Rev != "",
+		HasHistory: bytes.Contains(found.Body, historyKey),
 	}
-	if bytes.Contains(found.body, deletedKey) {
-		body, _ := jsonvalue.Parse(string(found.body)) // one that is too large is left to the server
+	if bytes.Contains(found.Body, deletedKey) {
+		body, _ := jsonvalue.Parse(string(found.Body)) // one that is too large is left to the server
 		entry.IsDeleted = body.Get("_deleted").IsTrue()
 	}
-	if !entry.HasRev && len(found.attachments) == 0 {
-		sum := sha256.Sum256(found.body)
+	if !entry.HasRev && len(found.Attachments) == 0 {
+		sum := sha256.Sum256(found.Body)
 		entry.Hash = binary.BigEndian.Uint64(sum[:])
 	}
 	return entry
@@ -52,17 +53,17 @@ func (e firstEntry) canStandBeside(other firstEntry) bool {
 	return e.IsDeleted == other.IsDeleted || !isLoneDeletion(e) && !isLoneDeletion(other)
 }
 
-func (r repeats) add(found revision) error {
+func (r repeats) add(found transfer.Revision) error {
 	entry := entryOf(found)
-	first, isRepeat, err := r.byID.get(found.id)
+	first, err := r.byID.Get(found.ID)
 	switch {
 	case err != nil:
 		return err
-	case !isRepeat:
-		return r.byID.put(found.id, entry)
+	case first == nil:
+		return r.byID.Put(found.ID, entry)
 	case !first.canStandBeside(entry):
 		return fmt.Errorf("it has the id %q more than once, with no revision history to tell which entry is the later; "+
-			"keep only the entry that should be restored", found.id)
+			"keep only the entry that should be restored", found.ID)
 	default:
 		return nil
 	}

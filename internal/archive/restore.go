@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 const restoreMarkName = "terraform-restore"
@@ -72,14 +74,14 @@ func OpenSource(ctx context.Context, store objectstore.Store, at objectstore.Loc
 
 // openExport is OpenSource for a file without a manifest.
 func openExport(ctx context.Context, store objectstore.Store, at objectstore.Location) (Source, error) {
-	byID, err := newScratch[firstEntry]()
+	byID, err := transfer.NewTable[firstEntry]()
 	if err != nil {
 		return Source{}, err
 	}
-	defer byID.close()
+	defer byID.Close()
 
 	needs := newNeeds()
-	found, err := scan(ctx, store, at, false, func(found revision) error {
+	found, err := scan(ctx, store, at, false, func(found transfer.Revision) error {
 		if err := (repeats{byID: byID}).add(found); err != nil {
 			return fmt.Errorf("%s: %w", at, err)
 		}
@@ -114,37 +116,47 @@ func (s Source) Unfinished(ctx context.Context, client *cloudant.Client, databas
 	return mark != nil && mark.SHA256 == s.last().SHA256 && !mark.Finished, err
 }
 
-// Restore fills a database, going on from where an earlier try stopped. It returns
-// the design documents that the server would not take. A data document like that is a *RefusedError.
-func (s Source) Restore(ctx context.Context, client *cloudant.Client, database string) ([]*RefusedError, error) {
+// Restored is what became of a backup's design documents.
+type Restored struct {
+	// Designs are the leaves that were stored.
+	Designs []jsonvalue.Value
+	// LeftOut are those that the server would not take.
+	LeftOut []*cloudant.RefusedError
+}
+
+// Restore fills a database, going on from where an earlier try stopped.
+// A data document that the server will not take is a *cloudant.RefusedError.
+func (s Source) Restore(ctx context.Context, client *cloudant.Client, database string) (Restored, error) {
 	info, err := client.KnownDatabase(ctx, database)
 	if err != nil {
-		return nil, err
+		return Restored{}, err
 	}
 	load := loader{
-		sender: sender{client: client, database: info},
-		mark:   restoreMark{Source: s.last().At.String(), SHA256: s.last().SHA256},
+		client:   client,
+		database: info,
+		writer:   transfer.NewWriter(client),
+		mark:     restoreMark{Source: s.last().At.String(), SHA256: s.last().SHA256},
 	}
 	defer load.close()
 	// The mark comes before any wait, so that another machine can tell whose database this is.
 	if err := load.resume(ctx); err != nil {
-		return nil, err
+		return Restored{}, err
 	}
 
 	release, err := takeSlot(ctx)
 	if err != nil {
-		return nil, err
+		return Restored{}, err
 	}
 	defer release()
 	newest, err := s.links.index(ctx, s.store)
 	if err != nil {
-		return nil, err
+		return Restored{}, err
 	}
 	defer newest.close()
 
 	for number := range s.links {
 		if err := s.loadLink(ctx, &load, newest, number); err != nil {
-			return nil, err
+			return Restored{}, err
 		}
 	}
 	return load.finish(ctx)
@@ -153,10 +165,10 @@ func (s Source) Restore(ctx context.Context, client *cloudant.Client, database s
 // loadLink gives the loader those documents of one file that no later file has.
 func (s Source) loadLink(ctx context.Context, load *loader, newest newestLinks, number int) error {
 	link := s.links[number]
-	found, err := scan(ctx, s.store, link.At, true, func(found revision) error {
-		keeps, err := newest.keeps(number, found.id)
+	found, err := scan(ctx, s.store, link.At, true, func(found transfer.Revision) error {
+		keeps, err := newest.keeps(number, found.ID)
 		if err != nil || !keeps {
-			found.spool.close()
+			found.Spool.Close()
 			return err
 		}
 		return load.add(ctx, found)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -14,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 const (
@@ -40,7 +40,12 @@ func (a Archiver) upload(ctx context.Context, work job) (Draft, error) {
 	}
 	expected := info.Documents + info.DeletedDocuments
 	a.Progress(fmt.Sprintf("Archiving %s, which has %d documents", info.Name, expected))
-	export := newExporter(a.Client, info, work, a.reporter(info.Name, expected))
+	export := &exporter{
+		database: info,
+		source:   transfer.NewSource(a.Client, info),
+		work:     work,
+		progress: a.reporter(info.Name, expected),
+	}
 
 	draft := Draft{}
 	draft.Manifest = Manifest{
@@ -65,28 +70,6 @@ func (a Archiver) upload(ctx context.Context, work job) (Draft, error) {
 	}
 	draft.Database.LastSeq = export.reading.LastSeq
 	return draft, a.describe(ctx, &draft.Manifest, info)
-}
-
-// uploadIDs writes a data file that has some opening lines, and then every leaf of each document.
-// It asks the database for nothing but those leaves.
-func (a Archiver) uploadIDs(
-	ctx context.Context, info cloudant.Database, at objectstore.Location, opening []byte, ids iter.Seq[string],
-) (Draft, error) {
-	export := newExporter(a.Client, info, job{database: info.Name, attachments: true}, nil)
-	write := func(ctx context.Context, out io.Writer) error {
-		if _, err := out.Write(opening); err != nil {
-			return err
-		}
-		return export.runIDs(ctx, out, ids)
-	}
-	var draft Draft
-	if err := a.stream(ctx, write, &draft.Archive, at, info); err != nil {
-		return Draft{}, err
-	}
-
-	draft.Counts = export.counts
-	draft.Attachments = export.metAttachments.Load()
-	return draft, nil
 }
 
 // reporter returns a function that tells of an export's progress now and then.

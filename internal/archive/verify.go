@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // fileSum measures the bytes that pass through it.
@@ -53,7 +54,7 @@ type contents struct {
 // scan reads a whole backup. With keepsData, visit must close each revision's spool.
 // An error of visit comes back as it is.
 func scan(
-	ctx context.Context, store objectstore.Store, at objectstore.Location, keepsData bool, visit func(revision) error,
+	ctx context.Context, store objectstore.Store, at objectstore.Location, keepsData bool, visit func(transfer.Revision) error,
 ) (contents, error) {
 	file, err := store.Open(ctx, at)
 	if err != nil {
@@ -63,7 +64,7 @@ func scan(
 
 	var stopped error
 	r := reader{parser: parser{keepsData: keepsData}}
-	r.visit = func(found revision) error {
+	r.visit = func(found transfer.Revision) error {
 		stopped = visit(found)
 		if stopped == nil {
 			stopped = ctx.Err()
@@ -92,15 +93,15 @@ func scan(
 func eachRevision(
 	ctx context.Context, store objectstore.Store, at objectstore.Location, visit func(id, rev string) error,
 ) error {
-	_, err := scan(ctx, store, at, false, func(found revision) error { return visit(found.id, found.rev) })
+	_, err := scan(ctx, store, at, false, func(found transfer.Revision) error { return visit(found.ID, found.Rev) })
 	return err
 }
 
 // ReadBack reads the archive whole, compares it with its manifest, and returns the revisions that it holds.
 func (a Archive) ReadBack(ctx context.Context, store objectstore.Store) (*copies.Digest, error) {
 	digest := &copies.Digest{}
-	_, err := a.verify(ctx, store, func(found revision) error {
-		digest.Add(found.id, found.rev)
+	_, err := a.verify(ctx, store, func(found transfer.Revision) error {
+		digest.Add(found.ID, found.Rev)
 		return nil
 	})
 	if err != nil {
@@ -110,7 +111,7 @@ func (a Archive) ReadBack(ctx context.Context, store objectstore.Store) (*copies
 }
 
 // verify reads the archive whole as a restore would, and compares it with its manifest.
-func (a Archive) verify(ctx context.Context, store objectstore.Store, visit func(revision) error) (contents, error) {
+func (a Archive) verify(ctx context.Context, store objectstore.Store, visit func(transfer.Revision) error) (contents, error) {
 	found, err := scan(ctx, store, a.At, false, visit)
 	switch {
 	case err != nil:

@@ -151,7 +151,7 @@ func TestADivisiblePageIsNotRepeatedAfterATimeout(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c, server := mocked(t, test.reply)
 				_, err := c.Changes(t.Context(), "db", test.query)
-				equal(t, errors.Is(err, ErrReplyTooLarge), test.divide)
+				equal(t, errors.Is(err, ErrTooMuchAtOnce), test.divide)
 				equal(t, len(server.lines()), test.requests)
 			})
 		})

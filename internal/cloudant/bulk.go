@@ -54,7 +54,7 @@ func (b bulkGetReply) leaves(documents int) ([]json.RawMessage, error) {
 
 // Revisions reads every leaf of each document as stored, with its history and attachments.
 // It hears every copy that is up, since a revision may be on only one.
-// If several documents take more than maxBytes, or too long, the error is ErrReplyTooLarge.
+// If several documents take more than maxBytes, or too long, the error is ErrTooMuchAtOnce.
 func (c *Client) Revisions(
 	ctx context.Context, database Database, ids []string, maxBytes int64,
 ) ([]json.RawMessage, error) {
@@ -77,7 +77,7 @@ func (c *Client) revisions(ctx context.Context, r request, ids []string) ([]json
 	var received int64
 	err := inBatches(ctx, c, r, ids, func(r request, ids []string) error {
 		if received > r.maxReply {
-			return ErrReplyTooLarge
+			return ErrTooMuchAtOnce
 		}
 		r.body = bulkGetBody(ids)
 		r.divisible = len(ids) > 1
@@ -169,22 +169,16 @@ func (c *Client) PutTombstones(
 	return all, err
 }
 
-// RefusalError says that the server refused one document of a bulk write.
-type RefusalError struct{ Verdict Verdict }
-
-func (e *RefusalError) Error() string {
-	return fmt.Sprintf("the server refused document %q, %s: %s",
-		e.Verdict.ID, e.Verdict.Error, e.Verdict.Reason)
-}
-
 // PutRevisions stores documents. With keepRevisions they keep the revisions
 // that they carry; without, one that exists is left as it is. Either is safe to repeat.
+// If several take too long, the error is ErrTooMuchAtOnce.
 func (c *Client) PutRevisions(
 	ctx context.Context, database string, documents [][]byte, keepRevisions bool,
 ) error {
 	r := bulkDocs(database)
 	r.private = true
 	return inBatches(ctx, c, r, documents, func(r request, documents [][]byte) error {
+		r.divisible = len(documents) > 1
 		joined := bytes.Join(documents, []byte(","))
 		r.body = fmt.Appendf(nil, `{"new_edits":%t,"docs":[%s]}`, !keepRevisions, joined)
 		verdicts, err := call[[]Verdict](ctx, c, r)
@@ -194,8 +188,8 @@ func (c *Client) PutRevisions(
 		for _, verdict := range verdicts {
 			alreadyThere := verdict.Error == "conflict" && !keepRevisions
 			if verdict.Error != "" && !alreadyThere {
-				verdict.Reason = c.withoutContents(ctx, database, verdict.Error, verdict.Reason)
-				return &RefusalError{Verdict: verdict}
+				reason := c.withoutContents(ctx, database, verdict.Error, verdict.Reason)
+				return &RefusedError{ID: verdict.ID, Code: verdict.Error, Reason: reason}
 			}
 		}
 		return nil

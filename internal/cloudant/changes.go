@@ -44,9 +44,9 @@ type ChangesQuery struct {
 	Since       string
 	Limit       int
 	IncludeDocs bool
-	// MaxBytes, if set, gives ErrReplyTooLarge in place of a larger page.
+	// MaxBytes, if set, gives ErrTooMuchAtOnce in place of a larger page.
 	MaxBytes int64
-	// Divisible is for a caller that can ask for less. It gets ErrReplyTooLarge if the page times out,
+	// Divisible is for a caller that can ask for less. It gets ErrTooMuchAtOnce if the page times out,
 	// or if it has bodies and is refused again and again.
 	Divisible bool
 	// Job, if set, keeps the rows that a replication copies.
@@ -56,7 +56,7 @@ type ChangesQuery struct {
 func (q ChangesQuery) values() url.Values {
 	limit := strconv.Itoa(q.Limit)
 	return url.Values{
-		"since":        {q.Since},
+		"since":        {shortened(q.Since)},
 		"limit":        {limit},
 		"style":        {"all_docs"},
 		"include_docs": {strconv.FormatBool(q.IncludeDocs)},

@@ -21,7 +21,7 @@ type DesignListing struct {
 	UpdateSeq string
 }
 
-// ListDesigns reads all of a database's design documents. It fails with ErrReplyTooLarge if they are many or large.
+// ListDesigns reads all of a database's design documents. It fails with ErrTooMuchAtOnce if they are many or large.
 func (c *Client) ListDesigns(ctx context.Context, database string) (DesignListing, error) {
 	r := onDatabase(http.MethodGet, database, "_design_docs", "_design_docs")
 	r.query = url.Values{"include_docs": {"true"}, "update_seq": {"true"}}

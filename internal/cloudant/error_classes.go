@@ -53,28 +53,6 @@ func IsTooLarge(err error) bool {
 	return hasStatus(err, http.StatusRequestEntityTooLarge)
 }
 
-// IsBadContent reports whether the server refused a write for what it holds, and so will always refuse it.
-func IsBadContent(err error) bool {
-	if refusal, ok := errors.AsType[*RefusalError](err); ok {
-		return !slices.Contains(circumstances, refusal.Verdict.Error)
-	}
-	// The server answers an empty map or reduce with a 404.
-	hasEmptyFunction := errorIs(err, func(e *Error) bool { return e.Reason == "missing function" })
-	isMalformed := errorIs(err, func(e *Error) bool { return e.Code != "" }) && IsBadRequest(err)
-	return isMalformed || hasEmptyFunction || IsTooLarge(err)
-}
-
-// circumstances are the verdicts on a document that say more of the credentials or the moment than of it.
-var circumstances = []string{
-	"error",
-	"forbidden",
-	"internal_server_error",
-	"timeout",
-	"too_many_requests",
-	"unauthorized",
-	"unknown_error",
-}
-
 // IsUnsupported reports whether the server answered that it has no such endpoint.
 func IsUnsupported(err error) bool {
 	fromDatabase := errorIs(err, func(e *Error) bool { return e.Code != "" })
@@ -137,7 +115,7 @@ func (e *Error) passing() bool {
 func isLastingFault(err error) bool {
 	var badCertificate *tls.CertificateVerificationError
 	return errors.As(err, &badCertificate) ||
-		errors.Is(err, ErrReplyTooLarge) ||
+		errors.Is(err, ErrTooMuchAtOnce) ||
 		errors.Is(err, http.ErrSchemeMismatch)
 }
 

@@ -57,6 +57,7 @@ func (c *Client) Leaves(
 	r := bulkGet(database, maxBytes)
 	err := inBatches(ctx, c, r, ids, func(r request, ids []string) error {
 		r.body = bulkGetBody(ids)
+		r.divisible = len(ids) > 1
 		return c.do(ctx, r, func(body []byte) error {
 			var answer leavesReply
 			if err := jsonvalue.DecodeBulk(body, &answer); err != nil {

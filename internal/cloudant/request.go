@@ -47,7 +47,7 @@ type request struct {
 	before func(context.Context) error
 	// once turns retries off, for a caller that polls.
 	once bool
-	// divisible is for a caller that can ask for less. A timeout then gives ErrReplyTooLarge, and is not repeated.
+	// divisible is for a caller that can ask for less. A timeout then gives ErrTooMuchAtOnce, and is not repeated.
 	divisible bool
 
 	// timeout and maxReply limit each attempt, in place of the defaults.

@@ -111,7 +111,7 @@ func TestReplyLimit(t *testing.T) {
 	_, err := c.Changes(t.Context(), "db", ChangesQuery{MaxBytes: int64(len(page))})
 	check(t, err)
 	_, err = c.Changes(t.Context(), "db", ChangesQuery{MaxBytes: int64(len(page)) - 1})
-	equal(t, errors.Is(err, ErrReplyTooLarge), true)
+	equal(t, errors.Is(err, ErrTooMuchAtOnce), true)
 	equal(t, len(server.lines()), 2)
 }
 

@@ -106,7 +106,7 @@ func (c *Client) do(ctx context.Context, r request, decode func([]byte) error) e
 		}
 
 		if r.divisible && isTooMuchAtOnce(r, failure, past) {
-			return fmt.Errorf("%w to be served at once: %w", ErrReplyTooLarge, failure)
+			return fmt.Errorf("%w: %w", ErrTooMuchAtOnce, failure)
 		}
 
 		pause, again := c.prepareRetry(r, failure, generation, &past)

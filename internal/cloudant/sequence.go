@@ -68,6 +68,23 @@ func sequenceOf(entries []erlang.Term) string {
 	return "0-" + base64.RawURLEncoding.EncodeToString(erlang.Encode(erlang.NewList(entries...)))
 }
 
+// longSequence is half of the longest URL that the server takes.
+const longSequence = 4000
+
+// shortened compresses a long sequence, as the server does with its own. That is done only as it is sent,
+// since a migration's ledger knows its feeds by their sequences.
+func shortened(sequence string) string {
+	if len(sequence) < longSequence {
+		return sequence
+	}
+	number, encoded, _ := strings.Cut(sequence, "-")
+	packed, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil {
+		return sequence
+	}
+	return number + "-" + base64.RawURLEncoding.EncodeToString(erlang.Compress(packed))
+}
+
 func positionOf(entry erlang.Term) (Position, bool) {
 	node := entry.Item(0)
 	from := entry.Item(1).Item(0)

@@ -2,6 +2,7 @@ package cloudant
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"sync"
@@ -120,10 +121,10 @@ func TestALaneGoesOnWithWhatTheServerTook(t *testing.T) {
 		equal(t, l.pace, 40)
 
 		l.recordOverLimit(admission{due: time.Now()}, 50)
-		equal(t, l.pace, 40*slowdown)
+		equal(t, math.Round(10*l.pace), 368)
 		time.Sleep(2 * loneAfter)
 		l.recordOverLimit(admission{due: time.Now()}, 50)
-		equal(t, l.pace, 40*slowdown*loneSlowdown)
+		equal(t, math.Round(10*l.pace), 361)
 		for range 100 {
 			l.recordOverLimit(admission{due: time.Now()}, 50)
 		}

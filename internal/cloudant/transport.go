@@ -31,8 +31,8 @@ const (
 	requestIDHeader = "X-Couch-Request-ID"
 )
 
-// ErrReplyTooLarge says that a reply passed the limit that the caller set.
-var ErrReplyTooLarge = errors.New("the reply is too large")
+// ErrTooMuchAtOnce says that a reply passed the caller's limit, or that a request which can be divided took too long.
+var ErrTooMuchAtOnce = errors.New("it is too much at once")
 
 var errNoMajority = errors.New("fewer than half of the copies stored it; run this again once the nodes are back")
 
@@ -227,7 +227,7 @@ func (c *Client) roundTrip(httpRequest *http.Request, r request) (reply, error) 
 		return answer, fmt.Errorf("the reply was cut short: %w", err)
 	}
 	if int64(len(answer.body)) > maxReply {
-		return answer, fmt.Errorf("%w: the limit is %d bytes", ErrReplyTooLarge, maxReply)
+		return answer, fmt.Errorf("%w: the reply is over the limit of %d bytes", ErrTooMuchAtOnce, maxReply)
 	}
 	return answer, nil
 }

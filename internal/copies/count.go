@@ -101,16 +101,17 @@ func ReadCount(ctx context.Context, feeds []Feed) (int64, Readings, error) {
 
 // countData stops at the first page that has data, and takes all that follows it for data too.
 func (f Feed) countData(ctx context.Context) (count int64, end string, err error) {
-	end, err = f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
-		for _, row := range page.Results {
+	end, err = f.walkAll(ctx, func(page Page) error {
+		for _, row := range page.Rows {
 			if !row.Deleted && !strings.HasPrefix(row.ID, designdoc.Prefix) {
 				count++
 			}
 		}
-		if count > 0 {
-			count += page.Pending
+		if count == 0 {
+			return nil
 		}
-		return count == 0
+		count += page.Pending
+		return ErrStop
 	})
 	return count, end, err
 }

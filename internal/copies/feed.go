@@ -9,12 +9,8 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/wait"
 )
-
-// pageRows is the size of a page that has no bodies, until one times out.
-const pageRows = 5000
 
 // ErrCopyLost says that a copy stopped answering after Find had reached it.
 var ErrCopyLost = errors.New("a copy stopped answering")
@@ -66,8 +62,8 @@ func (f Feed) Pause(ctx context.Context) error {
 	return wait.Sleep(ctx, min(f.delay, weakInterval))
 }
 
-// Page reads a page, and fails with ErrCopyLost if another copy answered than the feed's own.
-func (f Feed) Page(ctx context.Context, query cloudant.ChangesQuery) (cloudant.ChangesPage, error) {
+// changes reads a page, and fails with ErrCopyLost if another copy answered than the feed's own.
+func (f Feed) changes(ctx context.Context, query cloudant.ChangesQuery) (cloudant.ChangesPage, error) {
 	query.Job = f.job
 	page, err := f.client.Changes(ctx, f.database, query)
 	if err != nil || len(f.named) == 0 {
@@ -83,30 +79,15 @@ func (f Feed) Page(ctx context.Context, query cloudant.ChangesQuery) (cloudant.C
 	return page, nil
 }
 
-// walk shows visit each page from a sequence on, without the fence's own rows,
-// until the feed ends or visit returns false. It returns the sequence that it got to.
-func (f Feed) walk(ctx context.Context, since string, visit func(cloudant.ChangesPage) bool) (string, error) {
-	limit := pageRows
-	for {
-		page, err := f.Page(ctx, cloudant.ChangesQuery{Since: since, Limit: limit, Divisible: limit > 1})
-		if errors.Is(err, cloudant.ErrReplyTooLarge) && limit > 1 {
-			limit = max(1, limit/4)
-			continue
-		}
-		if err != nil {
-			return "", err
-		}
-		since = page.LastSeq
-		isLast := len(page.Results) < limit && page.Pending == 0
-		page.Results = slices.DeleteFunc(page.Results, func(row cloudant.FeedRow) bool { return fence.IsOwn(row.ID) })
-		if !visit(page) || isLast {
-			return since, nil
-		}
-	}
+// walk shows visit each page from a sequence on, and returns the sequence that it got to.
+func (f Feed) walk(ctx context.Context, since string, visit func(Page) error) (string, error) {
+	pager := f.Pager(since)
+	err := pager.Walk(ctx, visit)
+	return pager.Since, err
 }
 
-// walkAll is walk from the start, once the feed's turn has come.
-func (f Feed) walkAll(ctx context.Context, visit func(cloudant.ChangesPage) bool) (string, error) {
+// walkAll is walk from the start, once the feed's delay is over.
+func (f Feed) walkAll(ctx context.Context, visit func(Page) error) (string, error) {
 	if err := wait.Sleep(ctx, f.delay); err != nil {
 		return "", err
 	}

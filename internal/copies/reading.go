@@ -46,16 +46,16 @@ func Read(ctx context.Context, feeds []Feed) (Readings, error) {
 
 func (f Feed) read(ctx context.Context) (Reading, error) {
 	digest := &Digest{}
-	lastSeq, err := f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
-		digest.AddRows(page.Results)
-		return true
+	lastSeq, err := f.walkAll(ctx, func(page Page) error {
+		digest.AddRows(page.Rows)
+		return nil
 	})
 	return Reading{Feed: f, Digest: digest, LastSeq: lastSeq}, err
 }
 
 // ReadBeyond shows visit the rows of every document in which the feed differs from a digest, among a few others.
 // It returns the sequence up to which the feed was compared.
-func (f Feed) ReadBeyond(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow)) (string, error) {
+func (f Feed) ReadBeyond(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow) error) (string, error) {
 	if len(f.named) == 0 {
 		return f.readBeyondOnce(ctx, known, visit)
 	}
@@ -63,15 +63,14 @@ func (f Feed) ReadBeyond(ctx context.Context, known *Digest, visit func([]clouda
 	if err != nil || own.Digest.Equal(known) {
 		return own.LastSeq, err
 	}
-	_, err = f.walk(ctx, f.Start(), func(page cloudant.ChangesPage) bool {
-		visit(own.Digest.rowsBeyond(known, page.Results))
-		return true
+	_, err = f.walk(ctx, f.Start(), func(page Page) error {
+		return visit(own.Digest.rowsBeyond(known, page.Rows))
 	})
 	return own.LastSeq, err
 }
 
 // readBeyondOnce keeps the rows on temporary disk, since another copy might answer a second read.
-func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow)) (string, error) {
+func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow) error) (string, error) {
 	file, err := os.CreateTemp("", "terraform-provider-cloudant-rows-")
 	if err != nil {
 		return "", fmt.Errorf("the weaker check needs temporary disk; set TMPDIR to a folder that has some: %w", err)
@@ -82,14 +81,12 @@ func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cl
 	own := &Digest{}
 	pages := 0
 	encoder := gob.NewEncoder(file)
-	var writeErr error
-	end, err := f.walkAll(ctx, func(page cloudant.ChangesPage) bool {
-		own.AddRows(page.Results)
+	end, err := f.walkAll(ctx, func(page Page) error {
+		own.AddRows(page.Rows)
 		pages++
-		writeErr = encoder.Encode(page.Results)
-		return writeErr == nil
+		return encoder.Encode(page.Rows)
 	})
-	if err := errors.Join(err, writeErr); err != nil || own.Equal(known) {
+	if err != nil || own.Equal(known) {
 		return end, err
 	}
 
@@ -99,7 +96,9 @@ func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cl
 		if err := decoder.Decode(&rows); err != nil {
 			return "", err
 		}
-		visit(own.rowsBeyond(known, rows))
+		if err := visit(own.rowsBeyond(known, rows)); err != nil {
+			return "", err
+		}
 	}
 	return end, nil
 }
@@ -113,9 +112,12 @@ func (r Readings) AllHold(digest *Digest) bool {
 // It asks all at once, so that no answer is older than one round trip.
 func (r Readings) CheckUnchanged(ctx context.Context) error {
 	changes, err := parallel.Map(ctx, r, func(reading Reading) (isChanged bool, err error) {
-		_, err = reading.Feed.walk(ctx, reading.LastSeq, func(page cloudant.ChangesPage) bool {
-			isChanged = len(page.Results) > 0
-			return !isChanged
+		_, err = reading.Feed.walk(ctx, reading.LastSeq, func(page Page) error {
+			if len(page.Rows) == 0 {
+				return nil
+			}
+			isChanged = true
+			return ErrStop
 		})
 		return isChanged, err
 	})

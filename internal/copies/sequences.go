@@ -73,7 +73,7 @@ func askEachNode(ctx context.Context, anyCopy Feed, database cloudant.Database, 
 		for _, span := range database.Ranges() {
 			named = append(named, cloudant.Copy{Node: node, Range: span})
 		}
-		page, err := anyCopy.Page(ctx, cloudant.ChangesQuery{Since: cloudant.StartOf(named), Limit: 1})
+		page, err := anyCopy.changes(ctx, cloudant.ChangesQuery{Since: cloudant.StartOf(named), Limit: 1})
 		if err != nil && !cloudant.IsBadRequest(err) {
 			return err
 		}

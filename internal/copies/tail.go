@@ -112,13 +112,9 @@ func (t Tail) anyCopy() Feed { return AnyCopy(t.Client, t.Database.Name) }
 
 // ReadOn shows visit the rows after a sequence, and returns the sequence at the feed's end.
 func (f Feed) ReadOn(ctx context.Context, since string, visit func([]cloudant.FeedRow) error) (string, error) {
-	var visitErr error
-	end, err := f.walk(ctx, since, func(page cloudant.ChangesPage) bool {
-		visitErr = visit(page.Results)
-		return visitErr == nil
-	})
+	end, err := f.walk(ctx, since, func(page Page) error { return visit(page.Rows) })
 	if cloudant.IsBadRequest(err) {
 		return "", fmt.Errorf("%w: the server refuses the sequence", ErrCannotGoOn)
 	}
-	return end, errors.Join(err, visitErr)
+	return end, err
 }

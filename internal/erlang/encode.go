@@ -1,9 +1,27 @@
 package erlang
 
-import "encoding/binary"
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+)
 
 // Encode writes a term. Its integers must not be negative, and its tuples have at most 255 items.
 func Encode(term Term) []byte { return appendTerm([]byte{tagVersion}, term) }
+
+// Compress shortens an encoded list. It returns anything else as it is.
+func Compress(packed []byte) []byte {
+	if !bytes.HasPrefix(packed, []byte{tagVersion, tagList}) {
+		return packed
+	}
+	term := packed[1:]
+	header := binary.BigEndian.AppendUint32([]byte{tagVersion, tagCompressed}, uint32(len(term))) //nolint:gosec // it is short
+	out := bytes.NewBuffer(header)
+	deflater := zlib.NewWriter(out)
+	_, _ = deflater.Write(term) // a buffer takes all
+	_ = deflater.Close()
+	return out.Bytes()
+}
 
 //nolint:gosec // the lengths and numbers are those of a database's shards
 func appendTerm(out []byte, term Term) []byte {

@@ -1,20 +1,24 @@
 package migration
 
 import (
+	"cmp"
 	"context"
 
 	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // These bound memory, whatever the number and size of the documents.
 const (
-	readers        = 6
 	batchDocuments = 2000
 	batchBytes     = 2 << 20
+	// firstBatch lets writes begin soon where reads are slow. Each batch after it is twice as large, until they are full.
+	firstBatch = 60
 )
 
-// sighting is a source's document, and the leaves that a feed showed it to have.
-type sighting struct {
+// doubt is a source's document that may not be as the ledger has it, and the leaves that it is known to have had.
+type doubt struct {
 	from address
 	revs []string
 }
@@ -23,8 +27,8 @@ type sighting struct {
 type batch struct {
 	// documents were read and placed.
 	documents []document
-	// sightings are of documents that must be reconciled.
-	sightings []sighting
+	// doubts must be reconciled.
+	doubts []doubt
 	// reached is how far the feeds have got once the rest of the batch is done.
 	reached []checkpoint
 	bytes   int
@@ -40,79 +44,88 @@ func batchOf(documents []document) batch {
 
 func (b *batch) add(more batch) {
 	b.documents = append(b.documents, more.documents...)
-	b.sightings = append(b.sightings, more.sightings...)
+	b.doubts = append(b.doubts, more.doubts...)
 	b.reached = append(b.reached, more.reached...)
 	b.bytes += more.bytes
 }
 
-func (b *batch) size() int { return len(b.documents) + len(b.sightings) }
+func (b *batch) size() int { return len(b.documents) + len(b.doubts) }
 
 func (b *batch) isFull() bool { return b.size() >= batchDocuments || b.bytes >= batchBytes }
 
 // emit hands a batch on, and waits until it is taken.
 type emit func(batch) error
 
-// gather reads several items side by side, and shows use what they emit, in order and in full batches.
-func gather[T any](
-	ctx context.Context,
-	items []T,
-	read func(context.Context, T, emit) error,
-	use func(context.Context, batch) error,
-) error {
+// gathering reads several items side by side, and shows use what they emit, a batch at a time.
+type gathering[T any] struct {
+	read func(context.Context, *transfer.Reader, T, emit) error
+	use  func(context.Context, batch) error
+	// enough, if set, is how many documents the first batch needs.
+	enough int
+}
+
+func (g gathering[T]) run(ctx context.Context, items []T) error {
 	group, ctx := errgroup.WithContext(ctx)
 	emitted := make(chan batch)
+	gathered := make(chan batch)
 	group.Go(func() error {
-		if err := readAll(ctx, items, read, emitted); err != nil {
-			return err
+		err := transfer.ReadEach(ctx, items, func(ctx context.Context, reader *transfer.Reader, item T) error {
+			return g.read(ctx, reader, item, func(next batch) error { return hand(ctx, next, emitted) })
+		})
+		if err == nil {
+			close(emitted)
 		}
-		close(emitted)
+		return err
+	})
+	group.Go(func() error {
+		defer close(gathered)
+		return g.gather(ctx, emitted, gathered)
+	})
+	group.Go(func() error {
+		for next := range gathered {
+			if err := g.use(ctx, next); err != nil {
+				return err
+			}
+		}
 		return nil
 	})
-	group.Go(func() error { return useAll(ctx, emitted, use) })
 	return group.Wait()
 }
 
-func readAll[T any](
-	ctx context.Context, items []T, read func(context.Context, T, emit) error, emitted chan<- batch,
-) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(readers)
-	send := func(next batch) error {
-		select {
-		case emitted <- next:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	for _, item := range items {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return read(ctx, item, send)
-		})
-	}
-	return group.Wait()
-}
-
-func useAll(ctx context.Context, emitted <-chan batch, use func(context.Context, batch) error) error {
-	var gathered batch
+// gather goes on adding to a batch while the one before is in use.
+func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered chan<- batch) error {
+	enough := cmp.Or(g.enough, batchDocuments)
+	var open batch
 	for {
+		in := emitted
+		if open.isFull() {
+			in = nil
+		}
+		out := gathered
+		if !open.isFull() && len(open.documents) < enough {
+			out = nil
+		}
+
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case next, isOpen := <-emitted:
+		case out <- open:
+			open = batch{}
+			enough = min(2*enough, batchDocuments)
+		case next, isOpen := <-in:
 			if !isOpen {
-				return use(ctx, gathered)
+				return hand(ctx, open, gathered)
 			}
-			gathered.add(next)
+			open.add(next)
 		}
-		if gathered.isFull() {
-			if err := use(ctx, gathered); err != nil {
-				return err
-			}
-			gathered = batch{}
-		}
+	}
+}
+
+func hand(ctx context.Context, next batch, to chan<- batch) error {
+	select {
+	case to <- next:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }

@@ -3,6 +3,8 @@ package migration
 import (
 	"context"
 	"slices"
+
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // rivalOf returns the entry of another document that holds a move's place, or nil.
@@ -10,11 +12,11 @@ func (r *run) rivalOf(planned *move) (*entry, error) {
 	if planned.document.place == nil {
 		return nil, nil
 	}
-	held, err := r.ledger.index.hold(*planned.document.place)
-	if err != nil || held == nil || held.From == planned.document.from {
+	reserved, err := r.ledger.index.reservations.get(*planned.document.place)
+	if err != nil || reserved == nil || reserved.From == planned.document.from {
 		return nil, err
 	}
-	return r.ledger.index.entry(held.From)
+	return r.ledger.index.entries.get(reserved.From)
 }
 
 // contest moves a document whose place the ledger has for another. The ledger may
@@ -92,9 +94,11 @@ func (r *run) clearCopy(ctx context.Context, rival *entry, claimant document, re
 
 func (r *run) fetchOne(ctx context.Context, from address) (document, error) {
 	var fetched document
-	err := r.fetchPlaced(ctx, []sighting{{from: from}}, func(documents []document) error {
-		fetched = documents[0]
-		return nil
+	err := transfer.Read(ctx, func(ctx context.Context, reader *transfer.Reader) error {
+		return r.fetchPlaced(ctx, reader, []doubt{{from: from}}, func(read batch) error {
+			fetched = read.documents[0]
+			return nil
+		})
 	})
 	return fetched, err
 }

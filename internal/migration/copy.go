@@ -1,9 +1,12 @@
 package migration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // Copy copies what has changed since the last run, while the application goes on writing.
@@ -61,11 +64,11 @@ func (r *run) resume() {
 		s.cursors = newCursors(s.info, feeds)
 		for _, c := range s.cursors {
 			if since, ok := r.ledger.reached[c.key()]; ok {
-				c.since = since
+				c.Since = since
 			}
 		}
 		_, hasEntries := r.ledger.index.counts[key]
-		s.cursors[0].wantsBodies.Store(!hasEntries && r.stage == copying)
+		s.cursors[0].WantsBodies = !hasEntries && r.stage == copying && transfer.MostAreNew(s.info)
 	}
 }
 
@@ -73,7 +76,7 @@ func (r *run) resume() {
 // so that the later ones find most of their rows in the ledger.
 func (r *run) catchUp(ctx context.Context) error {
 	for turn := 0; ; turn++ {
-		var cursors []*cursor
+		var cursors []cursor
 		for _, s := range r.sourcesInOrder() {
 			if turn < len(s.cursors) {
 				cursors = append(cursors, s.cursors[turn])
@@ -88,75 +91,60 @@ func (r *run) catchUp(ctx context.Context) error {
 	}
 }
 
-func (r *run) copyFeeds(ctx context.Context, cursors []*cursor) error {
+func (r *run) copyFeeds(ctx context.Context, cursors []cursor) error {
 	// Writes get the outer context: they outlast the reading, and a failed read need not undo them.
-	c := copier{run: r, writeCtx: ctx}
-	err := gather(ctx, cursors, r.follow, c.copy)
-	if writeErr := c.awaitWrites(); err == nil {
-		return writeErr
-	}
-	return err
+	use := func(_ context.Context, next batch) error { return r.copyBatch(ctx, next) }
+	err := gathering[cursor]{read: r.follow, use: use, enough: firstBatch}.run(ctx, cursors)
+	writeErr := r.awaitWrites()
+	return cmp.Or(err, writeErr)
 }
 
-// copier writes one batch while it records the next.
-type copier struct {
-	*run
-	writeCtx context.Context
-	// inFlight is the batch that is being written, or nil.
-	inFlight *flight
-}
-
-type flight struct {
-	step    int
-	reached []checkpoint
-	done    chan error
-}
-
-func (c *copier) copy(ctx context.Context, next batch) error {
-	writes, contested, err := c.recordNew(next.documents)
+// copyBatch records a batch while the one before is still being written.
+func (r *run) copyBatch(ctx context.Context, next batch) error {
+	writes, contested, err := r.recordNew(ctx, next.documents)
 	if err != nil {
 		return err
 	}
 	if len(contested) < len(next.documents) {
-		if err := c.startWrites(ctx, writes); err != nil {
+		if err := r.startStep(ctx, writes); err != nil {
 			return err
 		}
 	}
-	c.read += int64(len(next.documents) - len(contested))
+	r.read += int64(len(next.documents) - len(contested))
 
-	sightings := append(next.sightings, contested...)
-	if len(sightings) > 0 {
-		if err := c.awaitWrites(); err != nil {
+	if doubts := append(next.doubts, contested...); len(doubts) > 0 {
+		if err := r.awaitWrites(); err != nil {
 			return err
 		}
-		if err := c.reconcile(ctx, sightings); err != nil {
+		if err := r.reconcile(ctx, doubts); err != nil {
 			return err
 		}
 	}
 
-	if c.inFlight != nil {
-		c.inFlight.reached = append(c.inFlight.reached, next.reached...)
-	} else {
-		c.ledger.markReached(next.reached...)
-	}
+	reached := next.reached
+	r.writer.Then(func() { r.ledger.markReached(reached...) })
 	if next.size() > 0 {
-		c.Progress(fmt.Sprintf("Migration %s has copied or checked %d documents in this run", c.Name, c.read))
+		r.Progress(fmt.Sprintf("Migration %s has copied or checked %d documents in this run", r.Name, r.read))
 	}
 	return nil
 }
 
 // recordNew enters the documents that are still new and whose places are still free, and returns the others.
-func (c *copier) recordNew(documents []document) (writes []write, contested []sighting, err error) {
+func (r *run) recordNew(ctx context.Context, documents []document) (writes []write, contested []doubt, err error) {
+	taken, err := r.findTaken(ctx, documents)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, next := range documents {
-		isFree, err := c.isFree(next)
+		isFree, err := r.isFree(next)
 		if err != nil {
 			return nil, nil, err
 		}
-		if !isFree {
-			contested = append(contested, next.sighting())
+		if !isFree || next.place != nil && taken[*next.place] {
+			contested = append(contested, doubt{from: next.from, revs: next.revs()})
 			continue
 		}
-		if err := c.ledger.record(next.entry()); err != nil {
+		if err := r.ledger.record(next.entry()); err != nil {
 			return nil, nil, err
 		}
 		if next.place == nil {
@@ -169,38 +157,24 @@ func (c *copier) recordNew(documents []document) (writes []write, contested []si
 	return writes, contested, nil
 }
 
-func (c *copier) isFree(next document) (bool, error) {
-	recorded, err := c.ledger.index.entry(next.from)
+func (r *run) isFree(next document) (bool, error) {
+	recorded, err := r.ledger.index.entries.get(next.from)
 	if err != nil || recorded != nil || next.place == nil {
 		return recorded == nil, err
 	}
-	held, err := c.ledger.index.hold(*next.place)
-	return held == nil, err
+	reserved, err := r.ledger.index.reservations.get(*next.place)
+	return reserved == nil, err
 }
 
-// startWrites stores the entries, starts on their documents, and waits for the batch before.
-func (c *copier) startWrites(ctx context.Context, writes []write) error {
-	step, err := c.ledger.flush(ctx)
+// startStep stores the recorded entries, and starts on their writes.
+func (r *run) startStep(ctx context.Context, writes []write) error {
+	step, err := r.ledger.flush(ctx)
 	if err != nil {
 		return err
 	}
-	started := &flight{step: step, done: make(chan error, 1)}
-	go func() { started.done <- c.writeAll(c.writeCtx, writes) }()
-
-	err = c.awaitWrites()
-	c.inFlight = started
-	return err
-}
-
-func (c *copier) awaitWrites() error {
-	landing := c.inFlight
-	if landing == nil {
-		return nil
-	}
-	c.inFlight = nil
-	if err := <-landing.done; err != nil {
+	if err := r.startWrites(ctx, writes); err != nil {
 		return err
 	}
-	c.ledger.markWritten(landing.step, landing.reached...)
+	r.writer.Then(func() { r.ledger.markWritten(step) })
 	return nil
 }

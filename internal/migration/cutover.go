@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // Cutover fences the sources, and proves that the targets hold exactly their documents.
@@ -84,7 +85,7 @@ func (r *run) startFromScratch() {
 	for key, s := range r.sources {
 		s.cursors = newCursors(s.info, s.set.Feeds)
 		_, hasEntries := r.ledger.index.counts[key]
-		s.cursors[0].wantsBodies.Store(!hasEntries && r.stage != late)
+		s.cursors[0].WantsBodies = !hasEntries && r.stage != late && transfer.MostAreNew(s.info)
 	}
 }
 

@@ -1,37 +1,21 @@
 package migration
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
-// history is a revision's line of ancestors, itself first.
-type history struct {
-	Start int      `json:"start"`
-	IDs   []string `json:"ids"`
-}
-
 // leaf is the tip of one branch of a document.
-type leaf struct {
-	ID      string `json:"_id"`
-	Rev     string `json:"_rev"`
-	Deleted bool   `json:"_deleted"`
-	// History is empty for a first revision that came with the feed.
-	History history `json:"_revisions"`
-
-	// body is all of it, as the server sent it.
-	body []byte
-}
+type leaf = transfer.Revision
 
 func parseRev(rev string) (number int, hash string) {
 	digits, hash, _ := strings.Cut(rev, "-")
@@ -39,7 +23,7 @@ func parseRev(rev string) (number int, hash string) {
 	return number, hash
 }
 
-func (l leaf) descendsFrom(rev string) bool {
+func descendsFrom(l leaf, rev string) bool {
 	number, hash := parseRev(rev)
 	back := l.History.Start - number
 	return l.Rev == rev || 0 <= back && back < len(l.History.IDs) && l.History.IDs[back] == hash
@@ -58,28 +42,17 @@ func compareLeaves(a, b leaf) int {
 	return cmp.Or(cmp.Compare(aNumber, bNumber), cmp.Compare(aHash, bHash))
 }
 
-// under returns the body with another id, and every other byte as it was.
-func (l leaf) under(id string) ([]byte, error) {
-	if id == l.ID {
-		return l.body, nil
-	}
-	return jsonvalue.ReplaceString(l.body, "_id", id)
-}
-
-// asMapSeesIt returns the body without its history and its attachments' data.
-func (l leaf) asMapSeesIt() ([]byte, error) {
-	if l.History.IDs == nil {
-		return l.body, nil
-	}
-	var body jsonvalue.Value
-	if err := json.Unmarshal(l.body, &body); err != nil {
+// asMapSeesIt returns a leaf's body without its history, and with stubs for its attachments.
+func asMapSeesIt(l leaf) (body []byte, err error) {
+	if l.Body, _, err = jsonvalue.CutMember(l.Body, "_revisions"); err != nil {
 		return nil, err
 	}
-	stubs := body.Get("_attachments").MapMembers(func(_ string, attachment jsonvalue.Value) jsonvalue.Value {
-		return attachment.Without("data").With("stub", jsonvalue.NewBool(true))
+	return l.Bytes(func(file transfer.Attachment) transfer.AttachmentFields {
+		stub := transfer.ForServer(file)
+		stub.Length = new(file.Size())
+		stub.Stub = true
+		return stub
 	})
-	body = body.Without("_revisions").With("_attachments", stubs.OrAbsent())
-	return []byte(body.String()), nil
 }
 
 // document is a source's document with all its leaves.
@@ -90,48 +63,9 @@ type document struct {
 	place *address
 }
 
-// documentsOf groups the leaves that a read by id returned.
-func documentsOf(source databaseKey, bodies []json.RawMessage) ([]document, error) {
-	var documents []document
-	position := map[string]int{}
-	for _, body := range bodies {
-		found := leaf{body: body}
-		if err := jsonvalue.DecodeBulk(body, &found); err != nil {
-			return nil, err
-		}
-		if found.ID == "" || found.Rev == "" {
-			return nil, errors.New("the server sent a document without an id or a revision")
-		}
-		if _, seen := position[found.ID]; !seen {
-			position[found.ID] = len(documents)
-			documents = append(documents, document{from: address{Database: source, ID: found.ID}})
-		}
-		owner := &documents[position[found.ID]]
-		owner.leaves = append(owner.leaves, found)
-	}
-	return documents, nil
-}
-
-// wholeDocument returns the document of a feed's row, if the row has all of it.
-func wholeDocument(source databaseKey, row cloudant.FeedRow) (document, bool) {
-	if !isFirstRevision(row) || bytes.Contains(row.Doc, []byte(`"_attachments"`)) {
-		return document{}, false
-	}
-	rev := row.Leaves[0].Rev
-	if !bytes.Contains(row.Doc, []byte(`"_rev":"`+rev+`"`)) {
-		return document{}, false
-	}
-	only := leaf{
-		ID:      row.ID,
-		Rev:     rev,
-		Deleted: row.Deleted,
-		body:    row.Doc,
-	}
-	return document{from: address{Database: source, ID: row.ID}, leaves: []leaf{only}}, true
-}
-
-func isFirstRevision(row cloudant.FeedRow) bool {
-	return len(row.Leaves) == 1 && strings.HasPrefix(row.Leaves[0].Rev, "1-")
+// isData reports whether a document is one to move. The targets declare their own design documents.
+func isData(id string) bool {
+	return !strings.HasPrefix(id, designdoc.Prefix) && !fence.IsOwn(id)
 }
 
 func (d document) winner() leaf { return slices.MaxFunc(d.leaves, compareLeaves) }
@@ -148,7 +82,7 @@ func (d document) revs() []string {
 
 // has reports whether a revision is one of the leaves, or an ancestor of one.
 func (d document) has(rev string) bool {
-	return slices.ContainsFunc(d.leaves, func(tip leaf) bool { return tip.descendsFrom(rev) })
+	return slices.ContainsFunc(d.leaves, func(tip leaf) bool { return descendsFrom(tip, rev) })
 }
 
 func (d document) hasLeaf(rev string) bool { return slices.Contains(d.revs(), rev) }
@@ -156,7 +90,7 @@ func (d document) hasLeaf(rev string) bool { return slices.Contains(d.revs(), re
 func (d document) bytes() int {
 	total := 0
 	for _, tip := range d.leaves {
-		total += len(tip.body)
+		total += tip.Size()
 	}
 	return total
 }
@@ -180,9 +114,9 @@ func tombstoneOver(id, rev string) leaf {
 		ID:      id,
 		Rev:     fmt.Sprintf("%d-%s", number+1, hash),
 		Deleted: true,
-		History: history{Start: number + 1, IDs: []string{hash, parent}},
+		History: transfer.History{Start: number + 1, IDs: []string{hash, parent}},
 	}
-	tombstone.body = []byte(jsonvalue.From(tombstone).String())
+	tombstone.Body = []byte(jsonvalue.From(tombstone).String())
 	return tombstone
 }
 

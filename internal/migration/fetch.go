@@ -3,91 +3,54 @@ package migration
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
-const (
-	fetchDocuments = 500
-	// maxDocumentBytes is an archive's limit too, so a source that was copied can be retired.
-	maxDocumentBytes = archive.MaxLineBytes
-)
-
-// inParts reads items in parts that are small enough for one reply each.
-func inParts[T any](items []T, read func(part []T, maxBytes int64) error) error {
-	return inPartsOf(items, fetchDocuments, read)
+// checking returns what takes the documents that were read for one source's doubts, and passes them on to send.
+func checking(wanted []doubt, send emit) transfer.Use {
+	known := map[string]doubt{}
+	for _, doubted := range wanted {
+		doubted.revs = append(doubted.revs, known[doubted.from.ID].revs...)
+		known[doubted.from.ID] = doubted
+	}
+	return func(_ context.Context, read []transfer.Document) error {
+		documents := make([]document, len(read))
+		for i, fetched := range read {
+			documents[i] = document{from: address{Database: wanted[0].from.Database, ID: fetched.ID}, leaves: fetched.Leaves}
+			if slices.ContainsFunc(known[fetched.ID].revs, documents[i].predates) {
+				return documents[i].from.fault(errors.New("the copy that has its newest revision did not answer; " +
+					"apply again once that node is back"))
+			}
+		}
+		return send(batchOf(documents))
+	}
 }
 
-func inPartsOf[T any](items []T, size int, read func(part []T, maxBytes int64) error) error {
-	for part := range slices.Chunk(items, size) {
-		maxBytes := int64(batchBytes)
-		if len(part) == 1 {
-			maxBytes = maxDocumentBytes
-		}
-		err := read(part, maxBytes)
-		if errors.Is(err, cloudant.ErrReplyTooLarge) && len(part) > 1 {
-			err = inPartsOf(part, (len(part)+3)/4, read)
-		}
-		if err != nil {
+// placing returns what sets the places of one source's documents, and passes them on to send.
+func (r *run) placing(send emit) emit {
+	return func(next batch) error {
+		if err := r.placer.placeAll(next.documents); err != nil {
 			return err
 		}
+		return send(next)
 	}
-	return nil
 }
 
-// fetch reads one source's documents afresh from every copy, and shows visit a part of them at a time.
-func (r *run) fetch(ctx context.Context, wanted []sighting, visit func([]document) error) error {
-	return inParts(wanted, func(part []sighting, maxBytes int64) error {
-		documents, err := r.fetchPart(ctx, part, maxBytes)
-		if errors.Is(err, cloudant.ErrReplyTooLarge) && len(part) == 1 {
-			return part[0].from.fault(fmt.Errorf("with its attachments it takes more than %d bytes, "+
-				"which is the limit; move the attachments to object storage", maxDocumentBytes))
-		}
-		if err != nil {
-			return err
-		}
-		return visit(documents)
-	})
-}
-
-func (r *run) fetchPart(ctx context.Context, wanted []sighting, maxBytes int64) ([]document, error) {
-	key := wanted[0].from.Database
-	seen := map[string][]string{}
-	var ids []string
-	for _, sighted := range wanted {
-		if _, isRepeat := seen[sighted.from.ID]; !isRepeat {
-			ids = append(ids, sighted.from.ID)
-		}
-		seen[sighted.from.ID] = append(seen[sighted.from.ID], sighted.revs...)
+// fetch reads one source's documents afresh from every copy, and emits them.
+func (r *run) fetch(_ context.Context, reader *transfer.Reader, wanted []doubt, send emit) error {
+	ids := make([]string, len(wanted))
+	for i, doubted := range wanted {
+		ids[i] = doubted.from.ID
 	}
-	bodies, err := r.Client.Revisions(ctx, r.sources[key].info, ids, maxBytes)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read from %q: %w", key.name(), err)
-	}
-	documents, err := documentsOf(key, bodies)
-	if err != nil {
-		return nil, err
-	}
-	for _, fetched := range documents {
-		if slices.ContainsFunc(seen[fetched.from.ID], fetched.predates) {
-			return nil, fetched.from.fault(errors.New("the copy that has its newest revision did not answer; " +
-				"apply again once that node is back"))
-		}
-	}
-	return documents, nil
+	return reader.Fetch(r.sources[wanted[0].from.Database].data, ids, checking(wanted, send))
 }
 
 // fetchPlaced is fetch for documents with their places.
-func (r *run) fetchPlaced(ctx context.Context, wanted []sighting, visit func([]document) error) error {
-	return r.fetch(ctx, wanted, func(documents []document) error {
-		if err := r.placer.placeAll(documents); err != nil {
-			return err
-		}
-		return visit(documents)
-	})
+func (r *run) fetchPlaced(ctx context.Context, reader *transfer.Reader, wanted []doubt, send emit) error {
+	return r.fetch(ctx, reader, wanted, r.placing(send))
 }
 
 // stored is what the targets have at some addresses.
@@ -116,18 +79,36 @@ func (r *run) readTargets(ctx context.Context, addresses []address) (stored, err
 		if !isTarget {
 			continue
 		}
-		err := inParts(ids, func(part []string, maxBytes int64) error {
-			leaves, err := r.Client.Leaves(ctx, into.info, part, maxBytes)
-			for id, tips := range leaves {
-				found[address{Database: key, ID: id}] = tips
-			}
-			return err
-		})
+		leaves, err := into.data.Leaves(ctx, ids)
 		if err != nil {
 			return nil, err
 		}
+		for id, tips := range leaves {
+			found[address{Database: key, ID: id}] = tips
+		}
 	}
 	return found, nil
+}
+
+// findTaken returns those of the documents' places at which a target has something already.
+func (r *run) findTaken(ctx context.Context, documents []document) (map[address]bool, error) {
+	var places []address
+	for _, next := range documents {
+		if next.place != nil && r.targets[next.place.Database].wasUsed {
+			places = append(places, *next.place)
+		}
+	}
+	taken := map[address]bool{}
+	for key, ids := range idsByDatabase(places) {
+		found, err := r.Client.Taken(ctx, key.name(), ids)
+		if err != nil {
+			return nil, err
+		}
+		for id := range found {
+			taken[address{Database: key, ID: id}] = true
+		}
+	}
+	return taken, nil
 }
 
 // idsByDatabase groups addresses, each only once.

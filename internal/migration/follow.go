@@ -3,154 +3,101 @@ package migration
 import (
 	"context"
 	"fmt"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
-// feedPage is some rows of a feed.
-type feedPage struct {
-	rows []cloudant.FeedRow
-	// reached is where they end. It is empty if the feed has not moved.
-	reached []checkpoint
+// cursor is a position in one feed of a source.
+type cursor struct {
+	*copies.Pager
+	database databaseKey
+}
+
+// newCursors returns a cursor at the start of each feed.
+func newCursors(database cloudant.Database, feeds []copies.Feed) []cursor {
+	var cursors []cursor
+	for _, feed := range feeds {
+		cursors = append(cursors, cursor{Pager: feed.PagerOf(database), database: keyOf(database)})
+	}
+	return cursors
+}
+
+func (c cursor) key() feedKey {
+	return feedKey{Source: c.database, Copies: shortHash(c.Feed.Start())}
+}
+
+// walk shows visit each page to the feed's end, with only the rows of data documents.
+func (c cursor) walk(ctx context.Context, visit func(copies.Page) error) error {
+	if c.Since == c.Feed.Start() {
+		if err := c.Feed.Pause(ctx); err != nil {
+			return err
+		}
+	}
+	var visitErr error
+	err := c.Walk(ctx, func(page copies.Page) error {
+		page.Rows = slices.DeleteFunc(page.Rows, func(row cloudant.FeedRow) bool { return !isData(row.ID) })
+		visitErr = visit(page)
+		return visitErr
+	})
+	if err != nil && visitErr == nil {
+		return fmt.Errorf("cannot read the changes of %q: %w", c.database.name(), err)
+	}
+	return err
 }
 
 // follow reads a feed from its cursor on, and emits what the ledger does not have yet.
-// The server builds the next page while this one is placed.
-func (r *run) follow(ctx context.Context, c *cursor, send emit) error {
-	group, ctx := errgroup.WithContext(ctx)
-	pages := make(chan feedPage)
-	group.Go(func() error {
-		defer close(pages)
-		return r.readPages(ctx, c, pages)
-	})
-	group.Go(func() error {
-		for next := range pages {
-			if err := r.sortRows(ctx, c, next.rows, send); err != nil {
-				return err
-			}
-			if err := send(batch{reached: next.reached}); err != nil {
-				return err
-			}
+// While the application can write, it does not try to outrun it: it reads twice what was waiting at first.
+func (r *run) follow(ctx context.Context, reader *transfer.Reader, c cursor, send emit) error {
+	var wasWaiting, listed int64
+	before := c.Since
+	return c.walk(ctx, func(page copies.Page) error {
+		if err := r.sortRows(reader, c, page, send); err != nil {
+			return err
+		}
+		if c.Since != before {
+			before = c.Since
+			reached := batch{reached: []checkpoint{{Feed: c.key(), Since: c.Since}}}
+			reader.Then(func() error { return send(reached) })
+		}
+
+		listed += int64(page.Listed)
+		if wasWaiting == 0 && page.Pending > 0 {
+			wasWaiting = listed + page.Pending
+		}
+		if wasWaiting > 0 && listed > 2*wasWaiting && r.stage != frozen {
+			return copies.ErrStop
 		}
 		return nil
 	})
-	return group.Wait()
 }
 
-// readPages reads a feed to its end. While the application can write, it does not try to outrun it.
-func (r *run) readPages(ctx context.Context, c *cursor, pages chan<- feedPage) error {
-	var pagesLeft int64
-	for isFirst := true; isFirst || pagesLeft > 0 || r.stage == frozen; isFirst = false {
-		before := c.since
-		rows, pending, err := c.next(ctx)
-		if err != nil {
-			return fmt.Errorf("cannot read the changes of %q: %w", c.database.name(), err)
-		}
-		read := feedPage{rows: rows}
-		if c.since != before {
-			read.reached = []checkpoint{{Feed: c.key(), Since: c.since}}
-		}
-		select {
-		case pages <- read:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-
-		if pending == 0 {
-			return nil
-		}
-		if isFirst {
-			pagesLeft = 2 * (pending/minRowsWithBodies + 1)
-		}
-		pagesLeft--
-	}
-	return nil
-}
-
-// sortRows emits a page's new documents whole, and only sightings of those that have a past.
-func (r *run) sortRows(ctx context.Context, c *cursor, rows []cloudant.FeedRow, send emit) error {
-	var whole []document
-	var toFetch, toReconcile []sighting
-	newAndSimple := 0
-	for _, row := range rows {
-		sighted := sighting{from: address{Database: c.database, ID: row.ID}, revs: row.Revs()}
-		recorded, err := r.ledger.index.entry(sighted.from)
+// sortRows emits a page's new documents whole, and only doubts of those that have a past.
+func (r *run) sortRows(reader *transfer.Reader, c cursor, page copies.Page, send emit) error {
+	var newRows []cloudant.FeedRow
+	var newDoubts, doubts []doubt
+	for _, row := range page.Rows {
+		doubted := doubt{from: address{Database: c.database, ID: row.ID}, revs: row.Revs()}
+		recorded, err := r.ledger.index.entries.get(doubted.from)
 		switch {
 		case err != nil:
 			return err
-		case r.ledger.trusts(recorded, sighted.revs):
-			continue
+		case r.ledger.trusts(recorded, doubted.revs):
 		case recorded == nil && row.Deleted && r.placer.needsFields():
-			continue // it has no copy, and needs none
+			// It has no copy, and needs none.
 		case recorded != nil || r.stage >= proving:
-			toReconcile = append(toReconcile, sighted)
-			continue
+			doubts = append(doubts, doubted)
+		default:
+			newRows = append(newRows, row)
+			newDoubts = append(newDoubts, doubted)
 		}
+	}
+	c.WantsBodies = transfer.BodiesPayOff(page, newRows)
 
-		if isFirstRevision(row) {
-			newAndSimple++
-		}
-		if found, isWhole := wholeDocument(c.database, row); isWhole {
-			whole = append(whole, found)
-		} else {
-			toFetch = append(toFetch, sighted)
-		}
-	}
-	c.wantsBodies.Store(2*newAndSimple > len(rows))
-
-	sendNew := func(documents []document) error { return r.sendNew(ctx, documents, send) }
-	if err := r.placer.placeAll(whole); err != nil {
+	if err := reader.Rows(r.sources[c.database].data, newRows, checking(newDoubts, r.placing(send))); err != nil {
 		return err
 	}
-	if err := sendNew(whole); err != nil {
-		return err
-	}
-	if err := r.fetchPlaced(ctx, toFetch, sendNew); err != nil {
-		return err
-	}
-	return send(batch{sightings: toReconcile})
+	return send(batch{doubts: doubts})
 }
-
-// sendNew emits documents that the ledger lacks. One whose id the target has already must be reconciled.
-func (r *run) sendNew(ctx context.Context, documents []document, send emit) error {
-	taken, err := r.findTaken(ctx, documents)
-	if err != nil {
-		return err
-	}
-	var free []document
-	var sightings []sighting
-	for _, next := range documents {
-		if next.place != nil && taken[*next.place] {
-			sightings = append(sightings, next.sighting())
-		} else {
-			free = append(free, next)
-		}
-	}
-	emitted := batchOf(free)
-	emitted.sightings = sightings
-	return send(emitted)
-}
-
-func (r *run) findTaken(ctx context.Context, documents []document) (map[address]bool, error) {
-	var places []address
-	for _, next := range documents {
-		if next.place != nil && r.targets[next.place.Database].wasUsed {
-			places = append(places, *next.place)
-		}
-	}
-	taken := map[address]bool{}
-	for key, ids := range idsByDatabase(places) {
-		found, err := r.Client.Taken(ctx, key.name(), ids)
-		if err != nil {
-			return nil, err
-		}
-		for id := range found {
-			taken[address{Database: key, ID: id}] = true
-		}
-	}
-	return taken, nil
-}
-
-func (d document) sighting() sighting { return sighting{from: d.from, revs: d.revs()} }

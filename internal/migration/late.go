@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/nameset"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // maxNamed is how many documents an error names before it counts the rest.
@@ -92,11 +94,12 @@ func (r *run) copyLateWrites(ctx context.Context, cutover Record, start func()) 
 
 // followLate moves no checkpoint until all is copied, so that a write which was refused is met again.
 func (r *run) followLate(ctx context.Context) error {
-	var cursors []*cursor
+	var cursors []cursor
 	for _, s := range r.sourcesInOrder() {
 		cursors = append(cursors, s.cursors...)
 	}
-	if err := gather(ctx, cursors, r.readLate, r.reconcileLate); err != nil {
+	reading := gathering[cursor]{read: r.readLate, use: r.reconcileLate}
+	if err := reading.run(ctx, cursors); err != nil {
 		return err
 	}
 
@@ -104,52 +107,55 @@ func (r *run) followLate(ctx context.Context) error {
 		return cmp.Or(r.ledger.finish(ctx), r.touchedError())
 	}
 	for _, c := range cursors {
-		if c.since != r.ledger.reached[c.key()] {
-			r.ledger.markReached(checkpoint{Feed: c.key(), Since: c.since})
+		if c.Since != r.ledger.reached[c.key()] {
+			r.ledger.markReached(checkpoint{Feed: c.key(), Since: c.Since})
 		}
 	}
 	return r.ledger.finish(ctx)
 }
 
 // readLate emits the rows that differ from the ledger. Some may be only a lagging copy's.
-func (r *run) readLate(ctx context.Context, c *cursor, send emit) error {
-	return c.walk(ctx, func(rows []cloudant.FeedRow) error {
-		var doubts batch
-		for _, row := range rows {
-			sighted := sighting{from: address{Database: c.database, ID: row.ID}, revs: row.Revs()}
-			recorded, err := r.ledger.index.entry(sighted.from)
+func (r *run) readLate(ctx context.Context, _ *transfer.Reader, c cursor, send emit) error {
+	return c.walk(ctx, func(page copies.Page) error {
+		var doubts []doubt
+		for _, row := range page.Rows {
+			doubted := doubt{from: address{Database: c.database, ID: row.ID}, revs: row.Revs()}
+			recorded, err := r.ledger.index.entries.get(doubted.from)
 			if err != nil {
 				return err
 			}
 			hasNoCopy := recorded == nil && row.Deleted
-			if !hasNoCopy && !r.ledger.trusts(recorded, sighted.revs) {
-				doubts.sightings = append(doubts.sightings, sighted)
+			if !hasNoCopy && !r.ledger.trusts(recorded, doubted.revs) {
+				doubts = append(doubts, doubted)
 			}
 		}
-		return send(doubts)
+		return send(batch{doubts: doubts})
 	})
 }
 
-func (r *run) reconcileLate(ctx context.Context, doubts batch) error {
-	for _, wanted := range bySource(doubts.sightings) {
-		err := r.fetch(ctx, wanted, func(documents []document) error {
-			changed, err := r.keepChanged(ctx, documents)
-			if err != nil || len(changed) == 0 {
-				return err
-			}
-			if r.ledger.placeHash != shortHash(r.Place) {
-				return changed[0].from.placeFault(errors.New("place is not the function that the cutover used; put that back"))
-			}
-			if err := r.placer.placeAll(changed); err != nil {
-				return err
-			}
-			return r.reconcileBatch(ctx, batchOf(changed))
-		})
-		if err != nil {
+// reconcileLate takes one source at a time, since place does.
+func (r *run) reconcileLate(ctx context.Context, next batch) error {
+	reading := gathering[[]doubt]{read: r.fetch, use: r.moveLate}
+	for wanted := range slices.Chunk(bySource(next.doubts), 1) {
+		if err := reading.run(ctx, wanted); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *run) moveLate(ctx context.Context, read batch) error {
+	changed, err := r.keepChanged(ctx, read.documents)
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	if r.ledger.placeHash != shortHash(r.Place) {
+		return changed[0].from.placeFault(errors.New("place is not the function that the cutover used; put that back"))
+	}
+	if err := r.placer.placeAll(changed); err != nil {
+		return err
+	}
+	return r.reconcileBatch(ctx, batchOf(changed))
 }
 
 // keepChanged returns the documents that differ from the ledger. It enters those that are to stay behind.
@@ -157,7 +163,7 @@ func (r *run) keepChanged(ctx context.Context, documents []document) ([]document
 	var changed []document
 	skipped := 0
 	for _, fetched := range documents {
-		recorded, err := r.ledger.index.entry(fetched.from)
+		recorded, err := r.ledger.index.entries.get(fetched.from)
 		switch {
 		case err != nil:
 			return nil, err

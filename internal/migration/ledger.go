@@ -38,7 +38,7 @@ func openLedger(ctx context.Context, held *turn) (*ledger, error) {
 	l.forgetProgress("")
 	l.id, err = from.readAll(ctx, l.replay)
 	if err != nil {
-		index.close()
+		index.Close()
 		return nil, err
 	}
 	if l.id == "" {
@@ -105,10 +105,9 @@ func (l *ledger) record(added entry) error {
 	return l.index.put(added)
 }
 
-// markWritten notes that a step's documents are in their targets, and how far that takes the feeds.
-func (l *ledger) markWritten(step int, reached ...checkpoint) {
+// markWritten notes that a step's documents are in their targets.
+func (l *ledger) markWritten(step int) {
 	l.next.Written = append(l.next.Written, step)
-	l.markReached(reached...)
 }
 
 func (l *ledger) markReached(reached ...checkpoint) {

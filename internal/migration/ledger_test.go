@@ -14,7 +14,7 @@ func replayed(t *testing.T, pages ...page) *ledger {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(index.close)
+	t.Cleanup(index.Close)
 	l := &ledger{index: index}
 	l.forgetProgress("")
 	for _, read := range pages {
@@ -40,7 +40,7 @@ func TestTheLedgerTrustsOnlyWhatWasWritten(t *testing.T) {
 		"restarted":     {pages: []page{announced, written, {Step: 2, Restart: "x"}}, rev: "1-a"},
 	} {
 		l := replayed(t, test.pages...)
-		recorded, err := l.index.entry(origin)
+		recorded, err := l.index.entries.get(origin)
 		if got := l.trusts(recorded, []string{test.rev}); got != test.want || err != nil {
 			t.Errorf("%s: got %t, %v", name, got, err)
 		}
@@ -52,7 +52,7 @@ func TestALaterEntryFreesItsPlaceAndItsCount(t *testing.T) {
 		documentAt(&there, "a").entry(),
 		documentAt(nil, "b a").entry(),
 	}})
-	if held, err := l.index.hold(there); held != nil || err != nil {
+	if held, err := l.index.reservations.get(there); held != nil || err != nil {
 		t.Errorf("got %v, %v", held, err)
 	}
 	if got := l.index.counts[origin.Database]; got != (counts{skipped: 1}) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 var (
@@ -22,7 +23,7 @@ func branch(hashes string) leaf {
 	return leaf{
 		Rev:     fmt.Sprintf("%d-%s", len(ids), ids[0]),
 		Deleted: isDeleted,
-		History: history{Start: len(ids), IDs: ids},
+		History: transfer.History{Start: len(ids), IDs: ids},
 	}
 }
 

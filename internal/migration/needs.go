@@ -41,7 +41,7 @@ func (m Migration) FindNeeds(ctx context.Context) (Needs, error) {
 // designsOf returns a database's validators and indexes.
 func (m Migration) designsOf(ctx context.Context, database string) (Needs, error) {
 	listing, err := m.Client.ListDesigns(ctx, database)
-	if isUnreadable(err) || errors.Is(err, cloudant.ErrReplyTooLarge) {
+	if isUnreadable(err) || errors.Is(err, cloudant.ErrTooMuchAtOnce) {
 		return Needs{}, nil
 	}
 

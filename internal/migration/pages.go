@@ -3,6 +3,7 @@ package migration
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -186,4 +187,13 @@ func numbers(first, count int) []int {
 		all = append(all, first+i)
 	}
 	return all
+}
+
+// encode takes only plain data, which cannot fail.
+func encode(written page) []byte {
+	text, err := json.Marshal(written)
+	if err != nil {
+		panic(err)
+	}
+	return text
 }

@@ -48,14 +48,14 @@ func (r *run) measurePartitions() (Partitions, error) {
 			continue
 		}
 		var current Partition
-		err := each(r.ledger.index, holds, key, func(at address, held hold) error {
+		err := r.ledger.index.reservations.each(key, func(at address, reserved reservation) error {
 			if partition, _, _ := strings.Cut(at.ID, ":"); partition != current.Key {
 				partitions.add(current)
 				current = Partition{Database: t.info.Name, Key: partition}
 			}
-			if held.Bytes > 0 {
+			if reserved.Bytes > 0 {
 				current.Documents++
-				current.Bytes += int64(held.Bytes)
+				current.Bytes += int64(reserved.Bytes)
 			}
 			return nil
 		})

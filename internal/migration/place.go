@@ -67,7 +67,7 @@ func (p placer) ask(documents []*document) ([]javascript.Placement, error) {
 	}
 	bodies := make([][]byte, len(documents))
 	for i, asked := range documents {
-		body, err := asked.winner().asMapSeesIt()
+		body, err := asMapSeesIt(asked.winner())
 		if err != nil {
 			return nil, asked.from.fault(err)
 		}

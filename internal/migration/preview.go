@@ -85,7 +85,7 @@ func (m Migration) sample(ctx context.Context) ([][]document, error) {
 			if isData(found.ID()) {
 				documents = append(documents, document{
 					from:   address{Database: keyOf(infos[name]), ID: found.ID()},
-					leaves: []leaf{{body: []byte(found.Without("_conflicts").String())}},
+					leaves: []leaf{{Body: []byte(found.Without("_conflicts").String())}},
 				})
 			}
 		}

@@ -12,15 +12,15 @@ import (
 func (r *run) prove(ctx context.Context) error {
 	for key, t := range r.targets {
 		r.Progress(fmt.Sprintf("Migration %s is checking %s", r.Name, t.info.Name))
-		if err := r.markStored(ctx, t.info); err != nil {
-			return fmt.Errorf("cannot read the changes of %q: %w", t.info.Name, err)
+		if err := r.proveStored(ctx, t.info); err != nil {
+			return err
 		}
 		doubts := backlog{run: r}
-		err := each(r.ledger.index, holds, key, func(_ address, held hold) error {
-			if held.IsProved {
+		err := r.ledger.index.reservations.each(key, func(_ address, reserved reservation) error {
+			if reserved.IsProved {
 				return nil
 			}
-			return doubts.add(ctx, held.From)
+			return doubts.add(ctx, reserved.From)
 		})
 		if err != nil {
 			return err
@@ -32,27 +32,31 @@ func (r *run) prove(ctx context.Context) error {
 	return r.settle(ctx)
 }
 
-// markStored marks the holds that one copy of a target bears out. If that copy
+// proveStored proves the reservations that one copy of a target bears out. If that copy
 // lags, the rest are only read by id, from all the copies.
-func (r *run) markStored(ctx context.Context, info cloudant.Database) error {
+func (r *run) proveStored(ctx context.Context, info cloudant.Database) error {
 	set, err := copies.Find(ctx, r.Client, info)
 	if err != nil {
 		return err
 	}
 	c := newCursors(info, set.Feeds)[0]
-	return c.walk(ctx, func(rows []cloudant.FeedRow) error {
-		proved := map[address]hold{}
-		for _, row := range rows {
+	reservations := r.ledger.index.reservations
+	return c.walk(ctx, func(page copies.Page) error {
+		for _, row := range page.Rows {
 			at := address{Database: c.database, ID: row.ID}
-			held, err := r.ledger.index.hold(at)
+			reserved, err := reservations.get(at)
 			if err != nil {
 				return err
 			}
-			if held != nil && held.Leaves.is(row.Revs()) {
-				proved[at] = *held
+			if reserved == nil || !reserved.Leaves.is(row.Revs()) {
+				continue
+			}
+			reserved.IsProved = true
+			if err := reservations.put(at, *reserved); err != nil {
+				return err
 			}
 		}
-		return r.ledger.index.markProved(proved)
+		return nil
 	})
 }
 
@@ -60,7 +64,7 @@ func (r *run) markStored(ctx context.Context, info cloudant.Database) error {
 func (r *run) settle(ctx context.Context) error {
 	open := backlog{run: r}
 	for key := range r.sources {
-		err := each(r.ledger.index, unsettled, key, func(from address, _ bool) error { return open.add(ctx, from) })
+		err := r.ledger.index.unsettled.each(key, func(from address, _ bool) error { return open.add(ctx, from) })
 		if err != nil {
 			return err
 		}
@@ -70,23 +74,23 @@ func (r *run) settle(ctx context.Context) error {
 
 // backlog gathers documents to reconcile, a batch at a time.
 type backlog struct {
-	run       *run
-	sightings []sighting
+	run    *run
+	doubts []doubt
 }
 
 func (b *backlog) add(ctx context.Context, from address) error {
 	if _, isSource := b.run.sources[from.Database]; !isSource {
 		return nil // there is nothing left to compare its copy with
 	}
-	b.sightings = append(b.sightings, sighting{from: from})
-	if len(b.sightings) < batchDocuments {
+	b.doubts = append(b.doubts, doubt{from: from})
+	if len(b.doubts) < batchDocuments {
 		return nil
 	}
 	return b.clear(ctx)
 }
 
 func (b *backlog) clear(ctx context.Context) error {
-	sightings := b.sightings
-	b.sightings = nil
-	return b.run.reconcile(ctx, sightings)
+	doubts := b.doubts
+	b.doubts = nil
+	return b.run.reconcile(ctx, doubts)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // purgedRev stands in the ledger for the leaves of a document that was purged.
@@ -35,17 +37,17 @@ func (r *run) dropPurged(ctx context.Context) error {
 }
 
 func (r *run) dropPurgedOf(ctx context.Context, s *source) error {
-	listed, err := newIndex()
+	listed, err := transfer.NewTable[bool]()
 	if err != nil {
 		return err
 	}
-	defer listed.close()
+	defer listed.Close()
 
 	// The last feed has the fewest documents. If it only lags, the read by id tells.
 	c := newCursors(s.info, s.set.Feeds[len(s.set.Feeds)-1:])[0]
-	err = c.walk(ctx, func(rows []cloudant.FeedRow) error {
-		for _, row := range rows {
-			if err := listed.put(entry{From: address{Database: c.database, ID: row.ID}}); err != nil {
+	err = c.walk(ctx, func(page copies.Page) error {
+		for _, row := range page.Rows {
+			if err := listed.Put(row.ID, true); err != nil {
 				return err
 			}
 		}
@@ -56,8 +58,8 @@ func (r *run) dropPurgedOf(ctx context.Context, s *source) error {
 	}
 
 	var unlisted []string
-	err = each(r.ledger.index, entries, c.database, func(from address, recorded entry) error {
-		found, err := listed.entry(from)
+	err = r.ledger.index.entries.each(c.database, func(from address, recorded entry) error {
+		found, err := listed.Get(from.ID)
 		isDropped := recorded.Leaves.has(purgedRev) && len(recorded.Former) == 0
 		if err != nil || found != nil || isDropped {
 			return err
@@ -77,25 +79,23 @@ func (r *run) dropPurgedOf(ctx context.Context, s *source) error {
 
 // dropIfPurged deletes the copies of those documents that no copy of the source has.
 func (r *run) dropIfPurged(ctx context.Context, s *source, ids []string) error {
-	return inParts(ids, func(part []string, maxBytes int64) error {
-		leaves, err := r.Client.Leaves(ctx, s.info, part, maxBytes)
+	leaves, err := s.data.Leaves(ctx, ids)
+	if err != nil {
+		return err
+	}
+
+	var moves []*move
+	for _, id := range ids {
+		if len(leaves[id]) > 0 {
+			continue
+		}
+		from := address{Database: keyOf(s.info), ID: id}
+		was, err := r.ledger.index.entries.get(from)
 		if err != nil {
 			return err
 		}
-
-		var moves []*move
-		for _, id := range part {
-			if len(leaves[id]) > 0 {
-				continue
-			}
-			from := address{Database: keyOf(s.info), ID: id}
-			was, err := r.ledger.index.entry(from)
-			if err != nil {
-				return err
-			}
-			purged := document{from: from, leaves: []leaf{{ID: id, Rev: purgedRev, Deleted: true}}}
-			moves = append(moves, &move{document: purged, was: was})
-		}
-		return r.makeMoves(ctx, moves)
-	})
+		purged := document{from: from, leaves: []leaf{{ID: id, Rev: purgedRev, Deleted: true}}}
+		moves = append(moves, &move{document: purged, was: was})
+	}
+	return r.makeMoves(ctx, moves)
 }

@@ -7,25 +7,22 @@ import (
 )
 
 // reconcile reads documents afresh, and makes the targets agree with them. No write may be in flight.
-func (r *run) reconcile(ctx context.Context, sightings []sighting) error {
-	read := func(ctx context.Context, wanted []sighting, send emit) error {
-		return r.fetchPlaced(ctx, wanted, func(documents []document) error { return send(batchOf(documents)) })
-	}
-	return gather(ctx, bySource(sightings), read, r.reconcileBatch)
+func (r *run) reconcile(ctx context.Context, doubts []doubt) error {
+	return gathering[[]doubt]{read: r.fetchPlaced, use: r.reconcileBatch}.run(ctx, bySource(doubts))
 }
 
-// bySource groups sightings, and merges those of one document.
-func bySource(sightings []sighting) [][]sighting {
+// bySource groups doubts, and merges those of one document.
+func bySource(doubts []doubt) [][]doubt {
 	revs := map[address][]string{}
-	for _, sighted := range sightings {
-		revs[sighted.from] = append(revs[sighted.from], sighted.revs...)
+	for _, doubted := range doubts {
+		revs[doubted.from] = append(revs[doubted.from], doubted.revs...)
 	}
-	var groups [][]sighting
+	var groups [][]doubt
 	for key, ids := range idsByDatabase(slices.Collect(maps.Keys(revs))) {
-		var group []sighting
+		var group []doubt
 		for _, id := range ids {
 			from := address{Database: key, ID: id}
-			group = append(group, sighting{from: from, revs: revs[from]})
+			group = append(group, doubt{from: from, revs: revs[from]})
 		}
 		groups = append(groups, group)
 	}
@@ -73,7 +70,7 @@ func (r *run) reconcileBatch(ctx context.Context, next batch) error {
 }
 
 func (r *run) newMove(fetched document) (*move, error) {
-	was, err := r.ledger.index.entry(fetched.from)
+	was, err := r.ledger.index.entries.get(fetched.from)
 	if err != nil {
 		return nil, err
 	}
@@ -134,15 +131,10 @@ func (r *run) mayBury(moved document) bool {
 
 // commit stores the recorded entries, and then their writes.
 func (r *run) commit(ctx context.Context, writes []write) error {
-	step, err := r.ledger.flush(ctx)
-	if err != nil {
+	if err := r.startStep(ctx, writes); err != nil {
 		return err
 	}
-	if err := r.writeAll(ctx, writes); err != nil {
-		return err
-	}
-	r.ledger.markWritten(step)
-	return nil
+	return r.awaitWrites()
 }
 
 func (r *run) verifyMoves(ctx context.Context, moves []*move, places []address) error {

@@ -37,7 +37,7 @@ func (m Migration) CheckRetirable(ctx context.Context, cutover Record) (Result, 
 	ends := map[string]copies.Readings{}
 	for _, s := range r.sources {
 		for _, c := range s.cursors {
-			ends[s.info.Name] = append(ends[s.info.Name], copies.Reading{Feed: c.feed, LastSeq: c.since})
+			ends[s.info.Name] = append(ends[s.info.Name], copies.Reading{Feed: c.Feed, LastSeq: c.Since})
 		}
 	}
 	return result, ends, nil

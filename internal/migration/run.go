@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // stage is how far a run has got toward a cutover.
@@ -31,6 +32,7 @@ type run struct {
 	turn    *turn
 	ledger  *ledger
 	placer  placer
+	writer  *transfer.Writer
 	sources map[databaseKey]*source
 	targets map[databaseKey]target
 	stage   stage
@@ -43,9 +45,10 @@ type run struct {
 
 type source struct {
 	info cloudant.Database
+	data *transfer.Source
 	set  copies.Set
 	// cursors has one for each feed that is followed.
-	cursors []*cursor
+	cursors []cursor
 	// purges counts the purges that the targets have followed.
 	purges string
 	// mark is zero until the source is fenced.
@@ -54,6 +57,7 @@ type source struct {
 
 type target struct {
 	info cloudant.Database
+	data *transfer.Source
 	// wasUsed is set if it had documents when the run began, so that an id may be taken.
 	wasUsed bool
 }
@@ -68,7 +72,7 @@ func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Migration: m}
+	r := &run{Migration: m, writer: transfer.NewWriter(m.Client)}
 	if r.placer, err = newPlacer(m.Place, targets); err != nil {
 		return nil, err
 	}
@@ -100,7 +104,7 @@ func (r *run) load(ctx context.Context, sources, targets map[string]cloudant.Dat
 }
 
 func (r *run) close(ctx context.Context) {
-	r.ledger.index.close()
+	r.ledger.index.Close()
 	r.turn.end(ctx)
 }
 
@@ -131,7 +135,7 @@ func (m Migration) describe(ctx context.Context, role string, names []string) (m
 func (r *run) findCopies(ctx context.Context, infos map[string]cloudant.Database) error {
 	r.sources = map[databaseKey]*source{}
 	for _, info := range infos {
-		r.sources[keyOf(info)] = &source{info: info}
+		r.sources[keyOf(info)] = &source{info: info, data: transfer.NewSource(r.Client, info)}
 	}
 	return r.eachSource(ctx, func(s *source) (err error) {
 		s.set, err = copies.Find(ctx, r.Client, s.info)
@@ -142,7 +146,7 @@ func (r *run) findCopies(ctx context.Context, infos map[string]cloudant.Database
 func (r *run) lookIntoTargets(ctx context.Context, infos map[string]cloudant.Database) error {
 	targets, err := parallel.Map(ctx, slices.Collect(maps.Values(infos)), func(info cloudant.Database) (target, error) {
 		count, err := copies.CountData(ctx, r.Client, info)
-		return target{info: info, wasUsed: count.Documents > 0}, err
+		return target{info: info, data: transfer.NewSource(r.Client, info), wasUsed: count.Documents > 0}, err
 	})
 	r.targets = map[databaseKey]target{}
 	for _, found := range targets {
@@ -272,7 +276,7 @@ func (r *run) record() Record {
 			Mark:       s.mark,
 		}
 		for _, c := range s.cursors {
-			read.Reached = append(read.Reached, c.since)
+			read.Reached = append(read.Reached, c.Since)
 		}
 		record.Sources[s.info.Name] = read
 	}

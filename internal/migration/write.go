@@ -4,17 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-cloudant/internal/cloudant"
-)
-
-const (
-	writers        = 4
-	writeDocuments = 500
-	writeBytes     = 1 << 20
+	"terraform-provider-cloudant/internal/transfer"
 )
 
 // write is one revision to store in a target, on behalf of a source's document.
@@ -24,60 +16,41 @@ type write struct {
 	leaf leaf
 }
 
-// writeAll stores revisions as they are, which makes a repeat harmless.
+// writeAll stores revisions, and waits for them.
 func (r *run) writeAll(ctx context.Context, writes []write) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(writers)
-	for _, request := range requestsOf(writes) {
-		group.Go(func() error { return r.send(ctx, request) })
+	if err := r.startWrites(ctx, writes); err != nil {
+		return err
 	}
-	return group.Wait()
+	return r.awaitWrites()
 }
 
-// requestsOf groups writes by their target, within the limits of a request.
-func requestsOf(writes []write) [][]write {
-	type filling struct {
-		request int
-		bytes   int
-	}
-	var requests [][]write
-	open := map[databaseKey]*filling{}
-	for _, next := range writes {
-		last := open[next.to.Database]
-		size := len(next.leaf.body)
-		if last == nil || len(requests[last.request]) == writeDocuments || last.bytes+size > writeBytes {
-			last = &filling{request: len(requests)}
-			open[next.to.Database] = last
-			requests = append(requests, nil)
-		}
-		requests[last.request] = append(requests[last.request], next)
-		last.bytes += size
-	}
-	return requests
-}
-
-func (r *run) send(ctx context.Context, writes []write) error {
-	bodies := make([][]byte, len(writes))
+// startWrites returns once the writes that were started before have landed.
+func (r *run) startWrites(ctx context.Context, writes []write) error {
+	load := make([]transfer.Write, len(writes))
 	for i, next := range writes {
-		body, err := next.leaf.under(next.to.ID)
+		renamed, err := next.leaf.Under(next.to.ID)
 		if err != nil {
 			return next.from.fault(err)
 		}
-		bodies[i] = body
+		load[i] = transfer.Write{Into: r.targets[next.to.Database].info, Revision: renamed}
 	}
-	into := writes[0].to.Database.name()
-	err := r.Client.PutRevisions(ctx, into, bodies, true)
+	return r.explainRefusal(r.writer.Start(ctx, load))
+}
 
-	refusal, isRefusal := errors.AsType[*cloudant.RefusalError](err)
-	if !isRefusal {
+func (r *run) awaitWrites() error { return r.explainRefusal(r.writer.Wait()) }
+
+// explainRefusal names a document that a target refused as its source knows it.
+func (r *run) explainRefusal(err error) error {
+	failure, _ := errors.AsType[*transfer.WriteError](err)
+	refused, isRefused := errors.AsType[*cloudant.RefusedError](err)
+	if failure == nil || !isRefused {
 		return err
 	}
-	verdict := refusal.Verdict
-	refused := slices.IndexFunc(writes, func(sent write) bool { return sent.to.ID == verdict.ID })
-	if refused < 0 {
+	reserved, _ := r.ledger.index.reservations.get(address{Database: keyOf(failure.Into), ID: refused.ID}) // without it, the error stays as it is
+	if reserved == nil {
 		return err
 	}
-	return writes[refused].from.fault(fmt.Errorf("%q refused it under the id %q, with %s: %.200q; "+
+	return reserved.From.fault(fmt.Errorf("%q refused it under the id %q, with %s; "+
 		"correct the document or the target's validator, or have place leave the document behind",
-		into, verdict.ID, verdict.Error, verdict.Reason))
+		failure.Into.Name, refused.ID, refused.Why()))
 }

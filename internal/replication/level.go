@@ -52,10 +52,11 @@ func differencesAmong(ctx context.Context, feeds []copies.Feed) (map[string][]st
 	}
 	for i, feed := range feeds {
 		next := readings[(i+1)%len(readings)]
-		_, err := feed.ReadBeyond(ctx, next.Digest, func(rows []cloudant.FeedRow) {
+		_, err := feed.ReadBeyond(ctx, next.Digest, func(rows []cloudant.FeedRow) error {
 			for _, row := range rows {
 				differing[row.ID] = append(differing[row.ID], nameset.Without(row.Revs(), differing[row.ID])...)
 			}
+			return nil
 		})
 		if err != nil {
 			return nil, err

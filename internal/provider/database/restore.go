@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/objectstore"
@@ -83,8 +84,8 @@ func (r *databaseResource) readBackup(ctx context.Context, next refill) (archive
 func (r *databaseResource) restore(
 	ctx context.Context, name string, backup *archive.Source, diags *diag.Diagnostics,
 ) error {
-	leftOut, err := backup.Restore(ctx, r.client, name)
-	if _, isLasting := errors.AsType[*archive.RefusedError](err); isLasting {
+	restored, err := backup.Restore(ctx, r.client, name)
+	if refused, ok := errors.AsType[*cloudant.RefusedError](err); ok && refused.IsLasting() {
 		return fmt.Errorf("the restore cannot go on, since %w.\n\n"+
 			"Applying again will not help by itself. If a limit of the server is the cause, raise it, and the next "+
 			"apply resumes. Otherwise delete the unfinished %q, and restore a copy of the file in which "+
@@ -93,13 +94,16 @@ func (r *databaseResource) restore(
 	if err != nil {
 		return fmt.Errorf("the restore stopped, and the next apply resumes it: %w", err)
 	}
-	if len(leftOut) == 0 {
+	for _, leaf := range restored.Designs {
+		r.client.NoteRestored(name, leaf.Get("_id").Text, leaf)
+	}
+	if len(restored.LeftOut) == 0 {
 		return nil
 	}
 
 	var lines []string
-	for _, refused := range leftOut {
-		lines = append(lines, refused.ID+", with "+refused.Reason())
+	for _, refused := range restored.LeftOut {
+		lines = append(lines, refused.ID+", with "+refused.Why())
 	}
 	diags.Append(diagnose.Warning("Design documents were left out of the restore",
 		"%q has all of the backup's data, but the server refused:\n\n%s\n\n"+

@@ -123,7 +123,7 @@ func (d *viewDataSource) load(ctx context.Context, m *viewQueryModel, diags *dia
 	page, err := d.client.QueryView(ctx, view, query)
 	subject := fmt.Sprintf("view %q of %s", view.Name, designdoc.Describe(view.Database, view.DesignDocument))
 	switch {
-	case errors.Is(err, cloudant.ErrReplyTooLarge):
+	case errors.Is(err, cloudant.ErrTooMuchAtOnce):
 		return fmt.Errorf("the rows of %s are over %d MiB; lower limit, or leave out include_docs",
 			subject, cloudant.MaxViewReplyBytes>>20)
 	case cloudant.IsNotFound(err):

@@ -1,4 +1,4 @@
-package archive
+package transfer
 
 import (
 	"bytes"
@@ -7,11 +7,11 @@ import (
 	"os"
 )
 
-// spoolMemory is how much of one revision's attachments stays in memory.
+// spoolMemory is how much of one revision's attachments stays in memory. A revision with more is large.
 const spoolMemory = 512 << 10
 
-// spool holds one revision's attachments: in memory if they are small, and otherwise on temporary disk.
-type spool struct {
+// Spool holds one revision's attachments: in memory if they are small, and otherwise on temporary disk.
+type Spool struct {
 	memory []byte
 	file   *os.File
 	// isUnlinked is set if the file has no name any more, so that not even a kill leaves data behind.
@@ -19,8 +19,8 @@ type spool struct {
 	size       int64
 }
 
-// add stores what write puts at the start of the space that it is given.
-func (s *spool) add(write func(*io.OffsetWriter) (int64, error)) (*io.SectionReader, error) {
+// Add stores what write puts at the start of the space that it is given.
+func (s *Spool) Add(write func(*io.OffsetWriter) (int64, error)) (*io.SectionReader, error) {
 	start := s.size
 	size, err := write(io.NewOffsetWriter(s, start))
 	s.size += size
@@ -28,7 +28,7 @@ func (s *spool) add(write func(*io.OffsetWriter) (int64, error)) (*io.SectionRea
 }
 
 // WriteAt implements io.WriterAt.
-func (s *spool) WriteAt(p []byte, offset int64) (int, error) {
+func (s *Spool) WriteAt(p []byte, offset int64) (int, error) {
 	end := int(offset) + len(p)
 	if s.file == nil && end <= spoolMemory {
 		s.memory = append(s.memory, make([]byte, max(end-len(s.memory), 0))...)
@@ -48,7 +48,7 @@ func explainDiskFault(err error) error {
 	return fmt.Errorf("large attachments need temporary disk; set TMPDIR to a folder that has some: %w", err)
 }
 
-func (s *spool) moveToDisk() (err error) {
+func (s *Spool) moveToDisk() (err error) {
 	if s.file != nil {
 		return nil
 	}
@@ -63,23 +63,21 @@ func (s *spool) moveToDisk() (err error) {
 }
 
 // ReadAt implements io.ReaderAt.
-func (s *spool) ReadAt(p []byte, offset int64) (int, error) {
+func (s *Spool) ReadAt(p []byte, offset int64) (int, error) {
 	if s.file != nil {
 		return s.file.ReadAt(p, offset)
 	}
 	return bytes.NewReader(s.memory).ReadAt(p, offset)
 }
 
-// isOnDisk is false of a nil spool.
-func (s *spool) isOnDisk() bool { return s != nil && s.file != nil }
-
-// close frees the disk. It does nothing to a nil spool.
-func (s *spool) close() {
-	if !s.isOnDisk() {
+// Close frees the disk. It does nothing to a nil spool.
+func (s *Spool) Close() {
+	if s == nil || s.file == nil {
 		return
 	}
 	_ = s.file.Close() // nothing in it is needed any more
 	if !s.isUnlinked {
 		_ = os.Remove(s.file.Name()) // what stays is the system's to clear
 	}
+	s.file = nil
 }
