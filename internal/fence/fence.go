@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/wait"
 )
 
@@ -43,10 +44,13 @@ type Fence struct {
 	// shards are the ranges of all the database's copies.
 	shards []cloudant.Range
 	// storageFull is set while the instance itself refuses every write, the fence included.
-	storageFull bool
-	isPrepared  bool
-	hasWitness  bool
-	raisedAt    time.Time
+	storageFull  bool
+	hasValidator bool
+	// agreedSecurity is the security object, without the flag, as every read of it gave it.
+	agreedSecurity jsonvalue.Value
+	hasFlag        bool
+	hasWitness     bool
+	raisedAt       time.Time
 }
 
 // In returns a fence that is not raised yet.
@@ -59,13 +63,21 @@ func (k Kind) In(client *cloudant.Client, database cloudant.Database, shards []c
 	}
 }
 
-// Prepare writes the validator, which refuses nothing yet, so that Raise has less to do.
+// Prepare does what it can of Raise while the database still takes writes.
 func (f *Fence) Prepare(ctx context.Context) error {
-	if f.isPrepared {
+	if err := f.putValidator(ctx); err != nil {
+		return err
+	}
+	return f.agreeOnSecurity(ctx)
+}
+
+// putValidator writes one that refuses nothing until the flag is set.
+func (f *Fence) putValidator(ctx context.Context) error {
+	if f.hasValidator {
 		return nil
 	}
 	err := f.put(ctx, f.kind.ID, f.kind.whereFlagged())
-	f.isPrepared = err == nil
+	f.hasValidator = err == nil
 	return err
 }
 
@@ -104,11 +116,14 @@ func (f *Fence) Ensure(ctx context.Context) error {
 
 // raiseOnFlag writes the validator first, so that the copies load it while the flag is set.
 func (f *Fence) raiseOnFlag(ctx context.Context) error {
-	if err := f.Prepare(ctx); err != nil {
+	if err := f.putValidator(ctx); err != nil {
 		return err
 	}
-	if err := f.kind.setFlag(ctx, f.client, f.database); err != nil {
+	if err := f.SetFlag(ctx); err != nil {
 		return err
+	}
+	if !f.hasFlag {
+		return errNotHolding
 	}
 	return f.awaitRefusal(ctx)
 }
@@ -178,6 +193,11 @@ func (f *Fence) probe(ctx context.Context) error {
 	return nil
 }
 
+// AwaitLanding returns once most of the writes that were under way when the fence went up have had time to land.
+func (f *Fence) AwaitLanding(ctx context.Context) error {
+	return wait.Sleep(ctx, time.Until(f.raisedAt.Add(landingTime)))
+}
+
 // Confirm proves again that writes are refused, once most of those under way have had time to land.
 func (f *Fence) Confirm(ctx context.Context) error {
 	if f.storageFull { // it may have room by now
@@ -185,7 +205,7 @@ func (f *Fence) Confirm(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := wait.Sleep(ctx, time.Until(f.raisedAt.Add(landingTime))); err != nil {
+	if err := f.AwaitLanding(ctx); err != nil {
 		return err
 	}
 	_, err := f.client.Document(ctx, f.database.Name, f.kind.ID)

@@ -8,23 +8,61 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// setFlag adds the flag to the security object, and keeps the rest as it is.
-func (k Kind) setFlag(ctx context.Context, client *cloudant.Client, database cloudant.Database) error {
-	security, err := client.SecurityObject(ctx, database.Name)
-	if err != nil {
-		return err
+// SetFlag is the part of Raise that makes a prepared fence refuse writes. It keeps the rest of the security object as it is.
+func (f *Fence) SetFlag(ctx context.Context) error {
+	if f.hasFlag {
+		return nil
 	}
-	// A read hears one copy, and writing back a stale one could let in whom the others have shut out.
-	for range 2 * (database.Cluster.Copies - 1) {
-		again, err := client.SecurityObject(ctx, database.Name)
+	security, err := f.readSecurity(ctx)
+	if err == nil && !jsonvalue.Equal(security, f.agreedSecurity) {
+		err = f.compareSecurity(ctx, security)
+	}
+	if err == nil {
+		err = f.client.PutSecurityObject(ctx, f.database.Name, security.With(f.kind.flag, jsonvalue.NewBool(true)))
+	}
+	f.hasFlag = err == nil
+	return ignoreClosed(err)
+}
+
+func (f *Fence) readSecurity(ctx context.Context) (jsonvalue.Value, error) {
+	security, err := f.client.SecurityObject(ctx, f.database.Name)
+	return security.Without(f.kind.flag), err
+}
+
+// agreeOnSecurity spares SetFlag the comparison, unless the security object changes meanwhile.
+func (f *Fence) agreeOnSecurity(ctx context.Context) error {
+	if !f.database.IsClustered() {
+		return nil
+	}
+	security, err := f.readSecurity(ctx)
+	if err == nil {
+		err = f.compareSecurity(ctx, security)
+	}
+	return ignoreClosed(err)
+}
+
+// compareSecurity reads the object again and again. A read hears one copy,
+// and writing back a stale one could let in whom the others have shut out.
+func (f *Fence) compareSecurity(ctx context.Context, security jsonvalue.Value) error {
+	for range 2 * (f.database.Cluster.Copies - 1) {
+		again, err := f.readSecurity(ctx)
 		if err != nil {
 			return err
 		}
-		if !jsonvalue.Equal(again.Without(k.flag), security.Without(k.flag)) {
+		if !jsonvalue.Equal(again, security) {
 			return errors.New("a copy lags behind the others in its access list; apply again once it has caught up")
 		}
 	}
-	return client.PutSecurityObject(ctx, database.Name, security.With(k.flag, jsonvalue.NewBool(true)))
+	f.agreedSecurity = security
+	return nil
+}
+
+// ignoreClosed drops the error of a security object that is out of reach. The fence then goes by name.
+func ignoreClosed(err error) error {
+	if cloudant.IsForbidden(err) || cloudant.IsUnsupported(err) {
+		return nil
+	}
+	return err
 }
 
 func (k Kind) clearFlag(ctx context.Context, client *cloudant.Client, database string) error {

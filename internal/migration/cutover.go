@@ -98,13 +98,7 @@ func (r *run) finishUnderFences(ctx context.Context, standing map[*source]*fence
 		return err
 	}
 	r.Progress(fmt.Sprintf("Migration %s is fencing its sources", r.Name))
-	if err := r.eachSource(ctx, func(s *source) error { return standing[s].Raise(ctx) }); err != nil {
-		return err
-	}
-	if err := r.describeAgain(ctx); err != nil {
-		return err
-	}
-	if err := r.eachSource(ctx, func(s *source) error { return standing[s].Confirm(ctx) }); err != nil {
+	if err := r.raiseFences(ctx, standing); err != nil {
 		return err
 	}
 

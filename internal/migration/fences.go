@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/fence"
 	"terraform-provider-cloudant/internal/parallel"
 )
@@ -32,6 +33,40 @@ func (r *run) prepareFences(ctx context.Context) (map[*source]*fence.Fence, erro
 	}
 	prepared := r.newFences()
 	return prepared, r.eachSource(ctx, func(s *source) error { return prepared[s].Prepare(ctx) })
+}
+
+// raiseFences returns once every source refuses writes, and most of those under way have landed.
+// Lifting a fence changes its database, so one that stands as it did before its proof needs no second proof.
+func (r *run) raiseFences(ctx context.Context, standing map[*source]*fence.Fence) error {
+	eachFence := func(step func(*fence.Fence, context.Context) error) error {
+		return r.eachSource(ctx, func(s *source) error { return step(standing[s], ctx) })
+	}
+	if err := eachFence((*fence.Fence).SetFlag); err != nil {
+		return err
+	}
+	if err := r.describeAgain(ctx); err != nil {
+		return err
+	}
+	beforeProof := map[*source]drift.Mark{}
+	for s := range standing {
+		beforeProof[s] = s.mark
+	}
+
+	if err := eachFence((*fence.Fence).Raise); err != nil {
+		return err
+	}
+	if err := eachFence((*fence.Fence).AwaitLanding); err != nil {
+		return err
+	}
+	if err := r.describeAgain(ctx); err != nil {
+		return err
+	}
+	return r.eachSource(ctx, func(s *source) error {
+		if s.mark.Equal(beforeProof[s]) {
+			return nil
+		}
+		return standing[s].Confirm(ctx)
+	})
 }
 
 // liftFences lifts those that the ledger knows of.
