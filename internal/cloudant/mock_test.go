@@ -157,7 +157,7 @@ func equal[T any](t *testing.T, got, want T) {
 	}
 }
 
-func between[T int | int64 | float64 | time.Duration](t *testing.T, got, least, most T) {
+func between[T int | float64 | time.Duration](t *testing.T, got, least, most T) {
 	t.Helper()
 	if got < least || got > most {
 		t.Fatalf("got %v, want %v to %v", got, least, most)

@@ -2,10 +2,9 @@ package cloudant
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,17 +15,14 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/testenv"
-	"terraform-provider-cloudant/internal/wait"
 )
 
 // These tests run on a fake clock, so their times are the same on any machine.
 
-// distant is a transport that is about 120 ms from a meter, and counts the documents that pass it.
+// distant is a transport that is about 120 ms from a meter.
 type distant struct {
-	meter  *testenv.Meter
-	sent   atomic.Int64
-	denied atomic.Int64
-	stored atomic.Int64
+	meter *testenv.Meter
+	sent  atomic.Int64
 }
 
 func (d *distant) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -35,67 +31,38 @@ func (d *distant) RoundTrip(r *http.Request) (*http.Response, error) {
 	d.meter.Layer(reply, r, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		documents := bytes.Count(body, []byte("{}"))
-		d.stored.Add(int64(documents))
 		time.Sleep(time.Duration(documents) * 200 * time.Microsecond)
 		_, _ = w.Write([]byte("[]"))
 	}))
-	if reply.Code == http.StatusTooManyRequests {
-		d.denied.Add(1)
-	}
 	time.Sleep(60 * time.Millisecond)
 	return respond(reply.Code, reply.Body.String(), classHeader, reply.Header().Get(classHeader))(r)
 }
 
-// during runs work side by side until the test ends.
-func during(t *testing.T, workers int, work func(context.Context)) {
-	var running sync.WaitGroup
-	t.Cleanup(running.Wait)
-	for range workers {
-		running.Go(func() {
-			for t.Context().Err() == nil {
-				work(t.Context())
+// keepWriting writes batches as the data mover does.
+func keepWriting(t *testing.T, meter *testenv.Meter) {
+	c, _ := mocked(t)
+	c.http.Transport = &distant{meter: meter}
+	c.throttle.observe(admission{kind: "PUT database"}, http.Header{classHeader: {"write"}}, nil)
+	var writers sync.WaitGroup
+	t.Cleanup(writers.Wait)
+	for range 16 {
+		writers.Go(func() {
+			var err error
+			for err == nil {
+				batch := slices.Repeat([][]byte{[]byte("{}")}, min(c.WriteBatch(), 500))
+				err = cmp.Or(c.PutRevisions(t.Context(), "db", batch, true), t.Context().Err())
+			}
+			if t.Context().Err() == nil {
+				t.Error(err)
 			}
 		})
 	}
 }
 
-// keepWriting writes batches as the data mover does.
-func keepWriting(t *testing.T, meter *testenv.Meter) *distant {
-	c, _ := mocked(t)
-	server := &distant{meter: meter}
-	c.http.Transport = server
-	c.throttle.observe(admission{kind: "PUT database"}, http.Header{classHeader: {"write"}}, nil)
-	during(t, 16, func(ctx context.Context) {
-		batch := slices.Repeat([][]byte{[]byte("{}")}, min(c.WriteBatch(), 500))
-		if err := c.PutRevisions(ctx, "db", batch, true); err != nil && ctx.Err() == nil {
-			t.Error(err)
-		}
-	})
-	return server
-}
-
-// shareOver returns how much of the allowance is used from now on, for some time.
-func (d *distant) shareOver(span time.Duration) float64 {
-	before := d.stored.Load()
-	time.Sleep(span)
-	return float64(d.stored.Load()-before) / span.Seconds() / float64(d.meter.Limits["write"])
-}
-
-// startApplication writes single documents at half the allowance, at uneven times. It returns the share that gets 429.
-func startApplication(t *testing.T, meter *testenv.Meter) (denied func() float64) {
-	var sent, turnedAway atomic.Int64
-	random := rand.New(rand.NewPCG(1, 2))
-	meanPause := 2 * time.Second / time.Duration(meter.Limits["write"])
-	during(t, 1, func(ctx context.Context) {
-		_ = wait.Sleep(ctx, time.Duration(random.Int64N(int64(2*meanPause))))
-		reply := httptest.NewRecorder()
-		meter.Layer(reply, httptest.NewRequestWithContext(ctx, http.MethodPut, "/db/a", nil), http.NotFoundHandler())
-		sent.Add(1)
-		if reply.Code == http.StatusTooManyRequests {
-			turnedAway.Add(1)
-		}
-	})
-	return func() float64 { return float64(turnedAway.Load()) / float64(sent.Load()) }
+func fewGot429(t *testing.T, meter *testenv.Meter) {
+	t.Helper()
+	total, denied := meter.Counts()
+	between(t, denied, 1, total/10)
 }
 
 func underEachPlan(t *testing.T, test func(*testing.T, *testenv.Meter)) {
@@ -109,39 +76,40 @@ func underEachPlan(t *testing.T, test func(*testing.T, *testenv.Meter)) {
 
 func TestBatchesReachFullSizeWithinASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := keepWriting(t, testenv.StandardBlocks(1000))
-		time.Sleep(time.Second)
-		between(t, server.stored.Load(), 4000, 50_000)
+		meter := testenv.StandardBlocks(2000)
+		keepWriting(t, meter)
+		written := meter.ShareOver("write", time.Second) * float64(meter.Limits["write"])
+		between(t, written, 4000, 100_000)
 	})
 }
 
 func TestThePaceReachesTheAllowance(t *testing.T) {
 	underEachPlan(t, func(t *testing.T, meter *testenv.Meter) {
-		server := keepWriting(t, meter)
+		keepWriting(t, meter)
 		time.Sleep(10 * time.Second)
-		between(t, server.shareOver(5*time.Second), 0.9, 1)
-		between(t, server.shareOver(20*time.Second), 0.9, 1)
-		between(t, server.denied.Load(), 1, server.sent.Load()/10)
+		between(t, meter.ShareOver("write", 5*time.Second), 0.9, 1)
+		between(t, meter.ShareOver("write", 20*time.Second), 0.9, 1)
+		fewGot429(t, meter)
 	})
 }
 
 func TestThePaceLeavesTheApplicationItsHalf(t *testing.T) {
 	underEachPlan(t, func(t *testing.T, meter *testenv.Meter) {
-		denied := startApplication(t, meter)
+		stop := meter.StartApplication("write")
 		time.Sleep(time.Second)
-		server := keepWriting(t, meter)
-		between(t, server.shareOver(30 * time.Second), 0.35, 0.55)
-		between(t, denied(), 0, 0.05)
-		between(t, server.denied.Load(), 1, server.sent.Load()/10)
+		keepWriting(t, meter)
+		between(t, meter.ShareOver("write", 30*time.Second), 0.35, 0.55)
+		between(t, stop(), 0, 0.05)
+		fewGot429(t, meter)
 	})
 }
 
 func TestThePaceGivesWayToAnApplicationThatStartsLater(t *testing.T) {
 	underEachPlan(t, func(t *testing.T, meter *testenv.Meter) {
-		server := keepWriting(t, meter)
+		keepWriting(t, meter)
 		time.Sleep(20 * time.Second)
-		denied := startApplication(t, meter)
-		between(t, server.shareOver(60 * time.Second), 0.35, 0.55)
-		between(t, denied(), 0, 0.05)
+		stop := meter.StartApplication("write")
+		between(t, meter.ShareOver("write", 60*time.Second), 0.35, 0.55)
+		between(t, stop(), 0, 0.05)
 	})
 }

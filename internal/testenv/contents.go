@@ -21,6 +21,7 @@ const (
 // order is a document of about 500 bytes, whose text compresses about as well as real data.
 type order struct {
 	ID    string `json:"_id"`
+	Rev   string `json:"_rev,omitempty"`
 	Type  string `json:"type"`
 	Total int    `json:"total"`
 	Note  string `json:"note"`
@@ -41,23 +42,42 @@ func newOrder(number int, random *rand.Rand) order {
 
 // Fill adds orders to a database. The same count gives the same documents.
 func (c *CouchDB) Fill(ctx context.Context, database string, count int) error {
+	return c.fill(ctx, database, count, 1)
+}
+
+// FillUpdated is Fill for orders that were each saved twice, so that a feed does not show their history.
+func (c *CouchDB) FillUpdated(ctx context.Context, database string, count int) error {
+	return c.fill(ctx, database, count, 2)
+}
+
+func (c *CouchDB) fill(ctx context.Context, database string, count, saves int) error {
 	random := rand.New(rand.NewPCG(1, uint64(count)))
 	for first := 0; first < count; first += fillBatch {
-		var batch struct {
-			Docs []order `json:"docs"`
-		}
+		var orders []order
 		for number := first; number < min(first+fillBatch, count); number++ {
-			batch.Docs = append(batch.Docs, newOrder(number, random))
+			orders = append(orders, newOrder(number, random))
 		}
-		body, err := json.Marshal(batch)
-		if err != nil {
-			return err
-		}
-		if err := c.Do(ctx, "POST /"+database+"/_bulk_docs", body, nil); err != nil {
-			return err
+		for range saves {
+			if err := c.save(ctx, database, orders); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// save stores orders, and gives them their new revisions.
+func (c *CouchDB) save(ctx context.Context, database string, orders []order) error {
+	body, err := json.Marshal(map[string][]order{"docs": orders})
+	if err != nil {
+		return err
+	}
+	var saved []struct{ Rev string }
+	err = c.Do(ctx, "POST /"+database+"/_bulk_docs", body, &saved)
+	for i, reply := range saved {
+		orders[i].Rev = reply.Rev
+	}
+	return err
 }
 
 // Wipe deletes every database, user and replication.

@@ -2,9 +2,11 @@ package testenv
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"strings"
@@ -29,6 +31,8 @@ type Meter struct {
 	accepted map[string][]time.Time
 	total    int
 	denied   int
+	// spent is the cost of the requests that passed, by class.
+	spent map[string]int
 }
 
 // LitePlan returns the limits of Cloudant's free plan.
@@ -68,12 +72,62 @@ func (m *Meter) Counts() (total, denied int) {
 	return m.total, m.denied
 }
 
+// ShareOver returns how much of a class's allowance the requests use, from now on for some time.
+func (m *Meter) ShareOver(class string, span time.Duration) float64 {
+	spent := func() int {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return m.spent[class]
+	}
+	before := spent()
+	time.Sleep(span)
+	return float64(spent()-before) / span.Seconds() / float64(m.Limits[class])
+}
+
+// StartApplication uses half of a class's allowance, in single documents at uneven times.
+// stop returns the share of them that was turned away. The meter's own counts leave them out.
+func (m *Meter) StartApplication(class string) (stop func() (denied float64)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	result := make(chan float64)
+	go func() {
+		var sent, denied float64
+		random := rand.New(rand.NewPCG(1, 2))
+		longestPause := 4 * time.Second / time.Duration(m.Limits[class])
+		for next := time.Now(); ctx.Err() == nil; sent++ {
+			next = next.Add(time.Duration(random.Int64N(int64(longestPause))))
+			time.Sleep(time.Until(next))
+			m.mu.Lock()
+			if !m.charge(class, 1) {
+				denied++
+			}
+			m.mu.Unlock()
+		}
+		result <- denied / sent
+	}()
+	return func() float64 {
+		cancel()
+		return <-result
+	}
+}
+
 // admit counts a request, and reports whether it is within the limit.
 func (m *Meter) admit(class string, cost int) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.total++
+	if !m.charge(class, cost) {
+		m.denied++
+		return false
+	}
+	m.spent[class] += cost
+	return true
+}
+
+// charge takes a cost from the allowance, if it may. The caller holds mu.
+func (m *Meter) charge(class string, cost int) bool {
 	if m.accepted == nil {
 		m.accepted = map[string][]time.Time{}
+		m.spent = map[string]int{}
 	}
 	charged := m.accepted[class]
 	for len(charged) > 0 && time.Since(charged[0]) >= time.Second {
@@ -81,11 +135,9 @@ func (m *Meter) admit(class string, cost int) bool {
 	}
 	m.accepted[class] = charged
 
-	m.total++
 	limit := m.Limits[class]
 	left := limit - len(charged)
 	if left <= 0 || cost > left && !m.CarriesDebt {
-		m.denied++
 		return false
 	}
 	for range cost {

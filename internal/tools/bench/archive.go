@@ -19,28 +19,19 @@ func (b *bench) archiveMillion() {
 // compareArchiving sets an expiry and a restore beside curl and IBM's couchbackup. It times
 // whole applies: the CLI, the fence, the upload, the reading back and the deletion.
 func (b *bench) compareArchiving(documents, rounds int) {
-	couchbackup, err := testenv.Tool(b.ctx, "couchbackup")
-	if err != nil {
-		b.check(err)
+	if !b.startStore() {
 		return
 	}
-	couchrestore := filepath.Join(filepath.Dir(couchbackup), "couchrestore")
-	store, err := testenv.StartS3(b.ctx)
-	if err != nil {
-		b.check(err)
-		return
-	}
-	defer store.Stop()
 
 	var curl, theirBackup, archive, theirRestore, restore []cost
 	for range rounds {
-		w, folder := b.readyToExpire(b.server, b.server.URL, store, documents)
-		curl = append(curl, b.shell(`curl -sSf -o /dev/null "$COUCH_URL/%s/_changes?include_docs=true"`, member))
-		theirBackup = append(theirBackup, b.shell("%q --quiet --db %s > backup.txt", couchbackup, member))
+		w, folder := b.readyToExpire(b.server, b.server.URL, documents)
+		curl = append(curl, b.shell(b.server.URL, `curl -sSf -o /dev/null "$COUCH_URL/%s/_changes?include_docs=true"`, member))
+		theirBackup = append(theirBackup, b.couchbackup(b.server.URL, member))
 		archive = append(archive, b.terraform(w, "apply"))
 
 		b.do("PUT /copy")
-		theirRestore = append(theirRestore, b.shell("%q --quiet --db copy < backup.txt", couchrestore))
+		theirRestore = append(theirRestore, b.couchrestore(b.server.URL, "copy"))
 		b.do("DELETE /copy")
 		b.configure(w, archivedSeries(february, folder)+restoredFrom(folder))
 		restore = append(restore, b.terraform(w, "apply"))
@@ -63,10 +54,9 @@ func (b *bench) compareArchiving(documents, rounds int) {
 func (b *bench) readyToExpire(
 	server *testenv.CouchDB,
 	url string,
-	store *testenv.S3,
 	documents int,
 ) (w *testenv.Workspace, folder string) {
-	w = b.workspace(slices.Concat(server.Environment(url), store.Environment(store.URL)))
+	w = b.workspace(slices.Concat(server.Environment(url), b.store.Environment(b.store.URL)))
 	folder = fmt.Sprintf("s3://%s/%s", testenv.Bucket, filepath.Base(w.Dir))
 	b.configure(w, archivedSeries(january, folder))
 	b.terraform(w, "apply")

@@ -19,19 +19,16 @@ const (
 
 // backup sets an incremental beside a full backup of the same database.
 func (b *bench) backup() {
-	store, err := testenv.StartS3(b.ctx)
-	if err != nil {
-		b.check(err)
+	if !b.startStore() {
 		return
 	}
-	defer store.Stop()
 	proxy := testenv.NewProxy(b.server.URL)
 	defer proxy.Close()
 	defer b.wipe()
 
 	b.do("PUT /" + backedUp)
 	b.check(b.server.Fill(b.ctx, backedUp, b.documents))
-	w := b.workspace(slices.Concat(b.server.Environment(proxy.URL), store.Environment(store.URL)))
+	w := b.workspace(slices.Concat(b.server.Environment(proxy.URL), b.store.Environment(b.store.URL)))
 
 	var fulls, incrementals, idles []cost
 	for round := range repeats {

@@ -18,6 +18,8 @@ type bench struct {
 	folder string
 	// documents is the size of a database that expires.
 	documents int
+	// store is nil until a part needs it.
+	store *testenv.S3
 
 	err error
 }
@@ -31,19 +33,29 @@ func (b *bench) do(request string) {
 	b.check(b.server.Do(b.ctx, request, nil, nil))
 }
 
+// startStore reports whether the S3 server is up.
+func (b *bench) startStore() bool {
+	if b.store == nil && b.err == nil {
+		b.store, b.err = testenv.StartS3(b.ctx)
+	}
+	return b.err == nil
+}
+
+func (b *bench) stopStore() {
+	if b.store != nil {
+		b.store.Stop()
+	}
+}
+
 func (b *bench) wipe() {
 	b.check(b.server.Wipe(b.ctx))
 }
 
 // workspace returns an initialised workspace with the given settings.
 func (b *bench) workspace(environment []string) *testenv.Workspace {
-	return b.workspaceOf(b.cli, environment)
-}
-
-func (b *bench) workspaceOf(cli *testenv.CLI, environment []string) *testenv.Workspace {
 	dir, err := os.MkdirTemp(b.folder, "work-")
 	b.check(err)
-	w := cli.In(dir, environment...)
+	w := b.cli.In(dir, environment...)
 	b.configure(w, "")
 	b.terraform(w, "init")
 	return w

@@ -13,13 +13,10 @@ var aboutCopies = regexp.MustCompile(`/_shards|[?&]since=0-`)
 
 // cluster measures what the check of copies costs on three nodes, and on one.
 func (b *bench) cluster() {
-	store, err := testenv.StartS3(b.ctx)
-	if err != nil {
-		b.check(err)
+	if !b.startStore() {
 		return
 	}
-	defer store.Stop()
-	b.expiryOnOneNode(store)
+	b.expiryOnOneNode()
 
 	cluster, err := testenv.StartCluster(b.ctx)
 	if err != nil {
@@ -27,26 +24,26 @@ func (b *bench) cluster() {
 		return
 	}
 	defer cluster.Stop()
-	b.compareExpiries(cluster, store)
+	b.compareExpiries(cluster)
 }
 
-func (b *bench) expiryOnOneNode(store *testenv.S3) {
+func (b *bench) expiryOnOneNode() {
 	defer b.wipe()
 	proxy := testenv.NewProxy(b.server.URL)
 	defer proxy.Close()
 
-	w, _ := b.readyToExpire(b.server, proxy.URL, store, b.documents)
+	w, _ := b.readyToExpire(b.server, proxy.URL, b.documents)
 	expiry := b.expire(proxy, w)
 	b.report(fmt.Sprintf("Expire %d documents to S3 on one node", b.documents), expiry)
 	b.printf("  requests about copies (target: none): %d\n", countAboutCopies(expiry))
 }
 
 // compareExpiries times an expiry with the check of copies and without it, by turns.
-func (b *bench) compareExpiries(cluster *testenv.Cluster, store *testenv.S3) {
+func (b *bench) compareExpiries(cluster *testenv.Cluster) {
 	var withCheck, withoutCheck []cost
 	for range repeats {
-		withCheck = append(withCheck, b.expiryOnCluster(cluster, store))
-		withoutCheck = append(withoutCheck, b.expiryOnCluster(cluster, store, testenv.HideCopies))
+		withCheck = append(withCheck, b.expiryOnCluster(cluster))
+		withoutCheck = append(withoutCheck, b.expiryOnCluster(cluster, testenv.HideCopies))
 	}
 	checked := median(withCheck)
 	unchecked := median(withoutCheck)
@@ -59,12 +56,12 @@ func (b *bench) compareExpiries(cluster *testenv.Cluster, store *testenv.S3) {
 		countAboutCopies(checked), countAboutCopies(unchecked))
 }
 
-func (b *bench) expiryOnCluster(cluster *testenv.Cluster, store *testenv.S3, layers ...testenv.Layer) cost {
+func (b *bench) expiryOnCluster(cluster *testenv.Cluster, layers ...testenv.Layer) cost {
 	proxy := testenv.NewProxy(cluster.URL)
 	defer proxy.Close()
 	proxy.Use(layers...)
 
-	w, _ := b.readyToExpire(cluster.CouchDB, proxy.URL, store, b.documents)
+	w, _ := b.readyToExpire(cluster.CouchDB, proxy.URL, b.documents)
 	b.check(cluster.CatchUp(b.ctx))
 	expiry := b.expire(proxy, w)
 	b.check(cluster.Wipe(b.ctx))

@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"terraform-provider-cloudant/internal/testenv"
+)
 
 const views = `{ totals = { map = "function (doc) { emit(doc.type, doc.total); }", reduce = "_sum" } }`
 
@@ -64,4 +68,22 @@ resource "cloudant_database" "copy" {
   name         = "copy"
   restore_from = data.cloudant_archives.all.archives[0].url
 }`, folder)
+}
+
+func backupOf(database string) string {
+	return fmt.Sprintf(`
+resource "cloudant_backup" "once" {
+  database    = %q
+  archive_url = "s3://%s/once"
+}
+output "url" { value = cloudant_backup.once.url }
+`, database, testenv.Bucket)
+}
+
+func restoreOf(database, url string) string {
+	return fmt.Sprintf(`
+resource "cloudant_database" "copy" {
+  name         = %q
+  restore_from = %q
+}`, database, url)
 }

@@ -21,15 +21,16 @@ type part struct {
 }
 
 var parts = []part{
+	{name: "distance", run: (*bench).distance},
+	{name: "limits", run: (*bench).limits},
+	{name: "cutover", run: (*bench).distantCutover},
 	{name: "requests", run: (*bench).requests},
 	{name: "designs", run: (*bench).designs},
-	{name: "plan-cpu", run: (*bench).planCPU},
 	{name: "names", run: (*bench).names},
 	{name: "series", run: (*bench).series},
 	{name: "archive", run: (*bench).archive},
 	{name: "attachments", run: (*bench).attachments},
 	{name: "backup", run: (*bench).backup},
-	{name: "restore-throttled", run: (*bench).throttledRestore},
 	{name: "cluster", run: (*bench).cluster},
 	{name: "cluster-plan", run: (*bench).idleYear},
 	{name: "cluster-designs", run: (*bench).designsOnCluster},
@@ -40,7 +41,7 @@ var parts = []part{
 
 func main() {
 	log.SetFlags(0)
-	documents := flag.Int("documents", 100_000, "how many documents the parts archive, backup, cluster and migration use")
+	documents := flag.Int("documents", 100_000, "how many documents the parts distance, archive, backup, cluster and migration use")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	if err != nil {
@@ -55,6 +56,7 @@ func main() {
 			folder:    folder,
 			documents: *documents,
 		}
+		defer b.stopStore()
 		printHeadings()
 		for _, part := range chosen {
 			part.run(b)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -90,15 +91,15 @@ func (b *bench) medianEmptyPlan(proxy *testenv.Proxy, w *testenv.Workspace) cost
 	return median(costs)
 }
 
-// shell measures a command line, which finds the single node's URL in $COUCH_URL.
-func (b *bench) shell(format string, arguments ...any) cost {
+// shell measures a command line, which finds in $COUCH_URL the single node, as reached at a URL.
+func (b *bench) shell(url, format string, arguments ...any) cost {
 	if b.err != nil {
 		return cost{}
 	}
 	line := fmt.Sprintf(format, arguments...)
 	command := exec.CommandContext(b.ctx, "bash", "-o", "pipefail", "-c", line)
 	command.Dir = b.folder
-	command.Env = append(os.Environ(), "COUCH_URL="+b.server.LoginURL())
+	command.Env = append(os.Environ(), "COUCH_URL="+strings.Replace(url, "://", "://"+b.server.Admin().String()+"@", 1))
 
 	started := time.Now()
 	if output, err := command.CombinedOutput(); err != nil {

@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -16,26 +17,29 @@ const (
 	perUserSources   = 200
 )
 
+// flagging matches the request with which a source starts to refuse writes.
+var flagging = regexp.MustCompile(`^PUT /[^/]+/_security$`)
+
 func (b *bench) migration() {
 	b.compareMigrating(b.documents, repeats)
-	b.idleSources()
+	b.manySources(b.documents)
 }
 
 func (b *bench) migrationMillion() {
 	b.compareMigrating(1_000_000, 1)
 }
 
-// migrationOf moves documents into the database "new", under a partition for each source.
-func migrationOf(phase string, sources ...string) string {
+// migrationOf moves documents into a target, under a partition for each source.
+func migrationOf(phase, target string, sources ...string) string {
 	names, _ := json.Marshal(sources) // strings always encode
 	return fmt.Sprintf(`
 resource "cloudant_migration" "move" {
   name    = "move"
   sources = %s
-  targets = ["new"]
+  targets = [%q]
   place   = "function (doc, source) { return { id: source + '-' + doc._id }; }"
   phase   = %q
-}`, names, phase)
+}`, names, target, phase)
 }
 
 // migrating is the measurements of one migration.
@@ -78,13 +82,13 @@ func (b *bench) compareMigrating(documents, rounds int) {
 
 func (b *bench) migrate(documents, round int) (measured migrating) {
 	b.do("PUT /new?partitioned=true")
-	measured.pipeline = b.pipeline()
+	measured.pipeline = b.pipeline(b.server.URL)
 	b.expectDocuments("new", documents)
 	b.do("DELETE /new")
 
 	b.do("PUT /new?partitioned=true")
 	w := b.workspace(b.server.Environment(b.server.URL))
-	b.configure(w, migrationOf("copy", "old"))
+	b.configure(w, migrationOf("copy", "new", "old"))
 	measured.first = b.terraform(w, "apply")
 	b.expectDocuments("new", documents)
 
@@ -102,7 +106,7 @@ func (b *bench) migrate(documents, round int) (measured migrating) {
 	measured.ledgerBytes = ledger.Take()
 
 	b.changeDocuments(2*round + 1)
-	b.configure(w, migrationOf("cutover", "old"))
+	b.configure(w, migrationOf("cutover", "new", "old"))
 	measured.cutover, measured.fenced = b.cutOver(proxy, w)
 
 	b.terraform(w, "destroy")
@@ -110,27 +114,18 @@ func (b *bench) migrate(documents, round int) (measured migrating) {
 	return measured
 }
 
-// pipeline runs IBM's recipe for changing ids.
-func (b *bench) pipeline() cost {
-	couchbackup, err := testenv.Tool(b.ctx, "couchbackup")
-	b.check(err)
-	jq, err := testenv.Tool(b.ctx, "jq")
-	b.check(err)
-	couchrestore := filepath.Join(filepath.Dir(couchbackup), "couchrestore")
-	const rename = `if type == "array" then map(select(._deleted | not) | ._id = "old-" + ._id) else . end`
-	return b.shell("%q --quiet --db old | %q -c '%s' | %q --quiet --db new", couchbackup, jq, rename, couchrestore)
-}
-
 // cutOver measures an apply, and the part of it from the first fence's flag on.
-func (b *bench) cutOver(proxy *testenv.Proxy, w *testenv.Workspace) (whole, fenced cost) {
+func (b *bench) cutOver(proxy *testenv.Proxy, w *testenv.Workspace, layers ...testenv.Layer) (whole, fenced cost) {
 	var raised atomic.Pointer[time.Time]
-	proxy.Use(testenv.On(`^PUT /[^/]+/_security$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	watch := testenv.On(flagging.String(), func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		raised.CompareAndSwap(nil, new(time.Now()))
 		next.ServeHTTP(w, r)
-	}))
+	})
+	proxy.Use(append(layers, watch)...)
 	whole = b.through(proxy, w, "apply")
 	if at := raised.Load(); at != nil {
 		fenced.wall = time.Since(*at)
+		fenced.requests = whole.requests[slices.IndexFunc(whole.requests, flagging.MatchString):]
 	}
 	return whole, fenced
 }
@@ -157,29 +152,30 @@ func (b *bench) changeDocuments(turn int) {
 	b.check(b.server.Do(b.ctx, "POST /old/_bulk_docs", body, nil))
 }
 
-// idleSources plans and cuts over a merge of many small databases.
-func (b *bench) idleSources() {
+// manySources plans and cuts over a merge of many small databases.
+func (b *bench) manySources(documents int, layers ...testenv.Layer) {
 	defer b.wipe()
 	proxy := testenv.NewProxy(b.server.URL)
 	defer proxy.Close()
+	proxy.Use(layers...)
 
 	var sources []string
 	for user := range perUserSources {
 		name := fmt.Sprintf("userdb-%d", user)
 		sources = append(sources, name)
 		b.do("PUT /" + name)
-		b.check(b.server.Fill(b.ctx, name, b.documents/perUserSources))
+		b.check(b.server.Fill(b.ctx, name, documents/perUserSources))
 	}
 	b.do("PUT /new?partitioned=true")
 	w := b.workspace(b.server.Environment(proxy.URL))
-	b.configure(w, migrationOf("copy", sources...))
+	b.configure(w, migrationOf("copy", "new", sources...))
 	first := b.through(proxy, w, "apply")
-	b.report(fmt.Sprintf("Merge %d documents from %d sources", b.documents, perUserSources), first)
+	b.report(fmt.Sprintf("Merge %d documents from %d sources", documents, perUserSources), first)
 	b.report("Plan it with no changes (target: at most 10 requests)", b.medianEmptyPlan(proxy, w))
 
-	b.configure(w, migrationOf("cutover", sources...))
-	whole, fenced := b.cutOver(proxy, w)
+	b.configure(w, migrationOf("cutover", "new", sources...))
+	whole, fenced := b.cutOver(proxy, w, layers...)
 	b.report("Cut it over", whole)
 	b.printf("  writes refused for %.2f s\n", fenced.wall.Seconds())
-	b.reportRatio("ratio to the first copy", fenced.wall, first.wall)
+	b.printf("  requests a source in that time (target: under 6): %.1f\n", float64(len(fenced.requests))/perUserSources)
 }
