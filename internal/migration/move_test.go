@@ -2,6 +2,7 @@ package migration
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -127,9 +128,12 @@ func TestTheWinnerIsTheServers(t *testing.T) {
 
 func TestPlaceSeesNeitherHistoryNorAttachmentData(t *testing.T) {
 	fetched := branch("a")
-	fetched.body = []byte(`{"_id":"a","n":1.0,"_revisions":{},"_attachments":{"f":{"revpos":1,"data":"AA=="}}}`)
-	got, err := fetched.asMapSeesIt()
-	if want := `{"_id":"a","n":1.0,"_attachments":{"f":{"revpos":1,"stub":true}}}`; string(got) != want {
+	fetched.Body = []byte(`{"_id":"a","n":1.0,"_revisions":{}}`)
+	file := transfer.Attachment{Name: "f", Data: io.NewSectionReader(strings.NewReader("x"), 0, 1)}
+	file.RevPos = 1
+	fetched.Attachments = append(fetched.Attachments, file)
+	got, err := asMapSeesIt(fetched)
+	if want := `{"_id":"a","n":1.0,"_attachments":{"f":{"revpos":1,"length":1,"stub":true}}}`; string(got) != want {
 		t.Fatalf("got %s, %v", got, err)
 	}
 }
