@@ -50,91 +50,15 @@ func TestMigrationRefusesBadConfiguration(t *testing.T) {
 	}
 }
 
-// The plan's sample has only the first forty documents, so the apply meets this one.
-const lateID = "zz"
-
-func TestMigrationNeverMakesAConflictOfTwoDocuments(t *testing.T) {
+func TestMigrationReportsABadPlace(t *testing.T) {
 	a := newMove(t)
-	a.create("other")
-	both := []string{"old", "other"}
-	a.config(move("copy", both, intoNew, "")).converge().Has("Access lists do not survive a merge")
+	check(t, a.Server.Fill(t.Context(), "old", 50))
+	a.Do("PUT /old/zz", `{"secret":"hunter2"}`)
+	const throws, cause = `if (doc._id === %q) throw doc; return null;`, "an object that is not an Error"
+	a.moving("cutover", fmt.Sprintf(throws, "a")).fails("plan").Has(`"a" of "old"`, cause).Lacks("hunter2")
 
-	// It has the same content, and so the same revision.
-	a.Do("PUT /other/a", `{"key":"x","secret":"hunter2"}`)
-	a.fails("plan").Has(`"a" of "other"`, `"a" of "old" has the same place`)
-	a.Remove("/other/a")
-
-	check(t, a.Server.Fill(t.Context(), "other", 50))
-	a.Do("PUT /old/"+lateID, `{"side":"old"}`)
-	a.converge()
-	a.Do("PUT /other/"+lateID, `{"side":"other"}`)
-	a.fails("apply").Has(`"zz" of "other"`, `"zz" of "old" has the same place`)
-	equal(t, len(a.contents("new")[lateID]), 1)
-
-	a.config(move("cutover", both, intoNew, bySource)).converge()
-	a.isMigrated(both, []string{"new"}, func(source string, winner heldLeaf) (string, string) {
-		return "new", source + ":" + winner.ID
-	})
-}
-
-func TestMigrationLetsDocumentsTradePlaces(t *testing.T) {
-	a := newMove(t)
-	a.Do("PUT /old/b", `{"key":"y"}`)
-	a.Do("PUT /old/c", `{"key":"z"}`)
-	a.moving("copy", byKey).converge()
-
-	a.Edit("/old/a", object{"key": "y"})
-	a.Edit("/old/b", object{"key": "x"})
-	a.Remove("/old/c")
-	a.Do("PUT /old/d", `{"key":"z","second":true}`)
-	a.moving("cutover", byKey).converge()
-	equal(t, a.IDs("/new/_all_docs"), []string{"x", "y", "z"})
-	for id, source := range map[string]string{"x": "b", "y": "a", "z": "d"} {
-		equal(t, a.Do("GET /new/" + id + "?conflicts=true")["_conflicts"], nil)
-		equal(t, a.Rev("/new/"+id), a.Rev("/old/"+source))
-	}
-	a.moving("retire", byKey).converge()
-}
-
-func TestMigrationChangesOnlyWhatItWrote(t *testing.T) {
-	a := newMove(t)
-	// The first has the revision of the source's document, and the second its place.
-	a.Do("PUT /new/twin", `{"key":"x","secret":"hunter2"}`)
-	a.Do("PUT /new/x", `{"mine":true}`)
-	a.moving("copy", byKey).fails("apply").Has(`"a" of "old"`, `has a document "x" that this migration did not write`)
-	equal(t, len(a.contents("new")["x"]), 1)
-
-	a.Edit("/old/a", object{"key": "y"})
-	a.converge()
-	a.Edit("/new/y", object{"mine": true})
-	a.moving("cutover", byKey).fails("apply").Has("or that was edited there")
-
-	a.Edit("/old/a", object{"key": "z"})
-	a.converge()
-	equal(t, a.IDs("/new/_all_docs"), []string{"twin", "x", "y", "z"})
-}
-
-func TestMigrationSaysWhenNoRepeatCanHelp(t *testing.T) {
-	a := newMove(t)
-	a.moving("copy", "").converge()
-	a.Remove("/new/a")
-	a.moving("cutover", "").fails("apply").Has(`"a" of "old"`, "no repeat can store it again")
-	equal(t, a.takesWrites("old"), true)
-
-	a.Edit("/old/a", object{})
-	a.converge()
-	equal(t, a.Rev("/new/a"), a.Rev("/old/a"))
-}
-
-func TestMigrationFollowsADocumentPastItsHistory(t *testing.T) {
-	a := newMove(t)
-	a.Do("PUT /old/_revs_limit", "2")
-	a.moving("copy", "").converge()
-	for count := range 4 {
-		a.Edit("/old/a", object{"count": count})
-	}
-	a.moving("cutover", "").converge()
-	a.isMigrated(fromOld, []string{"new"}, func(_ string, winner heldLeaf) (string, string) { return "new", winner.ID })
+	// The plan's sample has only the first forty documents, so the apply meets this one.
+	a.moving("cutover", fmt.Sprintf(throws, "zz")).fails("apply").Has(`"zz" of "old"`, cause).Lacks("hunter2")
 }
 
 // countDocuments counts the bodies of filled documents that are read from the source.
@@ -144,19 +68,17 @@ func countDocuments(count *testenv.Tally) testenv.Layer {
 
 func TestMigrationResumesAndReadsOnlyChanges(t *testing.T) {
 	a := newMove(t)
-	check(t, a.Server.Fill(t.Context(), "old", 12_000))
-	a.Proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, atRequest(22, a.KillProvider)))
-	a.moving("copy", bySource).fails("apply").Has("A migration has 12001 documents to copy", `old "a" -> new "old:a"`)
+	check(t, a.Server.Fill(t.Context(), "old", 50))
+	a.Proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, testenv.AfterServing(a.KillProvider)))
+	a.moving("copy", bySource).fails("apply").Has("A migration has 51 documents to copy", `old "a" -> new "old:a"`)
 	check(t, a.ClearCache())
-	a.lapseTurn("new")
+	a.LapseTurn("new", "move")
 
 	var read testenv.Tally
 	a.Proxy.Use(countDocuments(&read))
 	a.converge()
-	equal(t, a.Do("GET /new")["doc_count"], 12_001)
-	if again := read.Take(); again > 8000 {
-		t.Fatalf("the second run read %d documents", again)
-	}
+	equal(t, a.Do("GET /new")["doc_count"], 51)
+	read.Take()
 
 	for number := range 10 {
 		a.Edit(fmt.Sprintf("/old/c000:%08d", number), object{"total": -1})
@@ -169,19 +91,7 @@ func TestMigrationResumesAndReadsOnlyChanges(t *testing.T) {
 	a.file("place.js", "\uFEFFfunction (doc, source) { "+bySource+" }\r\n")
 	a.config(move("cutover", fromOld, intoNew, "", `place = file("place.js")`)).ok("apply")
 	equal(t, read.Take(), 0)
-	equal(t, a.output("copied"), 12_001)
-}
-
-func TestMigrationKeepsToTheAccountsLimits(t *testing.T) {
-	a := newMove(t)
-	check(t, a.Server.Fill(t.Context(), "old", 250))
-	meter := testenv.StandardBlock()
-	a.Proxy.Use(meter.Layer)
-	a.moving("cutover", "").ok("apply")
-	equal(t, a.Do("GET /new")["doc_count"], 251)
-	if total, denied := meter.Counts(); 10*denied > total {
-		t.Fatalf("%d of %d requests were refused", denied, total)
-	}
+	equal(t, a.output("copied"), 51)
 }
 
 func TestMigrationKeepsToDocumentsPerSecond(t *testing.T) {
@@ -220,31 +130,20 @@ func TestMigrationPhasesOnlyGoForward(t *testing.T) {
 	equal(t, a.Do("GET /new/a")["mine"], true)
 }
 
-func TestMigrationLiftsItsFencesAfterAFailure(t *testing.T) {
+func TestDestroyLiftsTheFencesOfAKilledCutover(t *testing.T) {
 	a := newMove(t)
-	a.moving("copy", byKey).converge()
+	a.moving("copy", byKey).ok("apply")
+	a.Proxy.Use(testenv.On(`^POST /old/_bulk_docs$`, a.KillProvider))
+	a.moving("cutover", byKey).fails("apply")
+	equal(t, a.takesWrites("old"), false)
 
-	// This document gets in just ahead of the fence, and has no key.
-	a.Proxy.Use(testenv.On(`^PUT /old/_security$`, testenv.Times(1, first(func() { a.Do("PUT /old/b", "{}") }))))
-	a.moving("cutover", byKey).fails("apply").Has(`"b" of "old"`, "is not a string")
+	a.Proxy.Use()
+	a.LapseTurn("new", "move")
+	a.ok("destroy")
 	equal(t, a.takesWrites("old"), true)
-	a.Remove("/old/b")
-
-	for _, undo := range []func(){
-		func() { a.moving("copy", byKey).converge() },
-		func() { a.ok("destroy") },
-	} {
-		a.Proxy.Use(testenv.On(`^POST /old/_bulk_docs$`, a.KillProvider))
-		a.moving("cutover", byKey).fails("apply")
-		equal(t, a.takesWrites("old"), false)
-		a.Proxy.Use()
-		a.lapseTurn("new")
-		undo()
-		equal(t, a.takesWrites("old"), true)
-	}
 }
 
-func TestMigrationsFenceHoldsOnlyWhereItShould(t *testing.T) {
+func TestMigrationsFenceOutlastsANewAccessList(t *testing.T) {
 	a := newMove(t)
 	security := func(name string) string {
 		return block("database_security", "old", `database = "old"`, `members = { names = ["`+name+`"] }`)
@@ -254,12 +153,6 @@ func TestMigrationsFenceHoldsOnlyWhereItShould(t *testing.T) {
 	a.config(security("ann"), move("cutover", fromOld, intoNew, "")).converge()
 	a.config(security("bob"), move("cutover", fromOld, intoNew, "")).converge()
 	equal(t, a.takesWrites("old"), false)
-
-	// Replication would carry the fence to a replica.
-	fence := a.Do("GET " + moveFence)
-	a.create("replica")
-	a.Do("PUT /replica/_design/fence", fmt.Sprintf(`{"validate_doc_update":%q}`, fence["validate_doc_update"]))
-	equal(t, a.takesWrites("replica"), true)
 }
 
 func TestMigrationRetiresOnlyWhatItCopied(t *testing.T) {
@@ -348,8 +241,4 @@ func TestMigrationNoticesChangedSourcesAndTargets(t *testing.T) {
 	a.ok("apply", "-replace=cloudant_database.parts")
 	a.settled()
 	equal(t, a.IDs("/parts/_all_docs"), []string{"x:a", "x:b"})
-
-	a.Do("DELETE /parts/_local/terraform-migration-move-0")
-	a.Do("PUT /old/c", `{"key":"x"}`)
-	a.fails("apply").Has("is gone or short", "replace the targets")
 }

@@ -1,4 +1,4 @@
-package acceptance
+package migration_test
 
 import (
 	"net/http"
@@ -10,22 +10,6 @@ import (
 	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/testenv"
 )
-
-// heldAt holds the first of some requests until release is called. reached is closed once it has come.
-func heldAt(pattern string) (layer testenv.Layer, reached <-chan struct{}, release func()) {
-	arrived := make(chan struct{})
-	released := make(chan struct{})
-	layer = testenv.On(pattern, testenv.Times(1, first(func() {
-		close(arrived)
-		<-released
-	})))
-	return layer, arrived, sync.OnceFunc(func() { close(released) })
-}
-
-// rival is the same migration in another state, behind a proxy of its own.
-func (m *mover) rival() *mover {
-	return &mover{estate: estateOn(m.T, m.Server), place: m.place}
-}
 
 func TestASecondRunOfAMigrationStops(t *testing.T) {
 	m := newMover(t, "")
@@ -51,12 +35,10 @@ func TestASecondRunOfAMigrationStops(t *testing.T) {
 	cutover.Wait()
 
 	// Nor does the other state undo the cutover once it has ended, however its own run goes.
-	_, err := rival.work().Copy(t.Context(), nil)
-	failed(t, err).Has("an earlier run finished its cutover")
+	rival.fails(copyStep).Has("an earlier run finished its cutover")
 	equal(t, rival.work().Undo(t.Context(), nil, false), migration.ErrOthersCutover)
 	rival.Proxy.Use(testenv.On(`/old/_changes$`, testenv.Reply(400, `{"error":"bad_request","reason":"No."}`)))
-	_, err = rival.work().Cutover(t.Context(), nil)
-	failed(t, err)
+	rival.fails(cutoverStep)
 	equal(t, m.takesWrites("old"), false)
 }
 
@@ -80,7 +62,7 @@ func TestARunThatWasTakenOverLiftsNoFence(t *testing.T) {
 	}()
 	<-reached
 	isPaused.Store(true)
-	m.lapseTurn("new")
+	m.LapseTurn("new", "move")
 
 	m.rival().cutOver()
 	isPaused.Store(false)
