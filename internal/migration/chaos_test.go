@@ -109,7 +109,6 @@ func (c *chaos) staleReads(w http.ResponseWriter, r *http.Request, next http.Han
 type nodeFault string
 
 const (
-	noNodeFault nodeFault = "all nodes up"
 	// nodeStops at some request, and stays down.
 	nodeStops nodeFault = "a node stops"
 	// nodeReturns at some request, behind the others, and catches up by itself.
@@ -137,8 +136,6 @@ func (c *chaos) disturb(fault nodeFault, miss func()) (layer testenv.Layer, wait
 	case nodeStops:
 		miss()
 		event = node.Kill
-	default:
-		miss()
 	}
 
 	var requests atomic.Int64
