@@ -123,16 +123,13 @@ func (c *Client) OverwriteDocument(ctx context.Context, w Write) (rev string, er
 }
 
 // RetryConflicts repeats a read and a write while another write comes between them.
-func RetryConflicts(ctx context.Context, readAndWrite func() error) error {
-	for tries := 1; ; tries++ {
-		err := readAndWrite()
-		if !IsConflict(err) || tries == conflictTries {
-			return err
-		}
-		if interrupted := wait.Sleep(ctx, firstWait<<tries); interrupted != nil {
-			return err
-		}
-	}
+func RetryConflicts(ctx context.Context, readAndWrite func() error) (err error) {
+	// If the context ends in a pause, the conflict is the error.
+	_ = wait.Until(ctx, wait.Doubling(2*firstWait, firstWait<<conflictTries), func(try int) (bool, error) {
+		err = readAndWrite()
+		return !IsConflict(err) || try == conflictTries, nil
+	})
+	return err
 }
 
 // DeleteDocument deletes a document if it exists.

@@ -49,13 +49,13 @@ func (c *Client) ConfirmGone(ctx context.Context, database string) (isConfirmed 
 		return len(nodes) == 1, err
 	}
 
-	for round := 1; ; round++ {
+	err = wait.Until(ctx, wait.Doubling(2*firstWait, firstWait<<nodeRounds), func(round int) (bool, error) {
 		answers, _ := parallel.Map(ctx, nodes, func(node string) (nodeAnswer, error) {
 			return c.askNode(ctx, node, database), nil
 		})
 		if slices.ContainsFunc(answers, func(answer nodeAnswer) bool { return isClosedEndpoint(answer.err) }) {
 			c.nodesAreClosed.Store(true)
-			return false, nil
+			return true, nil
 		}
 
 		answers = slices.DeleteFunc(answers, func(answer nodeAnswer) bool { return answer.node == "" || answer.err != nil })
@@ -64,17 +64,14 @@ func (c *Client) ConfirmGone(ctx context.Context, database string) (isConfirmed 
 				return false, &NodeBehindError{Database: database, Node: newest.node}
 			}
 		}
-		if 2*len(answers) > len(nodes) {
-			return true, nil
-		}
-		if round == nodeRounds {
+		isConfirmed = 2*len(answers) > len(nodes)
+		if !isConfirmed && round == nodeRounds {
 			return false, fmt.Errorf("cannot tell whether %q exists, since only %d of the cluster's %d nodes answer; "+
 				"run this again once they are back", database, len(answers), len(nodes))
 		}
-		if err := wait.Sleep(ctx, firstWait<<round); err != nil {
-			return false, err
-		}
-	}
+		return isConfirmed, nil
+	})
+	return isConfirmed, err
 }
 
 // askableNodes returns the cluster's nodes, or none if they cannot be asked.

@@ -42,24 +42,26 @@ func (r Replication) makeWhole(ctx context.Context, w *writer, job cloudant.Job)
 		return job, r.unproved(err)
 	}
 
-	for comparisons := 1; ; comparisons++ {
-		missing, err := c.findMissing(ctx)
-		switch {
-		case err != nil || len(missing) == 0:
-			return job, r.unproved(err)
-		case comparisons == maxComparisons:
-			return job, incompleteError{fmt.Errorf("the job completed, and the target still lacks revisions that a copy "+
+	interrupted := wait.Until(ctx, wait.Every(repairPause), func(try int) (bool, error) {
+		if try > 1 {
+			job, err = r.start(ctx, w, w.current)
+			if err != nil || job.Info.DocWriteFailures > 0 {
+				return true, nil
+			}
+		}
+		missing, cause := c.findMissing(ctx)
+		err = r.unproved(cause)
+		if len(missing) > 0 && try == maxComparisons {
+			err = incompleteError{fmt.Errorf("the job completed, and the target still lacks revisions that a copy "+
 				"of the source has, as of document %q. The replicator reads a copy that lags. "+
 				"What was copied stays; apply again once the source's cluster has caught up", missing[0])}
 		}
-
-		if err := wait.Sleep(ctx, repairPause); err != nil {
-			return job, incompleteError{err}
-		}
-		if job, err = r.start(ctx, w, w.current); err != nil || job.Info.DocWriteFailures > 0 {
-			return job, err
-		}
+		return err != nil || len(missing) == 0, nil
+	})
+	if interrupted != nil {
+		return job, incompleteError{interrupted}
 	}
+	return job, err
 }
 
 // unproved returns the error of a comparison that could not be made, unless that is allowed.

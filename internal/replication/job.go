@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,35 +25,28 @@ const (
 var ErrJobFailed = errors.New("the replication does not run")
 
 // wait polls the scheduler until the job has failed, or has got as far as it was asked to.
-func (r Replication) wait(ctx context.Context, client *cloudant.Client, body jsonvalue.Value) (cloudant.Job, error) {
+func (r Replication) wait(ctx context.Context, client *cloudant.Client, body jsonvalue.Value) (job cloudant.Job, err error) {
 	secrets := cloudant.ReadReplication(body).Secrets()
 	started := time.Now()
-	pause := firstPause
-	for {
-		job, err := poll(ctx, client, r.Name, secrets)
-		if err != nil && ctx.Err() != nil {
-			return job, stillRunning(ctx.Err())
+	isActive := func() (found bool) {
+		job.Info.Progress, found = client.ActiveProgress(ctx, job)
+		return found
+	}
+	interrupted := wait.Until(ctx, wait.Growing(firstPause, firstPause/2, longestPause), func(int) (bool, error) {
+		job, err = poll(ctx, client, r.Name, secrets)
+		if err != nil || failureOf(job) != nil || r.isReady(job, time.Since(started), isActive) {
+			return true, nil
 		}
-		if err != nil {
-			return job, err
-		}
-		if err := failureOf(job); err != nil {
-			return job, err
-		}
-		isActive := func() bool {
-			progress, found := client.ActiveProgress(ctx, job)
-			job.Info.Progress = progress
-			return found
-		}
-		if r.isReady(job, time.Since(started), isActive) {
-			return job, nil
-		}
-
 		tflog.Info(ctx, fmt.Sprintf("Waiting for replication %s, whose state is %q", r.Name, job.State))
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return job, fmt.Errorf("its state is still %q, and %w", job.State, stillRunning(err))
-		}
-		pause = min(pause+firstPause/2, longestPause)
+		return false, nil
+	})
+	switch {
+	case interrupted != nil:
+		return job, fmt.Errorf("its state is still %q, and %w", job.State, stillRunning(interrupted))
+	case err != nil && ctx.Err() != nil:
+		return job, stillRunning(ctx.Err())
+	default:
+		return job, cmp.Or(err, failureOf(job))
 	}
 }
 
@@ -121,19 +115,15 @@ func Stop(ctx context.Context, client *cloudant.Client, name string) error {
 	if err := client.AlignReplication(ctx, name); err != nil {
 		return err
 	}
-	for {
+	return wait.Until(ctx, wait.Every(firstPause), func(int) (bool, error) {
 		// A job that ends meanwhile writes a revision beside the deletion, which brings the document back.
 		if err := client.DeleteDocument(ctx, cloudant.ReplicatorDatabase, name); err != nil {
-			return err
+			return false, err
 		}
 		if err := client.AlignReplication(ctx, name); err != nil {
-			return err
+			return false, err
 		}
-		if hasJob, err := client.HasJob(ctx, name); err != nil || !hasJob {
-			return err
-		}
-		if err := wait.Sleep(ctx, firstPause); err != nil {
-			return err
-		}
-	}
+		hasJob, err := client.HasJob(ctx, name)
+		return !hasJob, err
+	})
 }

@@ -18,10 +18,13 @@ import (
 // level returns once every copy has each revision that any had when it began.
 func (c *comparison) level(ctx context.Context, feeds []copies.Feed) error {
 	var open map[string][]string
-	for range maxComparisons {
+	return wait.Until(ctx, wait.Every(repairPause), func(try int) (bool, error) {
+		if try > maxComparisons {
+			return false, errors.New("its copies go on differing, and since_seq holds for only one of them")
+		}
 		differing, err := differencesAmong(ctx, feeds)
 		if err != nil {
-			return err
+			return false, err
 		}
 		if open != nil { // what has come to differ since is a new write
 			for id, revs := range differing {
@@ -30,17 +33,10 @@ func (c *comparison) level(ctx context.Context, feeds []copies.Feed) error {
 			maps.DeleteFunc(differing, func(_ string, revs []string) bool { return len(revs) == 0 })
 		}
 		if open = differing; len(open) == 0 {
-			return nil
+			return true, nil
 		}
-
-		if err := c.repair(ctx, slices.Collect(maps.Keys(open)), open); err != nil {
-			return err
-		}
-		if err := wait.Sleep(ctx, repairPause); err != nil {
-			return err
-		}
-	}
-	return errors.New("its copies go on differing, and since_seq holds for only one of them")
+		return false, c.repair(ctx, slices.Collect(maps.Keys(open)), open)
+	})
 }
 
 // differencesAmong returns the revisions that one feed has and another lacks, among a few others.

@@ -126,20 +126,20 @@ func (r Replication) offerAll(ctx context.Context, w *writer, body jsonvalue.Val
 
 // start writes a document and waits for its job. If that fails by chance,
 // it writes the document again, since the scheduler would wait long before its own next try.
-func (r Replication) start(ctx context.Context, w *writer, body jsonvalue.Value) (cloudant.Job, error) {
+func (r Replication) start(ctx context.Context, w *writer, body jsonvalue.Value) (job cloudant.Job, err error) {
 	body = cloudant.WithoutOutcome(body)
-	for starts := 1; ; starts++ {
-		if err := w.write(ctx, body); err != nil {
-			return cloudant.Job{}, err
+	interrupted := wait.Until(ctx, wait.Every(restartPause), func(try int) (bool, error) {
+		if err = w.write(ctx, body); err != nil {
+			job = cloudant.Job{}
+			return true, nil
 		}
-		job, err := r.wait(ctx, w.client, body)
-		if !errors.Is(err, ErrJobFailed) || starts >= maxStarts(job) {
-			return job, err
-		}
-		if interrupted := wait.Sleep(ctx, restartPause); interrupted != nil {
-			return job, errors.Join(err, interrupted)
-		}
+		job, err = r.wait(ctx, w.client, body)
+		return !errors.Is(err, ErrJobFailed) || try >= maxStarts(job), nil
+	})
+	if interrupted != nil {
+		return job, errors.Join(err, interrupted)
 	}
+	return job, err
 }
 
 // maxStarts is how often a job is started that has failed in this way.

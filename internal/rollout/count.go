@@ -84,19 +84,14 @@ func (i index) askCaughtUp(
 	deadline := time.Now().Add(maxLagWait)
 	probe := cloudant.Probe{Database: view.Database, DesignDocument: view.DesignDocument, Index: view.Name}
 
-	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
+	err = wait.Until(ctx, wait.Doubling(firstPoll, lastPoll), func(try int) (bool, error) {
 		err := poll(ctx, i.client, probe, func() (err error) {
-			isDone, err = ask(stable)
+			isDone, err = ask(stable && try == 1)
 			return err
 		})
-		if err != nil || isDone || time.Now().After(deadline) {
-			return isDone, err
-		}
-		stable = false
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return false, err
-		}
-	}
+		return isDone || time.Now().After(deadline), err
+	})
+	return isDone, err
 }
 
 // progress holds how many writes each copy of each shard has had.

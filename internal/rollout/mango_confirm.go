@@ -88,23 +88,20 @@ func (c IndexChange) askServer(ctx context.Context, client *cloudant.Client, at 
 			return c.describePlan(plan) + ", which the query's use_index names", nil
 		}
 	}
-	for try := 1; ; try++ {
+	var obstacle string
+	err := wait.Until(ctx, wait.Growing(firstPoll, firstPoll, explainPause), func(try int) (bool, error) {
 		plan, err := client.Explain(ctx, c.Database, query.Using(at.address()))
-		if err != nil {
-			return "", err
-		}
 		// A planner that is behind may still know an earlier index of this name.
 		hasFields := c.Desired.IsSearch() || slices.Equal(plan.Fields, c.Desired.Fields)
-		if plan.Index == at.address() && hasFields {
-			return "", nil
+		if err != nil || plan.Index == at.address() && hasFields {
+			return true, err
 		}
 		if try == explainTries {
-			return c.describePlan(plan), nil
+			obstacle = c.describePlan(plan)
 		}
-		if err := wait.Sleep(ctx, min(firstPoll*time.Duration(try), explainPause)); err != nil {
-			return "", err
-		}
-	}
+		return obstacle != "", nil
+	})
+	return obstacle, err
 }
 
 func (c IndexChange) describePlan(plan cloudant.QueryPlan) string {

@@ -81,16 +81,12 @@ func (c comparison) describe(view string, after, before int64) string {
 }
 
 // try runs both maps of a view on documents that the live one has rows for, if it can find some.
-func (c comparison) try(ctx context.Context, view string) (Finding, error) {
-	for tries := 1; ; tries++ {
+func (c comparison) try(ctx context.Context, view string) (finding Finding, err error) {
+	err = wait.Until(ctx, wait.Every(samplePause), func(try int) (bool, error) {
 		documents, err := c.live.sample(ctx, view)
-		finding := TryMap(c.live.document, c.staged.document, view, documents)
+		finding = TryMap(c.live.document, c.staged.document, view, documents)
 		isTelling := finding.HadRows > 0 || finding.Untried != nil
-		if err != nil || isTelling || !c.live.database.IsClustered() || tries == sampleTries {
-			return finding, err
-		}
-		if err := wait.Sleep(ctx, samplePause); err != nil {
-			return Finding{}, err
-		}
-	}
+		return isTelling || !c.live.database.IsClustered() || try == sampleTries, err
+	})
+	return finding, err
 }

@@ -116,13 +116,13 @@ func inEachPartition(probes []cloudant.Probe, partitions []string) []cloudant.Pr
 // poll repeats a query of the probe's index until it answers, fails for good, or the build stalls.
 func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe, query func() error) error {
 	var build buildProgress
-	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
+	return wait.Until(ctx, wait.Doubling(firstPoll, lastPoll), func(int) (bool, error) {
 		queryErr := query()
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return false, ctx.Err()
 		}
 		if !cloudant.IsPassing(queryErr) {
-			return queryErr
+			return true, queryErr
 		}
 
 		status := "still building"
@@ -133,15 +133,13 @@ func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe, qu
 		}
 		build.noteFailure(cloudant.IsTimeout(queryErr))
 		if build.isStalled() {
-			return queryErr
+			return false, queryErr
 		}
 
 		tflog.Info(ctx, fmt.Sprintf("Waiting for %s%s in %s: %s",
 			designdoc.Prefix, probe.DesignDocument, probe.Database, status))
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }
 
 // buildProgress tells a slow build from one whose queries will never answer.
