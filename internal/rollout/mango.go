@@ -33,18 +33,10 @@ func (i Index) Find(ctx context.Context, client *cloudant.Client) (Stored, error
 	return Stored{Live: live, Staged: staged}, err
 }
 
+func (i Index) design() design { return design{database: i.Database, name: i.DesignDocument} }
+
 func (i Index) address() mango.Address {
 	return mango.Address{DesignDocument: i.DesignDocument, Name: i.Name}
-}
-
-// write stores a design document over a revision, and returns the new revision.
-func (i Index) write(ctx context.Context, client *cloudant.Client, rev string, document designdoc.Document) (string, error) {
-	return client.PutDocument(ctx, cloudant.Write{
-		Database: i.Database,
-		ID:       designdoc.Prefix + i.DesignDocument,
-		Rev:      rev,
-		Body:     document.Body,
-	})
 }
 
 // indexWrite is how an index gets into its design document.

@@ -129,7 +129,7 @@ func (w indexWriter) putView(ctx context.Context) error {
 	if staging {
 		return w.switchTo(ctx, w.client, Stored{Live: w.stored.Live, Staged: staged}, next, note)
 	}
-	if _, err := w.write(ctx, w.client, w.stored.Live.Rev(), next); err != nil {
+	if _, err := w.design().put(ctx, w.client, w.stored.Live.Rev(), next); err != nil {
 		return err
 	}
 	return w.deleteStaged(ctx, w.client, staged)
@@ -165,7 +165,7 @@ func (w indexWriter) putSearch(ctx context.Context) error {
 	old, exists := w.In(w.stored.Live)
 	if w.repartitions {
 		emptied := w.stored.Document().WithoutMangoIndex(old.Type, w.Name).WithPartitioned(w.request.Partitioned)
-		if _, err := w.write(ctx, w.client, w.stored.Live.Rev(), emptied); err != nil {
+		if _, err := w.design().put(ctx, w.client, w.stored.Live.Rev(), emptied); err != nil {
 			return err
 		}
 	}

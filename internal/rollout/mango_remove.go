@@ -25,7 +25,7 @@ func (i Index) remove(ctx context.Context, client *cloudant.Client, indexType st
 		}
 		live := stored.Document()
 		if !live.Exists() {
-			return client.DeleteDocument(ctx, i.Database, designdoc.Prefix+i.staged().DesignDocument)
+			return i.design().staged().remove(ctx, client)
 		}
 		next := live.WithoutMangoIndex(indexType, i.Name)
 		if !live.HasMangoIndex(indexType, i.Name) && !next.IsEmptyMango() {
@@ -48,7 +48,7 @@ func (i Index) remove(ctx context.Context, client *cloudant.Client, indexType st
 		if next.IsEmptyMango() {
 			return i.removeLast(ctx, client, indexType)
 		}
-		_, err = i.write(ctx, client, stored.Live.Rev(), next)
+		_, err = i.design().put(ctx, client, stored.Live.Rev(), next)
 		return err
 	})
 }

@@ -3,7 +3,6 @@ package rollout
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"time"
 
@@ -101,46 +100,30 @@ func fitsStaged(info cloudant.Database, stored Stored, indexes int) bool {
 func (i Index) switchTo(
 	ctx context.Context, client *cloudant.Client, stored Stored, next designdoc.Document, note stagedNote,
 ) error {
-	at := i.staged()
 	views := next.StagedViews()
-	noted := designdoc.Document{Body: views.Body.With(noteField, jsonvalue.From(note))}
-	rev := stored.Staged.Rev()
-	// Only the same bytes are sure to give the same signature.
-	if stored.Staged.Content().String() != noted.Body.String() {
-		var err error
-		if rev, err = at.write(ctx, client, rev, noted); err != nil {
-			return err
-		}
-	}
-
-	started := time.Now()
-	buildErr := Wait(ctx, client, i.Database, at.DesignDocument, views)
-	switch _, err := checkStaged(ctx, client, i.Database, i.DesignDocument, rev, buildErr); {
-	case err == nil:
-	case errors.Is(err, errDisturbed):
-		return err
-	case ctx.Err() == nil:
-		return fmt.Errorf("the new indexes of %s do not answer, and the live ones are unchanged: %w",
-			designdoc.Describe(i.Database, i.DesignDocument), err)
-	default:
-		return fmt.Errorf("the new indexes of %s were not ready after %s: %w\n\n"+
-			"The live index is unchanged. The server goes on building, and the next apply resumes this build; "+
-			`raise timeouts to wait longer, or set rollout = "immediate"`,
-			designdoc.Describe(i.Database, i.DesignDocument), time.Since(started).Round(time.Second), err)
-	}
-	if _, err := i.write(ctx, client, stored.Live.Rev(), next); err != nil {
+	_, err := i.design().stage(ctx, client, stored.Staged, build{
+		content: designdoc.Document{Body: views.Body.With(noteField, jsonvalue.From(note))},
+		explain: func(err error, took time.Duration) error { return i.explain(ctx, err, took) },
+	})
+	if err != nil {
 		return err
 	}
-	return i.takeOver(ctx, client, views)
+	if _, err := i.design().put(ctx, client, stored.Live.Rev(), next); err != nil {
+		return err
+	}
+	return i.design().takeOver(ctx, client, views)
 }
 
-// takeOver deletes a staged copy whose indexes went live. The server drops an index
-// that no open design document names, so the live one opens them first.
-func (i Index) takeOver(ctx context.Context, client *cloudant.Client, views designdoc.Document) error {
-	if err := Wait(ctx, client, i.Database, i.DesignDocument, views); err != nil {
-		return err
+// explain says why staged indexes did not go live, and what will help.
+func (i Index) explain(ctx context.Context, err error, took time.Duration) error {
+	subject := "the new indexes of " + designdoc.Describe(i.Database, i.DesignDocument)
+	if ctx.Err() == nil {
+		return fmt.Errorf("%s do not answer, and the live ones are unchanged: %w", subject, err)
 	}
-	return client.DeleteDocument(ctx, i.Database, designdoc.Prefix+i.staged().DesignDocument)
+	return fmt.Errorf("%s were not ready after %s: %w\n\n"+
+		"The live index is unchanged. The server goes on building, and the next apply resumes this build; "+
+		`raise timeouts to wait longer, or set rollout = "immediate"`,
+		subject, took.Round(time.Second), err)
 }
 
 // removeLeftover deletes the copy of a change of this index that was given up, or cut short after its switch.
@@ -150,7 +133,7 @@ func (i Index) removeLeftover(ctx context.Context, client *cloudant.Client, stor
 	}
 	views := stored.Document().StagedViews()
 	if stored.Staged.Content().Without(noteField).String() == views.Body.String() {
-		return i.takeOver(ctx, client, views)
+		return i.design().takeOver(ctx, client, views)
 	}
 	return i.deleteStaged(ctx, client, stored.Staged)
 }

@@ -54,6 +54,8 @@ type Deployment struct {
 	Allow func(live designdoc.Document, databasePartitioned bool) error
 }
 
+func (d Deployment) design() design { return design{database: d.Database, name: d.Name} }
+
 // Apply makes the change and returns the document's revision. If it fails before
 // the switch, the live document is untouched, and a repeat resumes the same build.
 func (d Deployment) Apply(ctx context.Context, client *cloudant.Client) (string, error) {
@@ -104,40 +106,19 @@ func (d Deployment) From(ctx context.Context, client *cloudant.Client, stored St
 				return "", err
 			}
 		}
-		rev, err = d.put(ctx, client, d.Name, rev, next)
+		rev, err = d.design().put(ctx, client, rev, next)
 		if err != nil {
 			return "", err
 		}
 	}
-	if !stagedCopy.Exists() {
+	switch {
+	case !stagedCopy.Exists():
 		return rev, nil
+	case designdoc.Equivalent(stagedCopy, d.Desired.Staged(), partitioned):
+		return rev, d.design().takeOver(ctx, client, d.Desired)
+	default:
+		return rev, d.design().staged().remove(ctx, client)
 	}
-	return rev, d.removeStagedCopy(ctx, client, stagedCopy, partitioned)
-}
-
-// removeStagedCopy deletes the staged copy after the switch. The server drops an index that no
-// open design document names, so if the copy's indexes went live, the live document opens them first.
-func (d Deployment) removeStagedCopy(
-	ctx context.Context, client *cloudant.Client, stagedCopy designdoc.Document, databasePartitioned bool,
-) error {
-	if designdoc.Equivalent(stagedCopy, d.Desired.Staged(), databasePartitioned) {
-		if err := Wait(ctx, client, d.Database, d.Name, d.Desired); err != nil {
-			return err
-		}
-	}
-	return client.DeleteDocument(ctx, d.Database, designdoc.Prefix+designdoc.StagedName(d.Name))
-}
-
-// put writes a design document over a revision, and returns the new revision.
-func (d Deployment) put(
-	ctx context.Context, client *cloudant.Client, name, rev string, document designdoc.Document,
-) (string, error) {
-	return client.PutDocument(ctx, cloudant.Write{
-		Database: d.Database,
-		ID:       designdoc.Prefix + name,
-		Rev:      rev,
-		Body:     document.Body,
-	})
 }
 
 // Remove deletes a design document, and first any staged copy, which nothing would find afterwards.

@@ -3,164 +3,78 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/designdoc"
-	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-const liveIsUnchanged = "The live design document is unchanged."
+// A staged change, of views or of Mango indexes, has three steps: stage builds the new
+// indexes in a copy, put switches the live document to them, and takeOver deletes the copy.
 
-// Refusal says that new views were built and found wanting. No repeat of the same change will pass.
-type Refusal struct {
-	// Fault is what is wrong, and Cure what to do about it.
-	Fault string
-	Cure  string
+// design addresses a design document.
+type design struct {
+	database string
+	name     string
 }
 
-func (r *Refusal) Error() string {
-	return fmt.Sprintf("%s.\n\n%s %s", r.Fault, liveIsUnchanged, r.Cure)
+func (d design) staged() design {
+	return design{database: d.database, name: designdoc.StagedName(d.name)}
 }
 
-// IsRefusal reports whether a rollout failed with a Refusal.
-func IsRefusal(err error) bool {
-	_, ok := errors.AsType[*Refusal](err)
-	return ok
+// build is the work of one staged copy.
+type build struct {
+	content designdoc.Document
+	// check, if set, judges the indexes once they answer.
+	check func() error
+	// explain says why they did not answer or pass, and what will help.
+	explain func(err error, took time.Duration) error
 }
 
-// Prove builds and judges the changed views, as From would, and leaves them staged for From to switch to.
-func (d Deployment) Prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
-	if err := d.prove(ctx, client, stored); !IsOverlap(err) {
-		return err
-	}
-	return retryOverlaps(ctx, func() error {
-		stored, err := Find(ctx, client, d.Database, d.Name)
-		if err != nil {
-			return err
+// stage writes the staged copy over an earlier one, and returns once its indexes answer and have
+// passed. With errDisturbed, it returns what has taken the copy's place.
+func (d design) stage(
+	ctx context.Context, client *cloudant.Client, earlier cloudant.Document, b build,
+) (now cloudant.Document, err error) {
+	rev := earlier.Rev()
+	// Only the same bytes are sure to give the same signature.
+	if earlier.Content().String() != b.content.Body.String() {
+		if rev, err = d.staged().put(ctx, client, rev, b.content); err != nil {
+			return cloudant.Document{}, err
 		}
-		return d.prove(ctx, client, stored)
+	}
+
+	started := time.Now()
+	err = Wait(ctx, client, d.database, d.staged().name, b.content)
+	if err == nil && b.check != nil {
+		err = b.check()
+	}
+	now, err = checkStaged(ctx, client, d.database, d.name, rev, err)
+	if err == nil || errors.Is(err, errDisturbed) {
+		return now, err
+	}
+	return now, b.explain(err, time.Since(started))
+}
+
+// put writes the document over a revision, and returns the new revision.
+func (d design) put(ctx context.Context, client *cloudant.Client, rev string, content designdoc.Document) (string, error) {
+	return client.PutDocument(ctx, cloudant.Write{
+		Database: d.database,
+		ID:       designdoc.Prefix + d.name,
+		Rev:      rev,
+		Body:     content.Body,
 	})
 }
 
-func (d Deployment) prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
-	live := stored.Document()
-	if !d.Checks.Cover(live, d.Desired) {
-		return nil
-	}
-	partitioned, err := client.IsPartitioned(ctx, d.Database)
-	if err != nil {
+// takeOver deletes a staged copy whose indexes went live. The server drops an index
+// that no open design document names, so the live one opens them first.
+func (d design) takeOver(ctx context.Context, client *cloudant.Client, indexes designdoc.Document) error {
+	if err := Wait(ctx, client, d.database, d.name, indexes); err != nil {
 		return err
 	}
-	_, err = d.stage(ctx, client, stored, d.Desired.Over(live, partitioned).Staged())
-	return err
+	return d.staged().remove(ctx, client)
 }
 
-// Discard deletes the staged copy, if there is one.
-func (d Deployment) Discard(ctx context.Context, client *cloudant.Client) error {
-	stored, err := Find(ctx, client, d.Database, d.Name)
-	if err != nil || !stored.Staged.Exists() {
-		return cloudant.IgnoreNotFound(err)
-	}
-	return client.DeleteDocument(ctx, d.Database, stored.Staged.ID())
-}
-
-// stage builds indexes aside, and returns the staged copy once they answer and have passed the checks.
-// In a database without data it writes nothing, and returns the copy that was there, if any.
-// After a Refusal, the copy is gone.
-func (d Deployment) stage(
-	ctx context.Context, client *cloudant.Client, stored Stored, indexes designdoc.Document,
-) (designdoc.Document, error) {
-	hasData, err := d.holdsData(ctx, client, stored.Document())
-	if err != nil {
-		return designdoc.Document{}, err
-	}
-	if !hasData {
-		return designdoc.New(stored.Staged.Value), nil
-	}
-
-	name := designdoc.StagedName(d.Name)
-	rev := stored.Staged.Rev()
-	// Only the same bytes are sure to give the same signature.
-	if stored.Staged.Content().String() != indexes.Body.String() {
-		if rev, err = d.put(ctx, client, name, rev, indexes); err != nil {
-			return designdoc.Document{}, err
-		}
-	}
-	started := time.Now()
-	err = Wait(ctx, client, d.Database, name, indexes)
-	if err == nil {
-		err = d.compare(ctx, client, stored.Document(), indexes)
-	}
-	now, err := checkStaged(ctx, client, d.Database, d.Name, rev, err)
-	switch {
-	case err == nil:
-		return indexes, nil
-	case errors.Is(err, errDisturbed) && now.Exists() && !jsonvalue.Equal(now.Content(), indexes.Body):
-		return designdoc.Document{}, fmt.Errorf("this run did not switch %s: %w", designdoc.Describe(d.Database, d.Name), errOtherRollout)
-	case errors.Is(err, errDisturbed):
-		return designdoc.Document{}, err
-	}
-
-	err = d.explain(ctx, err, indexes, time.Since(started))
-	if IsRefusal(err) {
-		err = errors.Join(err, d.Discard(ctx, client))
-	}
-	return designdoc.Document{}, err
-}
-
-// holdsData reports whether a database has documents to index. Where indexes are
-// live, it asks every copy of a cluster, since the one that answers first may lag behind them all.
-func (d Deployment) holdsData(ctx context.Context, client *cloudant.Client, live designdoc.Document) (bool, error) {
-	documents, err := client.CountData(ctx, d.Database)
-	if err != nil || documents > 0 || live.IndexCount() == 0 {
-		return documents > 0, err
-	}
-	info, err := client.KnownDatabase(ctx, d.Database)
-	if err != nil || !info.IsClustered() {
-		return false, err
-	}
-	count, err := copies.CountData(ctx, client, info)
-	return count.Documents > 0 || err != nil, nil // in doubt, staging does no harm
-}
-
-// explain says why staged indexes did not go live, and what will help.
-func (d Deployment) explain(ctx context.Context, err error, indexes designdoc.Document, took time.Duration) error {
-	subject := "the new indexes of " + designdoc.Describe(d.Database, d.Name)
-	switch {
-	case IsRefusal(err):
-		return err
-	case errors.Is(err, cloudant.ErrStatsOfNonNumbers):
-		return &Refusal{
-			Fault: fmt.Sprintf("%s cannot be built: _stats takes only numbers, and the map of view %s emits something else",
-				subject, strings.Join(viewsReducedBy(indexes, "_stats"), " or ")),
-			Cure: `Emit a value only if typeof value === "number", or use _count.`,
-		}
-	case cloudant.IsReduceFailure(err):
-		return &Refusal{
-			Fault: fmt.Sprintf("%s cannot be built: %s", subject, err),
-			Cure:  "Correct the reduce.",
-		}
-	case ctx.Err() != nil:
-		return fmt.Errorf("%s were not ready after %s: %w\n\n%s The server goes on building, "+
-			"and the next apply resumes this build; raise timeouts to wait longer",
-			subject, took.Round(time.Second), err, liveIsUnchanged)
-	default:
-		return fmt.Errorf("%s did not answer. %s If the fault passes, the next apply resumes this build.\n\n%w",
-			subject, liveIsUnchanged, err)
-	}
-}
-
-// viewsReducedBy returns the quoted names of the views that have a built-in reducer.
-func viewsReducedBy(document designdoc.Document, reducer string) []string {
-	var names []string
-	for _, view := range document.Views() {
-		if strings.TrimSpace(view.Value.Get("reduce").Text) == reducer {
-			names = append(names, fmt.Sprintf("%q", view.Key))
-		}
-	}
-	return names
+func (d design) remove(ctx context.Context, client *cloudant.Client) error {
+	return client.DeleteDocument(ctx, d.database, designdoc.Prefix+d.name)
 }
