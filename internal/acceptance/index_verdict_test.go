@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/rollout"
@@ -37,8 +36,8 @@ func (m *queryMaker) someFields(most int) []string {
 	return fields[:1+m.IntN(most)]
 }
 
-func (m *queryMaker) index(databasePartitioned bool) designdoc.MangoIndex {
-	index := designdoc.NewMangoIndex(designdoc.JSONIndex)
+func (m *queryMaker) index(databasePartitioned bool) mango.Index {
+	index := mango.NewIndex(mango.JSONIndex)
 	index.Fields = m.someFields(3)
 	index.Descending = m.IntN(4) == 0
 	if m.IntN(3) == 0 {
@@ -117,7 +116,7 @@ func (m *queryMaker) sort(fields []string) []any {
 	return sort
 }
 
-func (m *queryMaker) query(at mango.Address, index designdoc.MangoIndex, databasePartitioned bool) string {
+func (m *queryMaker) query(at mango.Address, index mango.Index, databasePartitioned bool) string {
 	m.isOdd = false
 	query := object{"selector": m.selector(index.Fields, 2), "partition": ""}
 	switch m.IntN(30) {

@@ -1,122 +1,106 @@
 package designdoc
 
 import (
-	"cmp"
+	"slices"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/mango"
 )
 
-// The types of Mango index.
-const (
-	JSONIndex = "json"
-	TextIndex = "text"
-	// NouveauIndex is the text index of CouchDB's newer search engine.
-	NouveauIndex = "nouveau"
-)
-
-// filterKey is the member of a definition that holds a partial index's selector.
-const filterKey = "partial_filter_selector"
-
-// MangoIndex is a Mango index, with every default filled in.
-type MangoIndex struct {
-	Type       string
-	Fields     []string
-	Descending bool
-	Selector   jsonvalue.Value
-	// Partitioned is nil to follow the database.
-	Partitioned *bool
-	// Verbatim is the whole definition, if the other fields cannot hold all of it.
-	Verbatim jsonvalue.Value `json:",omitzero"`
-	// Serves lists the queries that the index must answer. The server does not keep them.
-	Serves []mango.Query `json:",omitempty"`
-
-	// The rest is for text indexes. FieldTypes lists only what is not a string.
-	FieldTypes           map[string]string
-	DefaultAnalyzer      string
-	DefaultFieldEnabled  bool
-	DefaultFieldAnalyzer string
-	IndexArrayLengths    bool
+// mangoFields says in which field of a design document each type of index is kept.
+var mangoFields = map[string]string{
+	mango.JSONIndex:    "views",
+	mango.TextIndex:    "indexes",
+	mango.NouveauIndex: "nouveau",
 }
 
-// NewMangoIndex returns an index with the server's defaults.
-func NewMangoIndex(indexType string) MangoIndex {
-	return MangoIndex{
-		Type:                 indexType,
-		DefaultAnalyzer:      "keyword",
-		DefaultFieldEnabled:  true,
-		DefaultFieldAnalyzer: "standard",
-		IndexArrayLengths:    true,
-	}
+// ParseIndexRequest reads a request to _index, whose ddoc must be a name that the provider can manage.
+func ParseIndexRequest(text string) (mango.Request, error) {
+	return mango.ParseRequest(text, ValidateName)
 }
 
-// IsSearch reports whether the index is one of the text types.
-func (m MangoIndex) IsSearch() bool { return m.Type != JSONIndex }
-
-// Definition returns the index member of a request to create the index.
-func (m MangoIndex) Definition() jsonvalue.Value {
-	if m.Verbatim.Exists() {
-		return m.Verbatim
+// MangoIndexes returns the document's Mango indexes by name.
+func (d Document) MangoIndexes() map[string]mango.Index {
+	indexes := map[string]mango.Index{}
+	if !d.IsMango() {
+		return indexes
 	}
-	fields := jsonvalue.Value{Kind: jsonvalue.Array}
-	for _, name := range m.Fields {
-		fields.Items = append(fields.Items, m.field(name))
+	partitioned := d.Body.Get("options", "partitioned")
+	for _, index := range d.NouveauIndexes() {
+		if definition := index.Value.Get("index"); definition.Kind == jsonvalue.Object {
+			indexes[index.Key] = mango.ReadIndex(mango.NouveauIndex, definition, partitioned)
+		}
 	}
-	definition := jsonvalue.NewObject().With(filterKey, m.Selector.OrAbsent())
-	if len(m.Fields) > 0 {
-		definition = definition.With("fields", fields)
+	for _, view := range d.Views() {
+		indexes[view.Key] = mango.ReadIndex(mango.JSONIndex, mango.ViewDefinition(view.Value), partitioned)
 	}
-	if m.IsSearch() {
-		definition = definition.
-			With("default_analyzer", jsonvalue.NewString(m.DefaultAnalyzer)).
-			With("default_field", jsonvalue.NewObject().
-				With("enabled", jsonvalue.NewBool(m.DefaultFieldEnabled)).
-				With("analyzer", jsonvalue.NewString(m.DefaultFieldAnalyzer))).
-			With("index_array_lengths", jsonvalue.NewBool(m.IndexArrayLengths))
+	for _, index := range d.SearchIndexes() {
+		indexes[index.Key] = mango.ReadIndex(mango.TextIndex, index.Value.Get("index"), partitioned)
 	}
-	return definition
+	return indexes
 }
 
-func (m MangoIndex) field(name string) jsonvalue.Value {
-	switch {
-	case m.IsSearch():
-		return searchField(name, m.FieldTypes[name])
-	case m.Descending:
-		return jsonvalue.NewObject().With(name, jsonvalue.NewString("desc"))
-	default:
-		return jsonvalue.NewString(name)
+// MangoView returns a JSON index as the document keeps it.
+func (d Document) MangoView(name string) jsonvalue.Value {
+	return d.Body.Get("views", name)
+}
+
+// WithMangoView returns the document with a JSON index in place of any other of that name.
+// drafted is the server's view for the index's Draft. All else in the document is kept.
+//
+// With hideable, the view is one that StagedViews can hide from the planner.
+func (d Document) WithMangoView(name string, index mango.Index, drafted jsonvalue.Value, hideable bool) Document {
+	view := index.ViewOver(d.MangoView(name), drafted, hideable)
+	body := d.WithoutMangoIndex(mango.TextIndex, name).WithoutMangoIndex(mango.NouveauIndex, name).Body
+	return Document{Body: body.With("views", body.Get("views").With(name, view))}
+}
+
+// WithoutMangoIndex returns the document without one index.
+func (d Document) WithoutMangoIndex(indexType, name string) Document {
+	if !d.HasMangoIndex(indexType, name) {
+		return d
 	}
+	field := mangoFields[indexType]
+	return Document{Body: d.Body.With(field, d.Body.Get(field).Without(name).OrAbsent())}
 }
 
-func searchField(name, fieldType string) jsonvalue.Value {
-	return jsonvalue.NewObject().
-		With("name", jsonvalue.NewString(name)).
-		With("type", jsonvalue.NewString(cmp.Or(fieldType, "string")))
+// HasMangoIndex reports whether the document has an index of a type and a name.
+func (d Document) HasMangoIndex(indexType, name string) bool {
+	return d.IsMango() && d.Body.Get(mangoFields[indexType], name).Exists()
 }
 
-// IsPartitioned reports whether the index is partitioned in a database.
-func (m MangoIndex) IsPartitioned(databasePartitioned bool) bool {
-	if m.Partitioned != nil {
-		return *m.Partitioned
+// WithPartitioned returns the document with its partitioned option set, or left out for nil.
+func (d Document) WithPartitioned(partitioned *bool) Document {
+	var option jsonvalue.Value
+	if partitioned != nil {
+		option = jsonvalue.NewBool(*partitioned)
 	}
-	return databasePartitioned
-}
-
-// Equivalent reports whether two indexes are the same in a database.
-func (m MangoIndex) Equivalent(other MangoIndex, databasePartitioned bool) bool {
-	return m.Type == other.Type &&
-		jsonvalue.Equal(m.Definition().Without(filterKey), other.Definition().Without(filterKey)) &&
-		mango.SameSelector(m.Selector, other.Selector) &&
-		m.IsPartitioned(databasePartitioned) == other.IsPartitioned(databasePartitioned)
-}
-
-// ForPlanner describes the index to package mango. databasePartitioned is nil if it is not known.
-func (m MangoIndex) ForPlanner(at mango.Address, databasePartitioned *bool) mango.Index {
-	return mango.Index{
-		Address:     at,
-		Search:      m.IsSearch(),
-		Fields:      m.Fields,
-		Filter:      m.Selector,
-		Partitioned: cmp.Or(m.Partitioned, databasePartitioned),
+	options := d.Body.Get("options").With("partitioned", option)
+	if len(options.Members) == 0 {
+		options = jsonvalue.Value{}
 	}
+	return Document{Body: d.Body.With("options", options)}
+}
+
+// StagedViews returns a document that builds the same JSON indexes, and takes no queries from the live ones.
+//
+// The planner would choose an index that is still being built, if that suited a query better. But it passes
+// over a view that has no options, while to the indexer none are the same as empty ones. It does see the other
+// views: a partial one it uses only by name, and an unchanged one loses to the live one, whose id sorts first.
+func (d Document) StagedViews() Document {
+	views := d.Body.Get("views").MapMembers(func(_ string, view jsonvalue.Value) jsonvalue.Value {
+		if view.Get("options").IsEmptyObject() {
+			return view.Without("options")
+		}
+		return view
+	})
+	return Document{Body: d.Body.Only("language", "options").With("views", views)}
+}
+
+// IsEmptyMango reports whether the document is for Mango indexes, and holds only settings for them.
+func (d Document) IsEmptyMango() bool {
+	content := d.Body.Without("language", "options", "autoupdate").Members
+	return d.IsMango() && !slices.ContainsFunc(content, func(member jsonvalue.Member) bool {
+		return !member.Value.IsEmptyObject()
+	})
 }

@@ -1,6 +1,11 @@
 package designdoc
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"terraform-provider-cloudant/internal/mango"
+)
 
 func TestMangoIndexesAreReadInEverySpelling(t *testing.T) {
 	view := func(rest string) string { return `{"language":"query","views":{"i":` + rest + `}}` }
@@ -33,14 +38,39 @@ func TestJavaScriptViewsAreNotMangoIndexes(t *testing.T) {
 	}
 }
 
-func TestAnIndexFollowsItsDatabaseByDefault(t *testing.T) {
-	following := NewMangoIndex(JSONIndex)
-	global := NewMangoIndex(JSONIndex)
-	global.Partitioned = new(false)
-	if !following.Equivalent(global, false) {
-		t.Error("they differ in a database that is not partitioned")
+// The server fills in a text index's defaults, and rewrites its selector.
+func TestRequestMeansWhatTheServerStoresOfIt(t *testing.T) {
+	const analyzer = `"default_analyzer":{"name":"standard","stopwords":["a"]}`
+	request, err := ParseIndexRequest(`{"type":"text","index":{` + analyzer + `,"selector":{"t":"x","n":1}}}`)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if following.Equivalent(global, true) {
-		t.Error("they are the same in a partitioned database")
+	stored := func(analyzer string) mango.Index {
+		return parsed(t, `{"language":"query","indexes":{"i":{"index":{`+analyzer+`,"default_field":{},
+			"partial_filter_selector":{},"selector":{"$and":[{"t":{"$eq":"x"}},{"n":{"$eq":1}}]},
+			"fields":"all_fields","index_array_lengths":true}}}}`).MangoIndexes()["i"]
+	}
+	if !request.Index.Equivalent(stored(analyzer), false) {
+		t.Errorf("%s\n%s", request.Index.Definition(), stored(analyzer).Definition())
+	}
+	if request.Index.Equivalent(stored(`"default_analyzer":"standard"`), false) {
+		t.Error("the analyzer's settings were not compared")
+	}
+}
+
+func TestIndexIsWhatItsMapSays(t *testing.T) {
+	edited := parsed(t, `{"language":"query","views":{"i":{
+		"map":{"fields":{"b":"asc"},"partial_filter_selector":{"t":{"$eq":"y"}}},
+		"options":{"def":{"fields":["a"],"partial_filter_selector":{"t":"x"}}}}}}`)
+	const want = `{"partial_filter_selector":{"t":{"$eq":"y"}},"fields":["b"]}`
+	if got := edited.MangoIndexes()["i"].Definition().String(); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestARequestMayNotNameAStagedCopy(t *testing.T) {
+	_, err := ParseIndexRequest(`{"index":{"fields":["a"]},"ddoc":"d--terraform-staged"}`)
+	if err == nil || !strings.Contains(err.Error(), "temporary documents") {
+		t.Errorf("got %v", err)
 	}
 }

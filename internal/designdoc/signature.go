@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // Signature is the same for two documents that define the same views and search indexes.
@@ -18,16 +19,16 @@ func (d Document) Signature() string {
 	return signatureOf(d.Normalized().Only("views", "indexes", "nouveau"))
 }
 
-// Signature is the same for two indexes that have the same definition.
-func (m MangoIndex) Signature() string {
-	return signatureOf(m.Definition())
+// IndexSignature is the same for two Mango indexes that have the same definition.
+func IndexSignature(index mango.Index) string {
+	return signatureOf(index.Definition())
 }
 
 // Signatures returns a document's own signature, or those of its Mango indexes.
 func (d Document) Signatures() []string {
 	var signatures []string
 	for index := range maps.Values(d.MangoIndexes()) {
-		signatures = append(signatures, index.Signature())
+		signatures = append(signatures, IndexSignature(index))
 	}
 	if own := d.Signature(); own != "" && !d.IsMango() {
 		signatures = append(signatures, own)

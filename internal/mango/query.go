@@ -1,5 +1,5 @@
-// Package mango reads Mango (Cloudant Query) queries, and works out with no server
-// whether an index can answer one. It does no I/O.
+// Package mango reads Mango (Cloudant Query) indexes and queries, and works out with
+// no server whether an index can answer one. It does no I/O.
 package mango
 
 import (

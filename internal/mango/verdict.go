@@ -8,8 +8,8 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// Index is what decides whether the planner may use an index.
-type Index struct {
+// Candidate is what decides whether the planner may use an index.
+type Candidate struct {
 	Address
 	// Search is set for a text index, whose fields only a server with search can judge.
 	Search bool
@@ -21,18 +21,18 @@ type Index struct {
 
 // Obstacle says why the index cannot answer a query, and what would cure that, in a clause
 // such as `the query sorts by "a", …`. It is empty if the index can, and also in doubt.
-func (i Index) Obstacle(query Query) string {
-	return cmp.Or(i.obstacleInScope(query), i.obstacleInFields(query), i.obstacleInFilter(query))
+func (c Candidate) Obstacle(query Query) string {
+	return cmp.Or(c.obstacleInScope(query), c.obstacleInFields(query), c.obstacleInFilter(query))
 }
 
-func (i Index) obstacleInScope(query Query) string {
+func (c Candidate) obstacleInScope(query Query) string {
 	partition, isGiven := query.Partition()
 	switch {
-	case !isGiven || i.Partitioned == nil:
+	case !isGiven || c.Partitioned == nil:
 		return ""
-	case *i.Partitioned && partition == "":
+	case *c.Partitioned && partition == "":
 		return "the query is global, and the index is partitioned; set partitioned = false on the index"
-	case !*i.Partitioned && partition != "":
+	case !*c.Partitioned && partition != "":
 		return fmt.Sprintf("the query is for the partition %q, and the index is global; "+
 			"a partition's queries need a partitioned index, in a partitioned database", partition)
 	default:
@@ -40,18 +40,18 @@ func (i Index) obstacleInScope(query Query) string {
 	}
 }
 
-func (i Index) obstacleInFilter(query Query) string {
-	isAddressKnown := i.DesignDocument != "" && i.Name != ""
-	if len(i.Filter.Members) == 0 || !isAddressKnown || query.Names(i.Address) {
+func (c Candidate) obstacleInFilter(query Query) string {
+	isAddressKnown := c.DesignDocument != "" && c.Name != ""
+	if len(c.Filter.Members) == 0 || !isAddressKnown || query.Names(c.Address) {
 		return ""
 	}
 	return fmt.Sprintf("the index has a partial_filter_selector, and the server uses such an index only "+
-		"for a query that names it; give the query use_index = %s, here and in the application", i.useIndex())
+		"for a query that names it; give the query use_index = %s, here and in the application", c.useIndex())
 }
 
-func (i Index) obstacleInFields(query Query) string {
+func (c Candidate) obstacleInFields(query Query) string {
 	selector := normalize(query.Body.Get("selector"))
-	if i.Search || !selector.isUnderstood() {
+	if c.Search || !selector.isUnderstood() {
 		return ""
 	}
 	if slices.ContainsFunc(selector.tests(), func(test condition) bool { return test.operator == "$text" }) {
@@ -60,17 +60,17 @@ func (i Index) obstacleInFields(query Query) string {
 
 	sort := query.sortFields()
 	for _, field := range sort {
-		if !slices.Contains(i.Fields, field) {
+		if !slices.Contains(c.Fields, field) {
 			return fmt.Sprintf("the query sorts by %q, which the index lacks; add it to fields", field)
 		}
 	}
-	for _, field := range i.Fields {
+	for _, field := range c.Fields {
 		isInEveryDocument := field == "_id" || field == "_rev"
 		if !isInEveryDocument && !slices.Contains(sort, field) && !selector.requires(field) {
 			return describeUnrequired(selector, field)
 		}
 	}
-	return i.obstacleInOrder(selector, sort)
+	return c.obstacleInOrder(selector, sort)
 }
 
 // describeUnrequired explains that a selector may match documents which the index leaves out.
@@ -91,18 +91,18 @@ func describeUnrequired(selector condition, field string) string {
 
 // obstacleInOrder checks that the index's order is the sort's, after any fields that have one value.
 // Every sort field is one of the index's.
-func (i Index) obstacleInOrder(selector condition, sort []string) string {
+func (c Candidate) obstacleInOrder(selector condition, sort []string) string {
 	if len(sort) == 0 {
 		return ""
 	}
-	start := slices.Index(i.Fields, sort[0])
-	for _, field := range i.Fields[:start] {
+	start := slices.Index(c.Fields, sort[0])
+	for _, field := range c.Fields[:start] {
 		if !selector.fixes(field) {
 			return fmt.Sprintf("the query sorts by %q, but the index is ordered by %q first, "+
 				"which the selector does not fix to one value; move %[1]q before it in fields", sort[0], field)
 		}
 	}
-	following := i.Fields[start:]
+	following := c.Fields[start:]
 	for n, field := range sort {
 		if n >= len(following) || following[n] != field {
 			return fmt.Sprintf("the query sorts by %q and then by %q, which is not the index's order; "+
@@ -114,9 +114,9 @@ func (i Index) obstacleInOrder(selector condition, sort []string) string {
 
 // Excluded returns a field that the index's filter fixes to another value than the query does,
 // or "" if there is none. The server uses the index all the same, and finds nothing.
-func (i Index) Excluded(query Query) string {
+func (c Candidate) Excluded(query Query) string {
 	asked := normalize(query.Body.Get("selector")).equalities()
-	for _, held := range normalize(i.Filter).equalities() {
+	for _, held := range normalize(c.Filter).equalities() {
 		differs := func(test condition) bool {
 			return test.field == held.field && !jsonvalue.Equal(test.argument, held.argument)
 		}

@@ -25,7 +25,7 @@ func query(t *testing.T, text string) Query {
 	return parsed
 }
 
-func expectObstacle(t *testing.T, index Index, text, want string) {
+func expectObstacle(t *testing.T, index Candidate, text, want string) {
 	t.Helper()
 	got := index.Obstacle(query(t, text))
 	if (got == "") != (want == "") || !strings.Contains(got, want) {
@@ -34,7 +34,7 @@ func expectObstacle(t *testing.T, index Index, text, want string) {
 }
 
 func TestObstacleNamesTheField(t *testing.T) {
-	index := Index{Fields: []string{"a", "b.c", "d"}}
+	index := Candidate{Fields: []string{"a", "b.c", "d"}}
 	for text, want := range map[string]string{
 		`{"selector":{"a":1,"b":{"c":2},"d":{"$gt":3}}}`:                      "",
 		`{"selector":{"a":1},"sort":[{"b.c":"desc"},{"d":"desc"}]}`:           "",
@@ -54,18 +54,18 @@ func TestObstacleNamesTheField(t *testing.T) {
 }
 
 func TestDoubtIsSilent(t *testing.T) {
-	index := Index{Fields: []string{"a"}}
+	index := Candidate{Fields: []string{"a"}}
 	expectObstacle(t, index, `{"selector":{"b":{"$newer":1}}}`, "")
 	expectObstacle(t, index, `{"selector":{"$or":[]}}`, "")
 	expectObstacle(t, index, `{"selector":{"a":1},"partition":"p"}`, "")
-	expectObstacle(t, Index{Search: true, Fields: []string{"a"}}, `{"selector":{"b":1}}`, "")
+	expectObstacle(t, Candidate{Search: true, Fields: []string{"a"}}, `{"selector":{"b":1}}`, "")
 
 	index.Filter = value(t, `{"open":true}`)
 	expectObstacle(t, index, `{"selector":{"a":1}}`, "")
 }
 
 func TestPartialIndexMustBeNamed(t *testing.T) {
-	index := Index{
+	index := Candidate{
 		Address: Address{DesignDocument: "d", Name: "i"},
 		Fields:  []string{"a"},
 		Filter:  value(t, `{"open":true}`),
@@ -85,11 +85,11 @@ func TestPartialIndexMustBeNamed(t *testing.T) {
 }
 
 func TestQueryWithoutAPartitionFollowsTheIndex(t *testing.T) {
-	partitioned := Index{Fields: []string{"a"}, Partitioned: new(true)}
+	partitioned := Candidate{Fields: []string{"a"}, Partitioned: new(true)}
 	expectObstacle(t, partitioned, `{"selector":{"a":1}}`, "")
 	expectObstacle(t, partitioned, `{"selector":{"a":1},"partition":""}`, "set partitioned = false")
 
-	global := Index{Fields: []string{"a"}, Partitioned: new(false)}
+	global := Candidate{Fields: []string{"a"}, Partitioned: new(false)}
 	expectObstacle(t, global, `{"selector":{"a":1}}`, "")
 	expectObstacle(t, global, `{"selector":{"a":1},"partition":"p"}`, `the partition "p"`)
 }

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
@@ -22,7 +23,7 @@ const namesPerRead = 50
 // Content is what every member should hold. Each index has a design document of its own name.
 type Content struct {
 	DesignDocuments map[string]designdoc.Document
-	Indexes         map[string]designdoc.MangoIndex
+	Indexes         map[string]mango.Index
 	Security        *cloudant.Security
 	// spared names the design documents that are left as they are.
 	spared []string

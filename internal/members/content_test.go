@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 const (
@@ -28,8 +29,8 @@ func parse(t *testing.T, text string) jsonvalue.Value {
 	return value
 }
 
-func indexOn(field string) designdoc.MangoIndex {
-	index := designdoc.NewMangoIndex(designdoc.JSONIndex)
+func indexOn(field string) mango.Index {
+	index := mango.NewIndex(mango.JSONIndex)
 	index.Fields = []string{field}
 	return index
 }
@@ -39,7 +40,7 @@ func sampleContent(t *testing.T) Content {
 	t.Helper()
 	return Content{
 		DesignDocuments: map[string]designdoc.Document{"app": designdoc.New(parse(t, viewOfA))},
-		Indexes:         map[string]designdoc.MangoIndex{"sorted": indexOn("a")},
+		Indexes:         map[string]mango.Index{"sorted": indexOn("a")},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/rollout"
 )
 
@@ -22,7 +23,7 @@ func (s syncer) removeFormerIndexes(ctx context.Context, documents map[string]cl
 		if kept || !exists && !address.HasStagedCopy(stored) {
 			continue
 		}
-		if err := address.Remove(ctx, s.client, cmp.Or(index.Type, designdoc.JSONIndex)); err != nil {
+		if err := address.Remove(ctx, s.client, cmp.Or(index.Type, mango.JSONIndex)); err != nil {
 			return err
 		}
 		delete(documents, name)

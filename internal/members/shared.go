@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/parallel"
 )
 
@@ -46,7 +47,7 @@ func (s *Shared) findDocuments(ctx context.Context, client *cloudant.Client, nam
 	s.Uneven = slices.Compact(slices.Sorted(slices.Values(slices.Concat(uneven...))))
 
 	s.DesignDocuments = map[string]designdoc.Document{}
-	s.Indexes = map[string]designdoc.MangoIndex{}
+	s.Indexes = map[string]mango.Index{}
 	for name, document := range candidates {
 		if slices.Contains(s.Uneven, name) {
 			continue
@@ -91,7 +92,7 @@ func differingIn(
 }
 
 // onlyIndex returns the Mango index of a design document that holds one of its own name, and no other.
-func onlyIndex(document designdoc.Document, name string) (designdoc.MangoIndex, bool) {
+func onlyIndex(document designdoc.Document, name string) (mango.Index, bool) {
 	index, found := document.MangoIndexes()[name]
 	return index, found && document.IndexCount() == 1
 }

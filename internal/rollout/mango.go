@@ -18,7 +18,7 @@ type Index struct {
 }
 
 // In returns the index if the design document has it.
-func (i Index) In(stored cloudant.Document) (designdoc.MangoIndex, bool) {
+func (i Index) In(stored cloudant.Document) (mango.Index, bool) {
 	index, found := designdoc.New(stored.Value).MangoIndexes()[i.Name]
 	return index, found
 }
@@ -49,7 +49,7 @@ type indexWrite struct {
 
 // planWrite decides how to put the index in the stored document, or says why it cannot go there.
 func (i Index) planWrite(
-	stored cloudant.Document, index designdoc.MangoIndex, databasePartitioned bool,
+	stored cloudant.Document, index mango.Index, databasePartitioned bool,
 ) (indexWrite, error) {
 	partitioned := index.IsPartitioned(databasePartitioned)
 	if partitioned && !databasePartitioned {

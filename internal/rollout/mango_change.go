@@ -6,13 +6,14 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // IndexChange brings one Mango index to the desired definition, and has the server confirm the
 // queries that it serves. If it fails before the switch, the live design document is untouched.
 type IndexChange struct {
 	Index
-	Desired designdoc.MangoIndex
+	Desired mango.Index
 	// Staged builds JSON indexes aside, where the change would make their queries wait.
 	Staged bool
 	// Allow, if set, may refuse to go on from the live design document, which may be absent.
@@ -137,7 +138,7 @@ func (w indexWriter) putView(ctx context.Context) error {
 
 // isWorthStaging reports whether a write in place would make queries wait, and a staged copy fits.
 func (w indexWriter) isWorthStaging(ctx context.Context, exists bool) (bool, error) {
-	views := len(w.stored.Document().WithoutMangoIndex(designdoc.JSONIndex, w.Name).Views()) + 1
+	views := len(w.stored.Document().WithoutMangoIndex(mango.JSONIndex, w.Name).Views()) + 1
 	if !w.Staged || !exists && views == 1 {
 		return false, nil
 	}

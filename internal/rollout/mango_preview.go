@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // serverMadeName matches the hash that the server names an index or a design document with, if the request did not.
@@ -52,7 +53,7 @@ func (c IndexChange) Preview(ctx context.Context, client *cloudant.Client) (Inde
 }
 
 func (i Index) previewIn(
-	info cloudant.Database, documents map[string]cloudant.Document, index designdoc.MangoIndex,
+	info cloudant.Database, documents map[string]cloudant.Document, index mango.Index,
 ) Preview {
 	indexes := designdoc.New(documents[i.DesignDocument].Value).MangoIndexes()
 	old, exists := indexes[i.Name]
@@ -65,7 +66,7 @@ func (i Index) previewIn(
 	}
 	if preview.Documents > 0 {
 		// The JSON indexes of one design document are rebuilt together.
-		maps.DeleteFunc(indexes, func(_ string, sibling designdoc.MangoIndex) bool {
+		maps.DeleteFunc(indexes, func(_ string, sibling mango.Index) bool {
 			return index.IsSearch() || sibling.IsSearch()
 		})
 		indexes[i.Name] = index

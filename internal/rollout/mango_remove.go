@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 // Remove deletes the index and any staged copy, and its design document if that holds nothing else.
@@ -32,7 +33,7 @@ func (i Index) remove(ctx context.Context, client *cloudant.Client, indexType st
 			return i.removeLeftover(ctx, client, stored)
 		}
 
-		if staged && indexType == designdoc.JSONIndex {
+		if staged && indexType == mango.JSONIndex {
 			staging, err := i.isRemovalWorthStaging(ctx, client, stored, next)
 			if err != nil {
 				return err

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 )
 
 var indexI = Index{Database: "db", DesignDocument: "d", Name: "i"}
@@ -21,8 +21,8 @@ func mangoDocument(names ...string) string {
 	return `{"language":"query","views":{` + strings.Join(members, ",") + `}}`
 }
 
-func indexOn(field string) designdoc.MangoIndex {
-	index := designdoc.NewMangoIndex(designdoc.JSONIndex)
+func indexOn(field string) mango.Index {
+	index := mango.NewIndex(mango.JSONIndex)
 	index.Fields = []string{field}
 	return index
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/values"
 )
@@ -32,7 +32,7 @@ func (c Content) Check(ctx context.Context, root path.Path) diag.Diagnostics {
 		return c.checkRequest(root)
 	case c.JSON.IsUnknown() || c.Type.IsUnknown():
 		return nil
-	case c.Type.ValueString() == designdoc.TextIndex:
+	case c.Type.ValueString() == mango.TextIndex:
 		return c.checkText(ctx, root)
 	default:
 		return c.checkSorted(root)

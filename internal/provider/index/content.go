@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/provider/jsontype"
 	"terraform-provider-cloudant/internal/provider/values"
 )
@@ -40,7 +41,7 @@ type Content struct {
 }
 
 // ToAPI returns the index. What is null or unknown takes the server's default.
-func (c Content) ToAPI() designdoc.MangoIndex {
+func (c Content) ToAPI() mango.Index {
 	index := c.fromAttributes()
 	if request, ok := c.request(); ok {
 		request.Index.Partitioned = cmp.Or(index.Partitioned, request.Index.Partitioned)
@@ -54,21 +55,21 @@ func (c Content) ToAPI() designdoc.MangoIndex {
 
 // Signature is the same for two indexes that have the same definition.
 func (c Content) Signature() string {
-	return c.ToAPI().Signature()
+	return designdoc.IndexSignature(c.ToAPI())
 }
 
 // request parses json. It reports false if that is null, unknown or, as its validator says, not valid.
-func (c Content) request() (designdoc.IndexRequest, bool) {
+func (c Content) request() (mango.Request, bool) {
 	if !values.IsSet(c.JSON) {
-		return designdoc.IndexRequest{}, false
+		return mango.Request{}, false
 	}
 	request, err := designdoc.ParseIndexRequest(c.JSON.ValueString())
 	return request, err == nil
 }
 
-func (c Content) fromAttributes() designdoc.MangoIndex {
-	defaults := designdoc.NewMangoIndex(designdoc.JSONIndex)
-	return designdoc.MangoIndex{
+func (c Content) fromAttributes() mango.Index {
+	defaults := mango.NewIndex(mango.JSONIndex)
+	return mango.Index{
 		Type:                 cmp.Or(c.Type.ValueString(), defaults.Type),
 		Fields:               values.Strings(c.Fields),
 		Descending:           c.Direction.ValueString() == descending,
@@ -84,9 +85,9 @@ func (c Content) fromAttributes() designdoc.MangoIndex {
 
 // contentFromAPI describes an index. Options that have the server's default stay null.
 // One that the attributes cannot spell goes whole into json, so that an edit shows all that it drops.
-func contentFromAPI(index designdoc.MangoIndex, databasePartitioned bool) Content {
-	if index.Verbatim.Exists() || index.Type == designdoc.NouveauIndex {
-		return contentFromRequest(designdoc.IndexRequest{Index: index}, databasePartitioned)
+func contentFromAPI(index mango.Index, databasePartitioned bool) Content {
+	if index.Verbatim.Exists() || index.Type == mango.NouveauIndex {
+		return contentFromRequest(mango.Request{Index: index}, databasePartitioned)
 	}
 	content := Content{
 		Serves:      types.ListNull(types.StringType),
@@ -101,7 +102,7 @@ func contentFromAPI(index designdoc.MangoIndex, databasePartitioned bool) Conten
 		content.Direction = types.StringValue(descending)
 	}
 
-	defaults := designdoc.NewMangoIndex(index.Type)
+	defaults := mango.NewIndex(index.Type)
 	if index.DefaultAnalyzer != defaults.DefaultAnalyzer {
 		content.DefaultAnalyzer = types.StringValue(index.DefaultAnalyzer)
 	}
@@ -118,7 +119,7 @@ func contentFromAPI(index designdoc.MangoIndex, databasePartitioned bool) Conten
 }
 
 // contentFromRequest describes an index as json.
-func contentFromRequest(request designdoc.IndexRequest, databasePartitioned bool) Content {
+func contentFromRequest(request mango.Request, databasePartitioned bool) Content {
 	partitioned := request.Index.IsPartitioned(databasePartitioned)
 	request.Index.Partitioned = nil // the attribute says it
 	return Content{

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
@@ -112,7 +113,7 @@ func (m *model) fromStored(stored rollout.Stored, databasePartitioned bool) bool
 }
 
 // fromAPI takes over the server's index, unless the content already means the same.
-func (m *model) fromAPI(stored designdoc.MangoIndex, databasePartitioned bool) {
+func (m *model) fromAPI(stored mango.Index, databasePartitioned bool) {
 	imported := m.WaitForBuild.IsNull()
 	if imported {
 		m.WaitForBuild = types.BoolValue(false)

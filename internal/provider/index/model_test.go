@@ -8,14 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/provider/jsontype"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
-func jsonIndex(fields ...string) designdoc.MangoIndex {
-	index := designdoc.NewMangoIndex(designdoc.JSONIndex)
+func jsonIndex(fields ...string) mango.Index {
+	index := mango.NewIndex(mango.JSONIndex)
 	index.Fields = fields
 	return index
 }
@@ -26,12 +26,12 @@ func TestImportMeansWhatTheServerHas(t *testing.T) {
 	partial.Selector = jsontype.FromText(`{"type":"order"}`).Object()
 	partial.Partitioned = new(false)
 
-	tests := map[string]designdoc.MangoIndex{
+	tests := map[string]mango.Index{
 		"json":                           jsonIndex("b", "a"),
 		"global, partial and descending": partial,
-		"text of every field":            designdoc.NewMangoIndex(designdoc.TextIndex),
+		"text of every field":            mango.NewIndex(mango.TextIndex),
 		"text with no default": {
-			Type:                 designdoc.TextIndex,
+			Type:                 mango.TextIndex,
 			Fields:               []string{"note", "total"},
 			FieldTypes:           map[string]string{"total": "number"},
 			DefaultAnalyzer:      "english",
@@ -55,7 +55,7 @@ func TestImportMeansWhatTheServerHas(t *testing.T) {
 }
 
 func TestImportLeavesDefaultsNull(t *testing.T) {
-	content := contentFromAPI(designdoc.NewMangoIndex(designdoc.TextIndex), false)
+	content := contentFromAPI(mango.NewIndex(mango.TextIndex), false)
 
 	for name, value := range content.textOptions() {
 		if !value.IsNull() {
@@ -67,12 +67,12 @@ func TestImportLeavesDefaultsNull(t *testing.T) {
 func TestRefreshKeepsASpeltOutDefaultUntilTheIndexDrifts(t *testing.T) {
 	m := model{
 		Content: Content{
-			Type:            types.StringValue(designdoc.TextIndex),
+			Type:            types.StringValue(mango.TextIndex),
 			DefaultAnalyzer: types.StringValue("keyword"),
 		},
 		WaitForBuild: types.BoolValue(true),
 	}
-	stored := designdoc.NewMangoIndex(designdoc.TextIndex)
+	stored := mango.NewIndex(mango.TextIndex)
 
 	m.fromAPI(stored, false)
 	if m.DefaultAnalyzer.ValueString() != "keyword" {
@@ -133,7 +133,7 @@ func TestSiblingsShareALockButNotAClaim(t *testing.T) {
 }
 
 func TestCheckPointsAtWhatDoesNotSuitTheType(t *testing.T) {
-	text := types.StringValue(designdoc.TextIndex)
+	text := types.StringValue(mango.TextIndex)
 	fields := values.StringList([]string{"note"})
 	fieldTypes := values.StringMap(map[string]string{"total": "number"})
 	tests := map[string]struct {

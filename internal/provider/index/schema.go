@@ -100,7 +100,7 @@ func ContentAttributes() attribute.Map {
 		},
 		"type": choiceUnlessJSON(
 			"`json`, or `text`, which needs a server with search.",
-			designdoc.JSONIndex, designdoc.TextIndex,
+			mango.JSONIndex, mango.TextIndex,
 		),
 		"fields": schema.ListAttribute{
 			MarkdownDescription: "The fields to index, in order. " +

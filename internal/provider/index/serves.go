@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/diagnose"
@@ -32,7 +31,7 @@ func (c Content) queries() iter.Seq2[int, mango.Query] {
 }
 
 // ToAPIUnder is ToAPI for a resource with waivers. One of unindexed_query holds at apply too.
-func (c Content) ToAPIUnder(exempt types.Map) designdoc.MangoIndex {
+func (c Content) ToAPIUnder(exempt types.Map) mango.Index {
 	index := c.ToAPI()
 	if _, isWaived := exempt.Elements()[string(policy.UnindexedQuery)]; isWaived {
 		index.Serves = nil
@@ -41,10 +40,10 @@ func (c Content) ToAPIUnder(exempt types.Map) designdoc.MangoIndex {
 }
 
 // forPlanner describes the index as far as it is known. It reports false if its type or its fields are not.
-func (c Content) forPlanner(at mango.Address, databasePartitioned *bool) (mango.Index, bool) {
+func (c Content) forPlanner(at mango.Address, databasePartitioned *bool) (mango.Candidate, bool) {
 	_, isParsed := c.request()
 	hasFields := len(values.Strings(c.Fields)) == len(c.Fields.Elements())
-	isText := c.Type.ValueString() == designdoc.TextIndex
+	isText := c.Type.ValueString() == mango.TextIndex
 	isTyped := c.JSON.IsNull() && !c.Type.IsUnknown() && (isText || values.IsSet(c.Fields) && hasFields)
 	if c.Partitioned.IsUnknown() {
 		databasePartitioned = nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/provider/index"
 	"terraform-provider-cloudant/internal/provider/rules"
@@ -15,8 +14,8 @@ import (
 )
 
 // mangoIndexes returns the indexes that every member should have.
-func (m *model) mangoIndexes(ctx context.Context, diags *diag.Diagnostics) map[string]designdoc.MangoIndex {
-	return values.ConvertMap(m.indexes(ctx, diags), func(content index.Content) designdoc.MangoIndex {
+func (m *model) mangoIndexes(ctx context.Context, diags *diag.Diagnostics) map[string]mango.Index {
+	return values.ConvertMap(m.indexes(ctx, diags), func(content index.Content) mango.Index {
 		return content.ToAPIUnder(m.Exempt)
 	})
 }

@@ -1,4 +1,4 @@
-package designdoc
+package mango
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
-	"terraform-provider-cloudant/internal/mango"
 )
 
 // maxRequestFields is far more than any real index has, and keeps the checks of one quick.
@@ -24,41 +23,40 @@ var requestKinds = map[string]jsonvalue.Kind{
 	"w":           jsonvalue.Number,
 }
 
-// IndexRequest is the body of a POST to _index.
-type IndexRequest struct {
+// Request is the body of a POST to _index.
+type Request struct {
 	// Address has the parts that the request gives.
-	mango.Address
-	Index MangoIndex
+	Address
+	Index Index
 }
 
-// ParseIndexRequest reads a request, and refuses what the server would.
-func ParseIndexRequest(text string) (IndexRequest, error) {
+// ParseRequest reads a request, and refuses what the server would.
+func ParseRequest(text string, validateDesignName func(string) error) (Request, error) {
 	body, err := jsonvalue.ParseObject(text)
 	if err != nil {
-		return IndexRequest{}, err
+		return Request{}, err
 	}
 	if err := checkRequestMembers(body); err != nil {
-		return IndexRequest{}, err
+		return Request{}, err
 	}
 	indexType := cmp.Or(body.Get("type").Text, JSONIndex)
 	if err := checkDefinition(indexType, body.Get("index")); err != nil {
-		return IndexRequest{}, err
+		return Request{}, err
 	}
 
-	request := IndexRequest{Index: readMangoIndex(indexType, body.Get("index"))}
-	request.Index.Partitioned = optionalBool(body.Get("partitioned"))
+	request := Request{Index: ReadIndex(indexType, body.Get("index"), body.Get("partitioned"))}
 	request.Name = body.Get("name").Text
 	if ddoc := body.Get("ddoc"); ddoc.Exists() {
-		request.DesignDocument = strings.TrimPrefix(ddoc.Text, Prefix)
-		if err := ValidateName(request.DesignDocument); err != nil {
-			return IndexRequest{}, fmt.Errorf("its ddoc cannot be used: %w", err)
+		request.DesignDocument = strings.TrimPrefix(ddoc.Text, designPrefix)
+		if err := validateDesignName(request.DesignDocument); err != nil {
+			return Request{}, fmt.Errorf("its ddoc cannot be used: %w", err)
 		}
 	}
 	return request, nil
 }
 
 // Body returns the request as JSON.
-func (r IndexRequest) Body() jsonvalue.Value {
+func (r Request) Body() jsonvalue.Value {
 	body := jsonvalue.NewObject().With("index", r.Index.Definition())
 	if r.DesignDocument != "" {
 		body = body.With("ddoc", jsonvalue.NewString(r.DesignDocument))
@@ -125,7 +123,7 @@ func checkDefinition(indexType string, definition jsonvalue.Value) error {
 }
 
 func checkSortedDefinition(definition jsonvalue.Value) error {
-	if _, err := mango.ParseSort(definition.Get("fields")); err != nil {
+	if _, err := ParseSort(definition.Get("fields")); err != nil {
 		return fmt.Errorf("its index.fields is not valid: %w", err)
 	}
 	if others := definition.Without("fields", filterKey).Members; len(others) > 0 {

@@ -1,48 +1,22 @@
-package designdoc
+package mango
 
 import (
 	"cmp"
 	"slices"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
-	"terraform-provider-cloudant/internal/mango"
 )
 
-// MangoIndexes returns the document's Mango indexes by name.
-func (d Document) MangoIndexes() map[string]MangoIndex {
-	indexes := map[string]MangoIndex{}
-	if !d.IsMango() {
-		return indexes
-	}
-	add := func(name, indexType string, definition jsonvalue.Value) {
-		index := readMangoIndex(indexType, definition)
-		index.Partitioned = optionalBool(d.Body.Get("options", "partitioned"))
-		indexes[name] = index
-	}
-	for _, index := range d.NouveauIndexes() {
-		if definition := index.Value.Get("index"); definition.Kind == jsonvalue.Object {
-			add(index.Key, NouveauIndex, definition)
-		}
-	}
-	for _, view := range d.Views() {
-		add(view.Key, JSONIndex, viewDefinition(view.Value))
-	}
-	for _, index := range d.SearchIndexes() {
-		add(index.Key, TextIndex, index.Value.Get("index"))
-	}
-	return indexes
-}
-
-// viewDefinition returns what a JSON index is built from, which is its map. The server keeps the
+// ViewDefinition returns what a JSON index is built from, which is its map. The server keeps the
 // request beside that, and the selector keeps the spelling that it had there if it means the same.
-func viewDefinition(view jsonvalue.Value) jsonvalue.Value {
+func ViewDefinition(view jsonvalue.Value) jsonvalue.Value {
 	sent := view.Get("options", "def")
 	built := view.Get("map")
 	if built.Kind != jsonvalue.Object {
 		built = sent
 	}
 	selector := filterOf(built)
-	if mango.SameSelector(selector, filterOf(sent)) {
+	if SameSelector(selector, filterOf(sent)) {
 		selector = filterOf(sent)
 	}
 	return built.Only("fields").With(filterKey, selector)
@@ -59,47 +33,48 @@ func filterOf(definition jsonvalue.Value) jsonvalue.Value {
 	return jsonvalue.Value{}
 }
 
-// readMangoIndex reads a definition in any spelling, as it is sent or as it is stored.
-func readMangoIndex(indexType string, definition jsonvalue.Value) MangoIndex {
-	m := NewMangoIndex(indexType)
-	m.Selector = filterOf(definition)
+// ReadIndex reads a definition in any spelling, as it is sent or as it is stored.
+func ReadIndex(indexType string, definition, partitioned jsonvalue.Value) Index {
+	i := NewIndex(indexType)
+	i.Partitioned = optionalBool(partitioned)
+	i.Selector = filterOf(definition)
 	var whole jsonvalue.Value
-	if m.IsSearch() {
-		whole = m.readSearch(definition)
+	if i.IsSearch() {
+		whole = i.readSearch(definition)
 	} else {
-		whole = m.readSorted(definition)
+		whole = i.readSorted(definition)
 	}
-	if !jsonvalue.Equal(whole, m.Definition()) {
-		m.Verbatim = whole
+	if !jsonvalue.Equal(whole, i.Definition()) {
+		i.Verbatim = whole
 	}
-	return m
+	return i
 }
 
 // readSorted reads a JSON index, and returns its definition as Definition would spell it.
-func (m *MangoIndex) readSorted(definition jsonvalue.Value) jsonvalue.Value {
+func (i *Index) readSorted(definition jsonvalue.Value) jsonvalue.Value {
 	for _, field := range fieldList(definition) {
 		name, direction := splitField(field)
-		m.addField(name)
-		m.Descending = direction == "desc"
+		i.addField(name)
+		i.Descending = direction == "desc"
 	}
-	if len(m.Fields) == 0 {
-		return m.Definition().With("fields", jsonvalue.Value{Kind: jsonvalue.Array})
+	if len(i.Fields) == 0 {
+		return i.Definition().With("fields", jsonvalue.Value{Kind: jsonvalue.Array})
 	}
-	return m.Definition()
+	return i.Definition()
 }
 
 // readSearch reads a text index, and returns its definition as Definition would spell it.
 // That may hold more: a field with two types, an analyzer with settings, or a newer option.
-func (m *MangoIndex) readSearch(definition jsonvalue.Value) jsonvalue.Value {
-	fields := m.readSearchFields(definition)
+func (i *Index) readSearch(definition jsonvalue.Value) jsonvalue.Value {
+	fields := i.readSearchFields(definition)
 
 	defaultField := definition.Get("default_field")
 	analyzer := simplestAnalyzer(definition.Get("default_analyzer"))
 	fieldAnalyzer := simplestAnalyzer(defaultField.Get("analyzer"))
-	m.DefaultAnalyzer = cmp.Or(analyzer.Text, m.DefaultAnalyzer)
-	m.DefaultFieldAnalyzer = cmp.Or(fieldAnalyzer.Text, m.DefaultFieldAnalyzer)
-	m.DefaultFieldEnabled = defaultField.Text != "false" && defaultField.Get("enabled").Text != "false"
-	m.IndexArrayLengths = definition.Get("index_array_lengths").Text != "false"
+	i.DefaultAnalyzer = cmp.Or(analyzer.Text, i.DefaultAnalyzer)
+	i.DefaultFieldAnalyzer = cmp.Or(fieldAnalyzer.Text, i.DefaultFieldAnalyzer)
+	i.DefaultFieldEnabled = defaultField.Text != "false" && defaultField.Get("enabled").Text != "false"
+	i.IndexArrayLengths = definition.Get("index_array_lengths").Text != "false"
 
 	fieldOptions := jsonvalue.NewObject(defaultField.Without("enabled").Members...)
 	return definition.
@@ -107,10 +82,10 @@ func (m *MangoIndex) readSearch(definition jsonvalue.Value) jsonvalue.Value {
 		With("fields", fields).
 		With("default_analyzer", analyzer).
 		With("default_field", fieldOptions.With("analyzer", fieldAnalyzer)).
-		Merge(m.Definition())
+		Merge(i.Definition())
 }
 
-func (m *MangoIndex) readSearchFields(definition jsonvalue.Value) jsonvalue.Value {
+func (i *Index) readSearchFields(definition jsonvalue.Value) jsonvalue.Value {
 	var fields jsonvalue.Value
 	for _, field := range fieldList(definition) {
 		name, fieldType := splitField(field)
@@ -118,9 +93,12 @@ func (m *MangoIndex) readSearchFields(definition jsonvalue.Value) jsonvalue.Valu
 			name = field.Get("name").Text
 			fieldType = field.Get("type").Text
 		}
-		m.addField(name)
+		i.addField(name)
 		if fieldType != "string" && fieldType != "" {
-			put(&m.FieldTypes, name, fieldType)
+			if i.FieldTypes == nil {
+				i.FieldTypes = map[string]string{}
+			}
+			i.FieldTypes[name] = fieldType
 		}
 		fields.Kind = jsonvalue.Array
 		fields.Items = append(fields.Items, searchField(name, fieldType))
@@ -128,9 +106,9 @@ func (m *MangoIndex) readSearchFields(definition jsonvalue.Value) jsonvalue.Valu
 	return fields
 }
 
-func (m *MangoIndex) addField(name string) {
-	if !slices.Contains(m.Fields, name) {
-		m.Fields = append(m.Fields, name)
+func (i *Index) addField(name string) {
+	if !slices.Contains(i.Fields, name) {
+		i.Fields = append(i.Fields, name)
 	}
 }
 
