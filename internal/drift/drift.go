@@ -7,6 +7,8 @@ package drift
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -80,6 +82,11 @@ func Marks(ctx context.Context, client *cloudant.Client, databases []string) (ma
 		}
 	}
 	return marks, nil
+}
+
+// Digest is a short form of the mark, for private state that has many. It changes with every write, and with the creation.
+func (m Mark) Digest() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(m.Creation.ID+" "+m.Stamp)))
 }
 
 // Equal reports whether two marks are of the same database, with no write between them.

@@ -59,7 +59,7 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 		if !exists {
 			return finding{}, nil
 		}
-		drift, err := s.driftOf(ctx, info, stamps.holds(s.Verified[name], name))
+		drift, err := s.driftOf(ctx, info, stamps.isCurrent(s.Verified[name], name))
 		// A member that is deleted just now is missing. Its "not found" is not the series'.
 		return finding{exists: err == nil, drift: drift}, cloudant.IgnoreNotFound(err)
 	})

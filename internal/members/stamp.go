@@ -2,8 +2,6 @@ package members
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -37,19 +35,19 @@ func (s Series) stamperOf(marks map[string]drift.Mark) stamper {
 // stamp changes with every write to a member, and with the content that it should have. It may be empty.
 func (s stamper) stamp(member string) string {
 	mark, isSure := s.marks[member]
-	if !isSure {
+	switch {
+	case !isSure:
 		return ""
+	case s.spared[member]:
+		return mark.Digest()
+	default:
+		return mark.Digest() + s.fingerprint
 	}
-	stamp := fmt.Sprintf("%.8x", sha256.Sum256([]byte(mark.Creation.ID+" "+mark.Stamp)))
-	if s.spared[member] {
-		return stamp
-	}
-	return stamp + s.fingerprint
 }
 
-// holds reports whether an earlier stamp still stands. A spared member's
+// isCurrent reports whether an earlier stamp still stands. A spared member's
 // stamp is a prefix of the full one, so it stays verified when it comes to be spared.
-func (s stamper) holds(earlier, member string) bool {
+func (s stamper) isCurrent(earlier, member string) bool {
 	now := s.stamp(member)
 	return now != "" && strings.HasPrefix(earlier, now)
 }

@@ -25,7 +25,7 @@ func TestAStampHoldsUntilTheMemberIsWrittenTo(t *testing.T) {
 		"made again":   {marks: marked("101", "first")},
 		"no sure mark": {},
 	} {
-		if got := series.stamperOf(test.marks).holds(earlier, member); got != test.holds {
+		if got := series.stamperOf(test.marks).isCurrent(earlier, member); got != test.holds {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
@@ -63,10 +63,10 @@ func TestAStampFollowsTheContentUnlessTheMemberIsSpared(t *testing.T) {
 		},
 	} {
 		earlier := test.before.stamperOf(marks).stamp(member)
-		if got := test.now.stamperOf(marks).holds(earlier, member); got != test.holds {
+		if got := test.now.stamperOf(marks).isCurrent(earlier, member); got != test.holds {
 			t.Errorf("%s: got %t", name, got)
 		}
-		if test.now.stamperOf(marks).holds("", member) {
+		if test.now.stamperOf(marks).isCurrent("", member) {
 			t.Errorf("%s: a member without a stamp counts as verified", name)
 		}
 	}

@@ -80,7 +80,7 @@ func (u Update) Sync(ctx context.Context, names, made []string) (map[string]stri
 		return nil, err
 	}
 	unverified := slices.DeleteFunc(all, func(info cloudant.Database) bool {
-		return stamps.holds(u.Verified[info.Name], info.Name)
+		return stamps.isCurrent(u.Verified[info.Name], info.Name)
 	})
 	if err := u.syncDocuments(ctx, unverified, made); err != nil {
 		return nil, err
