@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/IBM/go-sdk-core/v5/core"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 var (
@@ -45,11 +45,7 @@ func readCredentialsFile() (file source, sdksRead bool) {
 
 // parseCredentials reads lines of NAME=value, also as they are written for a shell. Nothing is expanded.
 func parseCredentials(name string, raw []byte) source {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return source{name: name, problem: "is not text: " + err.Error()}
-	}
-	lines := settingLine.FindAllStringSubmatch(string(text), -1)
+	lines := settingLine.FindAllStringSubmatch(usertext.Decode(string(raw)), -1)
 	if len(lines) == 0 {
 		return source{name: name, problem: "has no line such as CLOUDANT_URL=https://host"}
 	}

@@ -17,8 +17,8 @@ import (
 
 	"github.com/IBM/go-sdk-core/v5/core"
 
-	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 const (
@@ -82,7 +82,7 @@ func newTLSConfig(caCertificate string, skipVerification bool) (*tls.Config, err
 	if err != nil {
 		return nil, err
 	}
-	text := strings.TrimPrefix(caCertificate, jsonvalue.ByteOrderMark)
+	text := usertext.Decode(caCertificate)
 	if !pool.AppendCertsFromPEM([]byte(text)) {
 		return nil, settingErrorf("ca_certificate",
 			`it holds no PEM certificate; give the text of one, as in file("ca.pem"), not its path`)

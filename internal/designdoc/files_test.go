@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
 type files = map[string]string
@@ -76,7 +74,7 @@ func TestFilesMakeADesignDocument(t *testing.T) {
 	} {
 		fromWindows := files{}
 		for name, text := range test.files {
-			fromWindows[`.\`+strings.ReplaceAll(name, "/", `\`)] = jsonvalue.ByteOrderMark + strings.ReplaceAll(text, "\n", "\r\n")
+			fromWindows[`.\`+strings.ReplaceAll(name, "/", `\`)] = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
 		}
 		for _, given := range []files{test.files, fromWindows} {
 			if got, err := FromFiles(given); err != nil || got.String() != test.want {

@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/reducer"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 // cleaner rewrites a function's source.
@@ -14,8 +15,7 @@ type cleaner func(source string) string
 // cleanSource drops a byte-order mark and carriage returns, so that a Windows
 // checkout and a Linux one build the same index.
 func cleanSource(source string) string {
-	source = strings.TrimPrefix(source, jsonvalue.ByteOrderMark)
-	return strings.ReplaceAll(source, "\r\n", "\n")
+	return strings.ReplaceAll(usertext.Decode(source), "\r\n", "\n")
 }
 
 // trimSource is cleanSource without the space around the source.

@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 // Limits on what Parse accepts. MaxBytes is CouchDB's largest document.
@@ -26,7 +28,7 @@ func Parse(text string) (Value, error) {
 	if len(text) > MaxBytes {
 		return Value{}, fmt.Errorf("it is %d bytes long, and the limit is %d", len(text), MaxBytes)
 	}
-	text = strings.TrimPrefix(text, ByteOrderMark)
+	text = usertext.Decode(text)
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); errors.As(err, &syntax) {
 		line, column := Position(text, max(int(syntax.Offset)-1, 0))

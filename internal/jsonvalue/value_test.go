@@ -11,7 +11,7 @@ func TestEqualComparesByMeaning(t *testing.T) {
 		a, b string
 		want bool
 	}{
-		{`{"a":1e3,"b":[1.10,-0]}`, ByteOrderMark + "{\r\n\"b\": [1.1, 0], \"a\": 1000.0}", true},
+		{`{"a":1e3,"b":[1.10,-0]}`, "\uFEFF{\r\n\"b\": [1.1, 0], \"a\": 1000.0}", true},
 		{`{"a":1,"a":2}`, `{"a":2}`, true},
 		{`"\u00e9"`, `"e\u0301"`, true},
 		{`9007199254740993`, `9007199254740992`, false},

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 const limitsDescription = "The function runs in a process of its own, " +
@@ -82,7 +83,7 @@ func sourceOrObject(argument types.Dynamic, field string) (jsonvalue.Value, erro
 	if err != nil {
 		return jsonvalue.Value{}, err
 	}
-	text := strings.TrimSpace(strings.TrimPrefix(value.Text, jsonvalue.ByteOrderMark))
+	text := strings.TrimSpace(usertext.Decode(value.Text))
 	if value.Kind == jsonvalue.Object || strings.HasPrefix(text, "{") {
 		return asObject(value)
 	}

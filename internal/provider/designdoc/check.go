@@ -11,10 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-cloudant/internal/designdoc"
-	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 var errJSONBesideTyped = errors.New("it is the whole design document, so it cannot be set beside views, " +
@@ -101,8 +101,7 @@ func (c Content) breachesAmong(
 
 // withoutLayout puts source on one line, so that reformatting a breach does not make it a new one.
 func withoutLayout(source string) string {
-	source = strings.TrimPrefix(source, jsonvalue.ByteOrderMark)
-	return strings.Join(strings.Fields(source), " ")
+	return strings.Join(strings.Fields(usertext.Decode(source)), " ")
 }
 
 func checkViewName(name string) error {

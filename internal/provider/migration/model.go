@@ -13,12 +13,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 var resourceAddress = address.Address{
@@ -71,7 +71,7 @@ func (m *model) targets() []string { return slices.Sorted(slices.Values(values.S
 
 // place is the same for a file that was saved on Windows, since another function starts the copy again.
 func (m *model) place() string {
-	source := strings.TrimPrefix(m.Place.ValueString(), jsonvalue.ByteOrderMark)
+	source := usertext.Decode(m.Place.ValueString())
 	return strings.TrimSpace(strings.ReplaceAll(source, "\r\n", "\n"))
 }
 
