@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/IBM/go-sdk-core/v5/core"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -55,6 +57,40 @@ func TestACredentialsFileIsReadAsPeopleSaveIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onlySettings(t, file)
 			expectSettings(t, properties{"URL": testURL, "USERNAME": "ann", "PASSWORD": "se$cret #1"})
+		})
+	}
+}
+
+func TestAwkwardPasswordsStayAsTheyAre(t *testing.T) {
+	wide := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	for _, password := range []string{
+		"$HOME", "${HOME}", "%(CLOUDANT_URL)s", "#a", "a #b ;c", "a=b:c", "[a", "a\xffb",
+		`"a"`, `'a'`, `"a`, `a'b`, `"a" #b`, `"""a`, `"""a"""`,
+		"`a", "`a`", "a`b`", `a\`, `a\nb\\c\$`,
+	} {
+		t.Run(password, func(t *testing.T) {
+			want := properties{"URL": testURL, "PASSWORD": password}
+			file := "CLOUDANT_PASSWORD=" + password + "\nCLOUDANT_URL=" + testURL + "\n"
+			forms := []string{file, "\ufeff" + file, "OTHER=`\n[ x\n\"y\n=\n" + file}
+			if utf8.ValidString(password) {
+				encoded, err := wide.String(file)
+				check(t, err)
+				forms = append(forms, encoded)
+			}
+			for _, quote := range []string{`"`, `'`} {
+				if !strings.Contains(password, quote) {
+					forms = append(forms, "export "+strings.Replace(file, "="+password, "="+quote+password+quote, 1))
+				}
+			}
+			for _, form := range forms {
+				onlySettings(t, form)
+				expectSettings(t, want)
+			}
+
+			onlySettings(t, file)
+			bySDKs, err := core.GetServiceProperties(serviceName)
+			check(t, err)
+			equal(t, properties(bySDKs), want)
 		})
 	}
 }
