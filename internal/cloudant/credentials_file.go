@@ -3,19 +3,12 @@ package cloudant
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/IBM/go-sdk-core/v5/core"
+	"gopkg.in/ini.v1"
 
 	"terraform-provider-cloudant/internal/usertext"
-)
-
-var (
-	// sdkLine is the only form of line that IBM's SDKs read.
-	sdkLine     = regexp.MustCompile(`(?m)^\s*` + settingPrefix + `\w+=`)
-	settingLine = regexp.MustCompile(`(?m)^\s*(export[ \t]+)?` + settingPrefix + `(\w+)[ \t]*=(.*)$`)
-	quotedValue = regexp.MustCompile(`^(?:"(.*?)"|'(.*?)')(?:\s+#.*)?$`)
 )
 
 // readCredentialsFile reads the file that IBM's SDKs would, and reports whether they find a setting in it.
@@ -35,7 +28,7 @@ func readCredentialsFile() (file source, sdksRead bool) {
 		if err != nil {
 			return source{name: name, problem: "cannot be read: " + err.Error()}, false
 		}
-		return parseCredentials(name, raw), sdkLine.Match(raw)
+		return parseCredentials(name, raw), hasSDKSetting(string(raw))
 	}
 	if named != "" {
 		return source{name: core.IBM_CREDENTIAL_FILE_ENVVAR, problem: "names " + named + ", which does not exist"}, false
@@ -43,25 +36,76 @@ func readCredentialsFile() (file source, sdksRead bool) {
 	return source{}, false
 }
 
+// hasSDKSetting reports whether a file has a setting in the only form that IBM's SDKs read.
+func hasSDKSetting(raw string) bool {
+	for line := range strings.Lines(raw) {
+		name, _, isSetting := strings.Cut(strings.TrimSpace(line), "=")
+		if isSetting && strings.HasPrefix(name, settingPrefix) && !strings.ContainsAny(name, " \t") {
+			return true
+		}
+	}
+	return false
+}
+
 // parseCredentials reads lines of NAME=value, also as they are written for a shell. Nothing is expanded.
 func parseCredentials(name string, raw []byte) source {
-	lines := settingLine.FindAllStringSubmatch(usertext.Decode(string(raw)), -1)
-	if len(lines) == 0 {
-		return source{name: name, problem: "has no line such as CLOUDANT_URL=https://host"}
-	}
-
 	settings := properties{}
 	forShell := false
-	for _, line := range lines {
-		export, setting, value := line[1], line[2], strings.TrimSpace(line[3])
+	for _, key := range literalKeys(usertext.Decode(string(raw))) {
+		variable, isExported := strings.CutPrefix(key.Name(), "export")
+		setting, isOurs := strings.CutPrefix(strings.TrimSpace(variable), settingPrefix)
+		if !isOurs {
+			continue
+		}
+		value := key.Value()
 		settings[setting] = value
 		// To the SDKs quotes are part of a value, and only a password can have them.
-		forShell = forShell || export != "" || setting != core.PROPNAME_PASSWORD && quotedValue.MatchString(value)
+		forShell = forShell || isExported || setting != core.PROPNAME_PASSWORD && unquote(value) != value
+	}
+	if len(settings) == 0 {
+		return source{name: name, problem: "has no line such as CLOUDANT_URL=https://host"}
 	}
 	if forShell {
 		for setting, value := range settings {
-			settings[setting] = quotedValue.ReplaceAllString(value, "$1$2")
+			settings[setting] = unquote(value)
 		}
 	}
 	return source{name: name, settings: settings}
+}
+
+// literalKeys returns the lines of NAME=value, with each value exactly as it is written.
+func literalKeys(text string) []*ini.Key {
+	// No option stops ini from taking these for the start of a section or a long string, so a NUL hides them.
+	hidden := strings.NewReplacer("[", "\x00[", "`", "\x00`", `"`, "\x00\"").Replace(text)
+	file, err := ini.LoadSources(ini.LoadOptions{
+		KeyValueDelimiters:      "=",
+		SkipUnrecognizableLines: true,
+		IgnoreInlineComment:     true,
+		IgnoreContinuation:      true,
+		PreserveSurroundedQuote: true,
+	}, []byte(hidden))
+	if err != nil {
+		return nil // its text would quote a line
+	}
+	keys := file.Section("").Keys()
+	for _, key := range keys {
+		key.SetValue(strings.ReplaceAll(key.Value(), "\x00", ""))
+	}
+	return keys
+}
+
+// unquote returns what is between a value's quotes, which a comment may follow. Any other value stays as it is.
+func unquote(value string) string {
+	if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
+		return value
+	}
+	file, err := ini.LoadSources(ini.LoadOptions{IgnoreContinuation: true}, []byte("value="+value))
+	if err != nil {
+		return value
+	}
+	inside := file.Section("").Key("value").Value()
+	if strings.HasPrefix(inside, value[:1]) { // its quotes are no pair
+		return value
+	}
+	return inside
 }
