@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	progressMarkName = "terraform-series"
+	progressNoteName = "terraform-series"
 	// timePerCreate is what each member may add to a create, at the slowest plan's pace.
 	timePerCreate = 250 * time.Millisecond
 )
 
-// progressMark lets a later run, on any machine, recognise the members of an unfinished
+// progressNote lets a later run, on any machine, recognise the members of an unfinished
 // create as the series' own. It lives in one of those databases, its anchor.
-type progressMark struct {
+type progressNote struct {
 	Members []string `json:"members"`
 	// Seen holds the members that the create has made or adopted.
 	Seen map[string]cloudant.Creation `json:"seen,omitempty"`
@@ -28,19 +28,19 @@ type progressMark struct {
 	Attempt *ownership.Attempt `json:"attempt,omitempty"`
 }
 
-// explains reports whether a database is one of the mark's members, and not a later one of that name.
-func (m progressMark) explains(name string, creation cloudant.Creation) bool {
-	if seen, ok := m.Seen[name]; ok {
+// explains reports whether a database is one of the note's members, and not a later one of that name.
+func (n progressNote) explains(name string, creation cloudant.Creation) bool {
+	if seen, ok := n.Seen[name]; ok {
 		return !seen.Differs(creation)
 	}
-	return slices.Contains(m.Members, name) && m.Attempt.Explains(creation)
+	return slices.Contains(n.Members, name) && n.Attempt.Explains(creation)
 }
 
 // Unfinished is what earlier creates of a series have left.
 type Unfinished struct {
 	// Members are the databases that they made or adopted.
 	Members []string
-	// Anchors are the databases that hold their marks.
+	// Anchors are the databases that hold their notes.
 	Anchors []string
 }
 
@@ -50,26 +50,26 @@ func FindUnfinished(ctx context.Context, client *cloudant.Client, entry ownershi
 	if err != nil {
 		return Unfinished{}, err
 	}
-	marks, err := parallel.Map(ctx, existing, func(name string) (*progressMark, error) {
-		return cloudant.ReadMark[progressMark](ctx, client, name, progressMarkName)
+	notes, err := parallel.Map(ctx, existing, func(name string) (*progressNote, error) {
+		return cloudant.ReadMark[progressNote](ctx, client, name, progressNoteName)
 	})
 	if err != nil {
 		return Unfinished{}, err
 	}
 
 	var found Unfinished
-	for i, mark := range marks {
-		if mark == nil {
+	for i, note := range notes {
+		if note == nil {
 			continue
 		}
 		found.Anchors = append(found.Anchors, existing[i])
 		for name, creation := range creations {
-			if mark.explains(name, creation) {
+			if note.explains(name, creation) {
 				found.Members = append(found.Members, name)
 			}
 		}
 	}
-	// Until there was a mark, the journal stood for the anchor.
+	// Until there was a note, the journal stood for the anchor.
 	if attempt := entry.Unfinished(); attempt != nil && len(found.Anchors) == 0 && len(existing) > 0 {
 		newest := existing[len(existing)-1]
 		if attempt.Explains(creations[newest]) {
@@ -80,7 +80,7 @@ func FindUnfinished(ctx context.Context, client *cloudant.Client, entry ownershi
 }
 
 // Start creates those of a new series' members that do not exist, and returns the ones that it made.
-// It leaves a mark in the newest member, which MarkFinished removes.
+// It leaves a note in the newest member, which DeleteProgressNotes removes.
 func (u Update) Start(ctx context.Context, entry ownership.Entry, names, existing []string) ([]string, error) {
 	anchor := names[len(names)-1]
 	var made []string
@@ -99,36 +99,36 @@ func (u Update) Start(ctx context.Context, entry ownership.Entry, names, existin
 		AskedAt:   u.Client.ServerTime(),
 		Allowance: time.Duration(len(rest)) * timePerCreate,
 	}
-	if err := u.mark(ctx, names, ready, attempt); err != nil {
+	if err := u.writeNote(ctx, names, ready, attempt); err != nil {
 		return nil, err
 	}
 	madeToo, err := u.Create(ctx, rest)
 	// From here on, a name that is still free is not the series' own, whoever takes it.
-	markErr := u.mark(ctx, names, names, nil)
+	noteErr := u.writeNote(ctx, names, names, nil)
 	if err != nil {
 		return nil, err
 	}
-	return append(made, madeToo...), markErr
+	return append(made, madeToo...), noteErr
 }
 
-// mark records those of the seen databases that exist, in the newest of the members.
-func (u Update) mark(ctx context.Context, members, seen []string, attempt *ownership.Attempt) error {
+// writeNote records those of the seen databases that exist, in the newest of the members.
+func (u Update) writeNote(ctx context.Context, members, seen []string, attempt *ownership.Attempt) error {
 	creations, err := u.Client.KnownCreations(ctx, seen)
 	if err != nil {
 		return err
 	}
-	return cloudant.WriteMark(ctx, u.Client, members[len(members)-1], progressMarkName, progressMark{
+	return cloudant.WriteMark(ctx, u.Client, members[len(members)-1], progressNoteName, progressNote{
 		Members: members,
 		Seen:    creations,
 		Attempt: attempt,
 	})
 }
 
-// MarkFinished removes the marks.
-func MarkFinished(ctx context.Context, client *cloudant.Client, anchors []string) error {
+// DeleteProgressNotes removes the notes, once the create has finished.
+func DeleteProgressNotes(ctx context.Context, client *cloudant.Client, anchors []string) error {
 	var errs []error
 	for _, anchor := range slices.Compact(slices.Sorted(slices.Values(anchors))) {
-		errs = append(errs, client.DeleteMark(ctx, anchor, progressMarkName))
+		errs = append(errs, client.DeleteMark(ctx, anchor, progressNoteName))
 	}
 	return errors.Join(errs...)
 }

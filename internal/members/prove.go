@@ -54,17 +54,17 @@ func (u Update) prove(ctx context.Context, members []cloudant.Database) ([]strin
 	if len(names) == 0 {
 		return nil, nil
 	}
-	proving, refuse := context.WithCancelCause(ctx)
-	defer refuse(nil)
+	proving, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	err := parallel.Each(proving, members, func(member cloudant.Database) error {
 		err := u.proveMember(proving, member, names)
-		if rollout.IsRefusal(err) {
-			refuse(err) // the other builds may have hours to go
+		if rollout.IsBadView(err) {
+			cancel(err) // the other builds may have hours to go
 		}
 		return err
 	})
-	refusal := context.Cause(proving)
-	if !rollout.IsRefusal(refusal) {
+	cause := context.Cause(proving)
+	if !rollout.IsBadView(cause) {
 		return names, err
 	}
 
@@ -76,7 +76,7 @@ func (u Update) prove(ctx context.Context, members []cloudant.Database) ([]strin
 		}
 		return nil
 	})
-	return nil, errors.Join(refusal, err)
+	return nil, errors.Join(cause, err)
 }
 
 func (u Update) proveMember(ctx context.Context, member cloudant.Database, names []string) error {

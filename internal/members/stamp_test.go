@@ -13,7 +13,7 @@ func marked(creationID, stamp string) map[string]drift.Mark {
 	return map[string]drift.Mark{member: {Creation: cloudant.Creation{ID: creationID}, Stamp: stamp}}
 }
 
-func TestAStampHoldsUntilTheMemberIsWrittenTo(t *testing.T) {
+func TestAStampIsCurrentUntilTheMemberIsWrittenTo(t *testing.T) {
 	series := Series{Content: sampleContent(t)}
 	earlier := series.stamperOf(marked("100", "first")).stamp(member)
 	for name, test := range map[string]struct {

@@ -9,7 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 )
 
-// Owner is one resource's hold on an object. With create_before_destroy, a
+// Owner is the resource that manages an object. With create_before_destroy, a
 // replacement adopts the very object that its predecessor is about to delete;
 // its claim tells the predecessor to leave the object alone.
 type Owner struct {
@@ -24,14 +24,14 @@ type claim struct {
 	Since   time.Time `json:"since"`
 }
 
-func (o Owner) markName() string {
+func (o Owner) noteName() string {
 	sum := sha256.Sum256([]byte(o.Subject))
 	return fmt.Sprintf("terraform-owner-%x", sum[:8])
 }
 
 // Claim records that the owner has adopted the object.
 func (o Owner) Claim(ctx context.Context, client *cloudant.Client, database string) error {
-	err := cloudant.WriteMark(ctx, client, database, o.markName(), claim(o))
+	err := cloudant.WriteMark(ctx, client, database, o.noteName(), claim(o))
 	return ignoreClosedNotes(database, err)
 }
 
@@ -48,9 +48,9 @@ func (o Owner) Successor(ctx context.Context, client *cloudant.Client, database 
 	if o.Subject == "" || o.Since.IsZero() {
 		return nil, nil
 	}
-	mark, err := cloudant.ReadMark[claim](ctx, client, database, o.markName())
-	if err != nil || mark == nil || !mark.Since.After(o.Since) {
+	note, err := cloudant.ReadMark[claim](ctx, client, database, o.noteName())
+	if err != nil || note == nil || !note.Since.After(o.Since) {
 		return nil, ignoreClosedNotes(database, err)
 	}
-	return (*Owner)(mark), nil
+	return (*Owner)(note), nil
 }

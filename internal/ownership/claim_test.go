@@ -9,7 +9,7 @@ import (
 // A predecessor must find the claim that another release made.
 func TestAClaimKeepsItsNameAndFormat(t *testing.T) {
 	owner := Owner{Subject: "security", Since: time.Unix(1000, 5).UTC()}
-	if got := owner.markName(); got != "terraform-owner-5d2d3ceb7abe5523" {
+	if got := owner.noteName(); got != "terraform-owner-5d2d3ceb7abe5523" {
 		t.Errorf("it is named %s", got)
 	}
 	const want = `{"subject":"security","since":"1970-01-01T00:16:40.000000005Z"}`

@@ -1,7 +1,7 @@
 package policy
 
-// LedgerEntry is what one resource does to the account's set of databases.
-type LedgerEntry struct {
+// TallyEntry is what one resource does to the account's set of databases.
+type TallyEntry struct {
 	// Key is the same each time that one resource is planned. It is empty if the names are unknown.
 	Key     string
 	Creates []string
@@ -16,8 +16,8 @@ type LedgerEntry struct {
 	WaivesFamily bool
 }
 
-// IsIdle reports whether an entry can be recorded before the ledger knows the account.
-func (e LedgerEntry) IsIdle() bool {
+// IsIdle reports whether an entry can be recorded before the tally knows the account.
+func (e TallyEntry) IsIdle() bool {
 	if e.Outlook == nil {
 		return len(e.Creates)+e.Unnamed == 0
 	}

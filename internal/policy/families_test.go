@@ -106,16 +106,16 @@ func (c familyCase) signature(name string) string {
 
 // verdicts says whether a plan that creates the names fails, and whether an audit of them finds anything.
 func (c familyCase) verdicts(names []string) (planFails, auditFinds bool) {
-	ledger := NewLedger(1000)
+	tally := NewTally(1000)
 	designs := map[string][]string{}
 	for _, name := range names {
 		if CheckDatabaseName(name) != nil {
 			return true, true
 		}
-		planFails = ledger.Record(LedgerEntry{Key: name, Creates: []string{name}}).Family != nil || planFails
+		planFails = tally.Record(TallyEntry{Key: name, Creates: []string{name}}).Family != nil || planFails
 		if c.design != none {
 			designs[name] = []string{c.signature(name)}
-			planFails = ledger.RecordDesign(Design{Database: name, Signature: c.signature(name)}) != nil || planFails
+			planFails = tally.RecordDesign(Design{Database: name, Signature: c.signature(name)}) != nil || planFails
 		}
 	}
 	return planFails, len(GroupByFamily(names, designs)) > 0

@@ -78,8 +78,8 @@ func (f forecast) explain(limit int64) string {
 		text += fmt.Sprintf(" The series %q deletes nothing, so it counts as the %d databases that it has in %d years.",
 			largest.Prefix, size, series.ForecastYears)
 	}
-	if cures := largest.fitting(size - int(f.total-limit)); len(cures) > 0 {
-		text += fmt.Sprintf(" It would fit with %s.", strings.Join(cures, ", or with "))
+	if fixes := largest.fitting(size - int(f.total-limit)); len(fixes) > 0 {
+		text += fmt.Sprintf(" It would fit with %s.", strings.Join(fixes, ", or with "))
 	}
 	return text
 }
@@ -100,20 +100,20 @@ func (f forecast) passes(limit int64) (day time.Time, isLater bool) {
 
 // fitting spells the settings with which the series would have at most so many databases.
 func (o Outlook) fitting(room int) []string {
-	var cures []string
+	var fixes []string
 	if retain, fits := o.Schedule.RetainWithin(room); fits {
-		cure := fmt.Sprintf("retain = %d", retain)
+		fix := fmt.Sprintf("retain = %d", retain)
 		if _, isBounded := o.Schedule.Peak(); !isBounded {
-			cure += ` and on_expiry = "archive"`
+			fix += ` and on_expiry = "archive"`
 		}
-		cures = append(cures, cure)
+		fixes = append(fixes, fix)
 	}
 	if longer, fits := o.Schedule.PeriodWithin(room, o.Now); fits && o.IsNew {
-		cure := fmt.Sprintf("period = %q", longer.Period)
+		fix := fmt.Sprintf("period = %q", longer.Period)
 		if longer.Retain != nil {
-			cure += fmt.Sprintf(" and retain = %d", *longer.Retain)
+			fix += fmt.Sprintf(" and retain = %d", *longer.Retain)
 		}
-		cures = append(cures, cure)
+		fixes = append(fixes, fix)
 	}
-	return cures
+	return fixes
 }

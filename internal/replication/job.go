@@ -68,7 +68,7 @@ func failureOf(job cloudant.Job) error {
 	switch job.State {
 	case "crashing", "error", "failed":
 		return fmt.Errorf("%w: its state is %q, because of %s; %s",
-			ErrJobFailed, job.State, job.Info.Error, Cure(job))
+			ErrJobFailed, job.State, job.Info.Error, Fix(job))
 	default:
 		return nil
 	}

@@ -66,10 +66,10 @@ func (r Replication) Apply(ctx context.Context, client *cloudant.Client, stored 
 		job, err = r.run(ctx, w, body)
 	}
 	if err == nil && r.UntilCompleted && job.Info.DocWriteFailures > 0 {
-		err = r.refusal(ctx, client, job)
+		err = r.explainWriteFailures(ctx, client, job)
 	}
 	if w.hasFailed || w.hasWritten && errors.Is(err, ErrJobFailed) {
-		err = errors.Join(err, w.leave(ctx, w.old))
+		err = errors.Join(err, w.finishWith(ctx, w.old))
 	}
 	return job, err
 }
@@ -82,7 +82,7 @@ func (r Replication) catchUp(ctx context.Context, w *writer, body jsonvalue.Valu
 	pass, err := r.onePass().run(ctx, w, body.Without("continuous").With(catchingUpField, jsonvalue.NewBool(true)))
 	if err == nil && pass.Info.DocWriteFailures > 0 {
 		err = fmt.Errorf("%w. To run the job without them, do not wait for it:\n\n  wait_until_caught_up = false",
-			r.refusal(ctx, w.client, pass))
+			r.explainWriteFailures(ctx, w.client, pass))
 	}
 	if w.hasFailed || errors.Is(err, ErrJobFailed) {
 		return pass, err
@@ -90,7 +90,7 @@ func (r Replication) catchUp(ctx context.Context, w *writer, body jsonvalue.Valu
 	body = cloudant.WithoutOutcome(body).With("target", w.current.Get("target"))
 	if err != nil {
 		// Only the wait is over. The replication must not end with its pass.
-		return pass, errors.Join(err, w.leave(ctx, body))
+		return pass, errors.Join(err, w.finishWith(ctx, body))
 	}
 
 	job, err := r.start(ctx, w, body)

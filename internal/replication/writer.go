@@ -8,8 +8,8 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// leaveTimeout bounds the last write of a failed change, which outlives the caller's deadline.
-const leaveTimeout = time.Minute
+// finishTimeout bounds the last write of a failed change, which outlives the caller's deadline.
+const finishTimeout = time.Minute
 
 // writer writes the document of one replication, as often as one apply needs.
 type writer struct {
@@ -53,10 +53,10 @@ func (w *writer) write(ctx context.Context, body jsonvalue.Value) error {
 	return err
 }
 
-// leave makes a body, or its absence, the last that this apply stores. It leaves alone
+// finishWith makes a body, or its absence, the last that this apply stores. It leaves alone
 // any document but the replication's own: that is the old one still, or someone else's.
-func (w *writer) leave(ctx context.Context, body jsonvalue.Value) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
+func (w *writer) finishWith(ctx context.Context, body jsonvalue.Value) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTimeout)
 	defer cancel()
 	stored, err := w.client.FindDocument(ctx, cloudant.ReplicatorDatabase, w.replication.Name)
 	if err != nil {

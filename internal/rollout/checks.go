@@ -53,7 +53,7 @@ type comparison struct {
 	staged index
 }
 
-// compare returns a Refusal if a staged view has lost rows or results that it should have kept.
+// compare returns a BadViewError if a staged view has lost rows or results that it should have kept.
 func (d Deployment) compare(ctx context.Context, client *cloudant.Client, live, staged designdoc.Document) error {
 	maps, reduces := d.Checks.covered(live, staged)
 	if len(maps)+len(reduces) == 0 {

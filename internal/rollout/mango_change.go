@@ -89,7 +89,7 @@ func (w indexWriter) create(ctx context.Context) error {
 		return err
 	}
 	err := w.confirm(ctx, w.client, w.Index, w.partitioned)
-	if !isRefusal(err) {
+	if !isBadQuery(err) {
 		return err
 	}
 	if removeErr := w.Remove(ctx, w.client, w.Desired.Type); removeErr != nil {
@@ -114,9 +114,9 @@ func (w indexWriter) putView(ctx context.Context) error {
 	}
 
 	// A request to _index would replace the whole view, with whatever was added to it by hand.
-	note := w.note()
+	label := w.label()
 	staged := w.stored.Staged
-	isResumed := noteOf(staged) == note
+	isResumed := labelOf(staged) == label
 	if !isResumed {
 		if staged, err = w.draft(ctx); err != nil {
 			return err
@@ -128,7 +128,7 @@ func (w indexWriter) putView(ctx context.Context) error {
 		next = next.WithPartitioned(w.request.Partitioned)
 	}
 	if staging {
-		return w.switchTo(ctx, w.client, Stored{Live: w.stored.Live, Staged: staged}, next, note)
+		return w.switchTo(ctx, w.client, Stored{Live: w.stored.Live, Staged: staged}, next, label)
 	}
 	if _, err := w.design().put(ctx, w.client, w.stored.Live.Rev(), next); err != nil {
 		return err
@@ -204,7 +204,7 @@ func (w indexWriter) draft(ctx context.Context) (cloudant.Document, error) {
 
 	id := designdoc.Prefix + at.DesignDocument
 	drafted, err := w.client.Document(ctx, w.Database, id)
-	if cloudant.IsNotFound(err) || noteOf(drafted).Index != "" {
+	if cloudant.IsNotFound(err) || labelOf(drafted).Index != "" {
 		return cloudant.Document{}, disturbed(w.Database, w.DesignDocument)
 	}
 	if err != nil {
@@ -215,7 +215,7 @@ func (w indexWriter) draft(ctx context.Context) (cloudant.Document, error) {
 		return drafted, nil
 	}
 	_, err = checkStaged(ctx, w.client, w.Database, w.DesignDocument, drafted.Rev(), err)
-	if isRefusal(err) {
+	if isBadQuery(err) {
 		err = cmp.Or(w.client.DeleteDocument(ctx, w.Database, id), err)
 	}
 	return cloudant.Document{}, err

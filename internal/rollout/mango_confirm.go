@@ -23,8 +23,8 @@ const (
 	anyPartition = "any"
 )
 
-// UnservedError says that an index cannot answer one of the queries that it should serve.
-type UnservedError struct {
+// UnindexedQueryError says that an index cannot answer one of the queries that it should serve.
+type UnindexedQueryError struct {
 	Index Index
 	// Position is the query's, in the index's Serves.
 	Position int
@@ -32,14 +32,14 @@ type UnservedError struct {
 	Obstacle string
 }
 
-func (e *UnservedError) Error() string {
+func (e *UnindexedQueryError) Error() string {
 	return fmt.Sprintf("the index %q in %q cannot answer serves[%d] [%s]: %s. The index was left as it was",
 		e.Index.Name, e.Index.Database, e.Position, policy.UnindexedQuery, e.Obstacle)
 }
 
-// isRefusal reports whether an error is the server's verdict on a query, which no repeat would change.
-func isRefusal(err error) bool {
-	_, isUnserved := errors.AsType[*UnservedError](err)
+// isBadQuery reports whether an error is the server's verdict on a query, which no repeat would change.
+func isBadQuery(err error) bool {
+	_, isUnserved := errors.AsType[*UnindexedQueryError](err)
 	return isUnserved || cloudant.IsBadRequest(err)
 }
 
@@ -48,7 +48,7 @@ func (c IndexChange) judge(databasePartitioned bool) error {
 	index := c.Desired.ForPlanner(c.address(), &databasePartitioned)
 	for position, query := range c.Desired.Serves {
 		if obstacle := index.Obstacle(query); obstacle != "" {
-			return &UnservedError{Index: c.Index, Position: position, Obstacle: obstacle}
+			return &UnindexedQueryError{Index: c.Index, Position: position, Obstacle: obstacle}
 		}
 	}
 	return nil
@@ -70,7 +70,7 @@ func (c IndexChange) confirm(ctx context.Context, client *cloudant.Client, at In
 				position, c.Name, c.Database, err)
 		}
 		if obstacle != "" {
-			return &UnservedError{Index: c.Index, Position: position, Obstacle: obstacle}
+			return &UnindexedQueryError{Index: c.Index, Position: position, Obstacle: obstacle}
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func (i Index) remove(ctx context.Context, client *cloudant.Client, indexType st
 				return err
 			}
 			if staging {
-				return i.switchTo(ctx, client, stored, next, stagedNote{Index: i.Name})
+				return i.switchTo(ctx, client, stored, next, stagedLabel{Index: i.Name})
 			}
 		}
 		// The copy goes first, since nothing would look for it afterwards.

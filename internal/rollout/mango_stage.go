@@ -12,27 +12,27 @@ import (
 )
 
 const (
-	// noteField is where a staged copy of Mango indexes keeps its stagedNote.
-	noteField = "terraform"
+	// labelField is where a staged copy of Mango indexes keeps its stagedLabel.
+	labelField = "terraform"
 	// slightLag is how many changes an index may have yet to read, and still answer at once.
 	slightLag = 1000
 )
 
-// stagedNote says what a staged copy is for, since the indexes of a design document share one.
-type stagedNote struct {
+// stagedLabel says what a staged copy is for, since the indexes of a design document share one.
+type stagedLabel struct {
 	Index string `json:"index"`
 	// Change is a digest of the definition and the queries that the server has confirmed. It is empty for a removal.
 	Change string `json:"change,omitempty"`
 }
 
-func noteOf(staged cloudant.Document) stagedNote {
-	note, _ := jsonvalue.Decode[stagedNote](staged.Get(noteField)) // what is not a note names no index
-	return note
+func labelOf(staged cloudant.Document) stagedLabel {
+	label, _ := jsonvalue.Decode[stagedLabel](staged.Get(labelField)) // what is not a label names no index
+	return label
 }
 
-func (w indexWriter) note() stagedNote {
+func (w indexWriter) label() stagedLabel {
 	change := fmt.Append(nil, w.Desired.Definition(), w.partitioned, w.Desired.Serves)
-	return stagedNote{Index: w.Name, Change: fmt.Sprintf("%.16x", sha256.Sum256(change))}
+	return stagedLabel{Index: w.Name, Change: fmt.Sprintf("%.16x", sha256.Sum256(change))}
 }
 
 // staged returns the index's address in the staged copy.
@@ -43,8 +43,8 @@ func (i Index) staged() Index {
 
 // HasStagedCopy reports whether a change of this index, and not of a sibling, has left a copy or a draft.
 func (i Index) HasStagedCopy(stored Stored) bool {
-	if note := noteOf(stored.Staged); note.Index != "" {
-		return note.Index == i.Name
+	if label := labelOf(stored.Staged); label.Index != "" {
+		return label.Index == i.Name
 	}
 	_, isDrafted := i.In(stored.Staged)
 	return isDrafted
@@ -98,11 +98,11 @@ func fitsStaged(info cloudant.Database, stored Stored, indexes int) bool {
 
 // switchTo builds the next document's JSON indexes aside, and then makes it the live one.
 func (i Index) switchTo(
-	ctx context.Context, client *cloudant.Client, stored Stored, next designdoc.Document, note stagedNote,
+	ctx context.Context, client *cloudant.Client, stored Stored, next designdoc.Document, label stagedLabel,
 ) error {
 	views := next.StagedViews()
 	_, err := i.design().stage(ctx, client, stored.Staged, build{
-		content: designdoc.Document{Body: views.Body.With(noteField, jsonvalue.From(note))},
+		content: designdoc.Document{Body: views.Body.With(labelField, jsonvalue.From(label))},
 		explain: func(err error, took time.Duration) error { return i.explain(ctx, err, took) },
 	})
 	if err != nil {
@@ -132,7 +132,7 @@ func (i Index) removeLeftover(ctx context.Context, client *cloudant.Client, stor
 		return nil
 	}
 	views := stored.Document().StagedViews()
-	if stored.Staged.Content().Without(noteField).String() == views.Body.String() {
+	if stored.Staged.Content().Without(labelField).String() == views.Body.String() {
 		return i.design().takeOver(ctx, client, views)
 	}
 	return i.deleteStaged(ctx, client, stored.Staged)

@@ -12,8 +12,8 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// yieldMark says that an apply restored some content and began to replace it with the configured one.
-type yieldMark struct {
+// restoredNote says that an apply restored some content and began to replace it with the configured one.
+type restoredNote struct {
 	// SHA256 is that of the restored content.
 	SHA256 string `json:"sha256"`
 }
@@ -51,19 +51,19 @@ func yields(
 	partOf func(document jsonvalue.Value) jsonvalue.Value,
 ) (bool, error) {
 	part := partOf(live)
-	markName := fmt.Sprintf("terraform-restored-%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", address)))
-	mark := yieldMark{SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(part.String())))}
+	noteName := fmt.Sprintf("terraform-restored-%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", address)))
+	note := restoredNote{SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(part.String())))}
 
 	for _, leaf := range client.RestoredLeaves(database, designdoc.Prefix+address[0]) {
 		if jsonvalue.Equal(partOf(leaf), part) {
-			return true, cloudant.WriteMark(ctx, client, database, markName, mark)
+			return true, cloudant.WriteMark(ctx, client, database, noteName, note)
 		}
 	}
-	earlier, err := cloudant.ReadMark[yieldMark](ctx, client, database, markName)
+	earlier, err := cloudant.ReadMark[restoredNote](ctx, client, database, noteName)
 	if cloudant.IsForbidden(err) {
 		return false, nil
 	}
-	return earlier != nil && *earlier == mark, err
+	return earlier != nil && *earlier == note, err
 }
 
 // withoutBookkeeping drops the server's own fields, which differ between a backup and a read.

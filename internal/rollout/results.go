@@ -61,10 +61,10 @@ func (c comparison) keepsResults(ctx context.Context, view string) error {
 			return err
 		}
 		if len(found.differing) > 0 {
-			return &Refusal{
+			return &BadViewError{
 				Fault: fmt.Sprintf("the new reduce of view %q in %s gives other results than the JavaScript one: %s",
 					view, designdoc.Describe(c.live.database.Name, c.live.name), found.describe(query)),
-				Cure: "Correct the map or the reduce. " + allowChangedResults,
+				Fix: "Correct the map or the reduce. " + allowChangedResults,
 			}
 		}
 		if query.Group != nil && found.compared < comparedKeys {

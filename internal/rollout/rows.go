@@ -36,7 +36,7 @@ func (c comparison) keepsShare(ctx context.Context, view string, share float64) 
 	if finding, err := c.try(ctx, view); err == nil && finding.Broke > 0 {
 		fault += fmt.Sprintf(". It throws %s, as on document %q", finding.Thrown, finding.ThrownOn)
 	}
-	return &Refusal{Fault: fault, Cure: "Correct the map, or lower min_row_ratio if it is meant to leave those rows out."}
+	return &BadViewError{Fault: fault, Fix: "Correct the map, or lower min_row_ratio if it is meant to leave those rows out."}
 }
 
 // keepsAny refuses a view that has lost every row because its map throws.
@@ -69,9 +69,9 @@ func (c comparison) keepsAny(ctx context.Context, view string) error {
 	default:
 		return nil
 	}
-	return &Refusal{
+	return &BadViewError{
 		Fault: c.describe(view, 0, before) + ": " + cause,
-		Cure:  "Correct the map, or set min_row_ratio = 0 to switch to it as it is.",
+		Fix:   "Correct the map, or set min_row_ratio = 0 to switch to it as it is.",
 	}
 }
 

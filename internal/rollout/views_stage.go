@@ -15,20 +15,20 @@ import (
 
 const liveIsUnchanged = "The live design document is unchanged."
 
-// Refusal says that new views were built and found wanting. No repeat of the same change will pass.
-type Refusal struct {
-	// Fault is what is wrong, and Cure what to do about it.
+// BadViewError says that new views were built and found wanting. No repeat of the same change will pass.
+type BadViewError struct {
+	// Fault is what is wrong, and Fix what to do about it.
 	Fault string
-	Cure  string
+	Fix   string
 }
 
-func (r *Refusal) Error() string {
-	return fmt.Sprintf("%s.\n\n%s %s", r.Fault, liveIsUnchanged, r.Cure)
+func (e *BadViewError) Error() string {
+	return fmt.Sprintf("%s.\n\n%s %s", e.Fault, liveIsUnchanged, e.Fix)
 }
 
-// IsRefusal reports whether a rollout failed with a Refusal.
-func IsRefusal(err error) bool {
-	_, ok := errors.AsType[*Refusal](err)
+// IsBadView reports whether a rollout failed with a BadViewError.
+func IsBadView(err error) bool {
+	_, ok := errors.AsType[*BadViewError](err)
 	return ok
 }
 
@@ -70,7 +70,7 @@ func (d Deployment) Discard(ctx context.Context, client *cloudant.Client) error 
 
 // stage builds indexes aside, and returns the staged copy once they answer and have passed the checks.
 // In a database without data it writes nothing, and returns the copy that was there, if any.
-// After a Refusal, the copy is gone.
+// After a BadViewError, the copy is gone.
 func (d Deployment) stage(
 	ctx context.Context, client *cloudant.Client, stored Stored, indexes designdoc.Document,
 ) (designdoc.Document, error) {
@@ -92,7 +92,7 @@ func (d Deployment) stage(
 		return indexes, nil
 	case errors.Is(err, errDisturbed) && now.Exists() && !jsonvalue.Equal(now.Content(), indexes.Body):
 		err = fmt.Errorf("this run did not switch %s: %w", designdoc.Describe(d.Database, d.Name), errOtherRollout)
-	case IsRefusal(err):
+	case IsBadView(err):
 		err = errors.Join(err, d.Discard(ctx, client))
 	}
 	return designdoc.Document{}, err
@@ -117,18 +117,18 @@ func (d Deployment) holdsData(ctx context.Context, client *cloudant.Client, live
 func (d Deployment) explain(ctx context.Context, err error, indexes designdoc.Document, took time.Duration) error {
 	subject := "the new indexes of " + designdoc.Describe(d.Database, d.Name)
 	switch {
-	case IsRefusal(err):
+	case IsBadView(err):
 		return err
 	case errors.Is(err, cloudant.ErrStatsOfNonNumbers):
-		return &Refusal{
+		return &BadViewError{
 			Fault: fmt.Sprintf("%s cannot be built: _stats takes only numbers, and the map of view %s emits something else",
 				subject, strings.Join(viewsReducedBy(indexes, "_stats"), " or ")),
-			Cure: `Emit a value only if typeof value === "number", or use _count.`,
+			Fix: `Emit a value only if typeof value === "number", or use _count.`,
 		}
 	case cloudant.IsReduceFailure(err):
-		return &Refusal{
+		return &BadViewError{
 			Fault: fmt.Sprintf("%s cannot be built: %s", subject, err),
-			Cure:  "Correct the reduce.",
+			Fix:   "Correct the reduce.",
 		}
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s were not ready after %s: %w\n\n%s The server goes on building, "+

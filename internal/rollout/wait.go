@@ -129,9 +129,9 @@ func poll(ctx context.Context, client *cloudant.Client, probe cloudant.Probe, qu
 		pending, err := client.PendingUpdates(ctx, probe.Database, probe.DesignDocument)
 		if err == nil && probe.Kind == cloudant.ViewIndex {
 			status = fmt.Sprintf("%d changes left to index", pending)
-			build.notePending(pending)
+			build.recordPending(pending)
 		}
-		build.noteFailure(cloudant.IsTimeout(queryErr))
+		build.recordFailure(cloudant.IsTimeout(queryErr))
 		if build.isStalled() {
 			return false, queryErr
 		}
@@ -149,16 +149,16 @@ type buildProgress struct {
 	pending int64
 }
 
-// notePending records how many changes the index has yet to read.
-func (b *buildProgress) notePending(pending int64) {
+// recordPending takes how many changes the index has yet to read.
+func (b *buildProgress) recordPending(pending int64) {
 	if pending < b.pending {
 		b.stalls = 0
 	}
 	b.pending = pending
 }
 
-// noteFailure records a failed query. A timeout is how a healthy build answers.
-func (b *buildProgress) noteFailure(timedOut bool) {
+// recordFailure counts a failed query. A timeout is how a healthy build answers.
+func (b *buildProgress) recordFailure(timedOut bool) {
 	if timedOut {
 		b.stalls = 0
 		return

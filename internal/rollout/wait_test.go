@@ -58,8 +58,8 @@ func TestOnlyFailuresWithoutProgressStallABuild(t *testing.T) {
 			if build.isStalled() {
 				t.Errorf("%s: stalled after only %d queries", name, query)
 			}
-			build.notePending(1000 + query*test.step)
-			build.noteFailure(test.timedOut)
+			build.recordPending(1000 + query*test.step)
+			build.recordFailure(test.timedOut)
 		}
 		if build.isStalled() != test.want {
 			t.Errorf("%s: want stalled = %t", name, test.want)

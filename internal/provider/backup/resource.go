@@ -82,11 +82,11 @@ func (r *backupResource) Create(ctx context.Context, req resource.CreateRequest,
 	plan := values.Decode[model](ctx, req.Plan, diags)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
 	defer cancel()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	r.backUp(ctx, plan, nil, resp.Private, diags)
 	if !diags.HasError() {
@@ -111,11 +111,11 @@ func (r *backupResource) Update(ctx context.Context, req resource.UpdateRequest,
 	state := values.Decode[model](ctx, req.State, diags)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
 	defer cancel()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if plan.isDue(state) {
 		r.backUp(ctx, plan, state, resp.Private, diags)

@@ -25,11 +25,11 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot create database " + plan.Name.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	backup, err := r.openBackup(ctx, plan)
 	if err != nil {
@@ -138,9 +138,9 @@ func (r *databaseResource) isUnfinished(
 ) (bool, error) {
 	// A restore also leaves a mark on the server, which another machine can find.
 	if backup != nil {
-		marked, err := backup.Unfinished(ctx, r.client, name)
-		if marked || err != nil {
-			return marked, err
+		isUnfinished, err := backup.Unfinished(ctx, r.client, name)
+		if isUnfinished || err != nil {
+			return isUnfinished, err
 		}
 	}
 	info, err := r.client.KnownDatabase(ctx, name)

@@ -98,7 +98,7 @@ func (m *model) breaches() []rules.Breach {
 
 // growth returns what creating the database, in place of the replaced ones, does to the account.
 func (m *model) growth(replaced []string) rules.Growth {
-	entry := policy.LedgerEntry{Deletes: replaced}
+	entry := policy.TallyEntry{Deletes: replaced}
 	if name := m.Name.ValueString(); name != "" {
 		entry.Key = name
 		entry.Creates = []string{name}
@@ -106,8 +106,8 @@ func (m *model) growth(replaced []string) rules.Growth {
 		entry.Unnamed = 1
 	}
 	return rules.Growth{
-		LedgerEntry: entry,
-		At:          path.Root("name"),
-		Exempt:      m.Exempt,
+		TallyEntry: entry,
+		At:         path.Root("name"),
+		Exempt:     m.Exempt,
 	}
 }

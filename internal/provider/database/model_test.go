@@ -121,11 +121,11 @@ func TestTheGuardCoversADatabaseUnlessForceDestroyIsTrue(t *testing.T) {
 
 func TestADatabaseCountsEvenWhileItsNameIsUnknown(t *testing.T) {
 	replaced := []string{"old"}
-	for name, want := range map[string]policy.LedgerEntry{
+	for name, want := range map[string]policy.TallyEntry{
 		"orders":          {Key: "orders", Creates: []string{"orders"}, Deletes: replaced},
 		modeltest.Unknown: {Unnamed: 1, Deletes: replaced},
 	} {
-		got := modelOf(t, `{"name": "`+name+`"}`).growth(replaced).LedgerEntry
+		got := modelOf(t, `{"name": "`+name+`"}`).growth(replaced).TallyEntry
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %+v, want %+v", name, got, want)
 		}

@@ -15,8 +15,8 @@ import (
 // formerShardsKey holds the numbers of shards that this very database had before the server split them.
 const formerShardsKey private.Key[[]int64] = "former_shards"
 
-// noteReshard remembers the state's number of shards if a refresh found another.
-func noteReshard(ctx context.Context, state private.State, before, after *model) diag.Diagnostics {
+// recordReshard remembers the state's number of shards if a refresh found another.
+func recordReshard(ctx context.Context, state private.State, before, after *model) diag.Diagnostics {
 	if !before.CreationID.Equal(after.CreationID) {
 		return formerShardsKey.Set(ctx, state, nil)
 	}

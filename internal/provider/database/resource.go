@@ -87,7 +87,7 @@ func (r *databaseResource) Read(ctx context.Context, req resource.ReadRequest, r
 			if err != nil {
 				return err
 			}
-			resp.Diagnostics.Append(noteReshard(ctx, resp.Private, &before, state)...)
+			resp.Diagnostics.Append(recordReshard(ctx, resp.Private, &before, state)...)
 			if !r.mayBeFenced(&before) {
 				return nil
 			}
@@ -129,11 +129,11 @@ func (r *databaseResource) Update(ctx context.Context, req resource.UpdateReques
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot update database " + plan.Name.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if state.Fenced.ValueBool() {
 		if err := r.remover.Unfence(ctx, plan.Name.ValueString()); err != nil {
@@ -169,11 +169,11 @@ func (r *databaseResource) Delete(ctx context.Context, req resource.DeleteReques
 	ctx, cancel := attribute.WithTimeout(ctx, state.Timeouts.Delete, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot delete database " + state.Name.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	name := state.Name.ValueString()
 	if next := refillKey.Get(ctx, req.Private); next != nil {
@@ -182,11 +182,11 @@ func (r *databaseResource) Delete(ctx context.Context, req resource.DeleteReques
 			return
 		}
 	}
-	outcome, err := r.remover.Destroy(ctx, hold, name)
+	outcome, err := r.remover.Destroy(ctx, lock, name)
 	if errors.Is(err, removal.ErrMadeAgain) && lifecycle.HasLosses(ctx, req.Private) {
 		return // the plan showed that it was gone, and this is its successor
 	}
-	resp.Diagnostics.Append(lifecycle.Farewell(name, outcome)...)
+	resp.Diagnostics.Append(lifecycle.WarnAfterDestroy(name, outcome)...)
 	resp.Diagnostics.Append(lifecycle.Failure(summary, err))
 }
 

@@ -86,8 +86,8 @@ func partitionedFromAPI(live designdoc.Document, databasePartitioned bool) types
 	return types.BoolValue(live.Partitioned(databasePartitioned))
 }
 
-// holds reports whether a state's content means the same as a document.
-func (m *model) holds(
+// matches reports whether a state's content means the same as a document.
+func (m *model) matches(
 	ctx context.Context, document designdoc.Document, database planned.Database, diags *diag.Diagnostics,
 ) bool {
 	if m.Rev.IsNull() {

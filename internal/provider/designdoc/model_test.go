@@ -196,18 +196,18 @@ func TestJSONComparesAsADesignDocument(t *testing.T) {
 	}
 }
 
-func TestStateHoldsADocumentOnlyIfItMeansTheSameInTheDatabase(t *testing.T) {
+func TestStateMatchesADocumentOnlyIfItMeansTheSameInTheDatabase(t *testing.T) {
 	state := applied(whole(`{}`))
 	global := designdoc.New(parse(t, `{"options":{"partitioned":false}}`))
 
-	if !state.holds(t.Context(), global, planned.Database{Known: true}, noErrors(t)) {
+	if !state.matches(t.Context(), global, planned.Database{Known: true}, noErrors(t)) {
 		t.Error("partitioned = false is a change in a plain database")
 	}
-	if state.holds(t.Context(), global, planned.Database{Known: true, Partitioned: true}, noErrors(t)) {
+	if state.matches(t.Context(), global, planned.Database{Known: true, Partitioned: true}, noErrors(t)) {
 		t.Error("partitioned = false is no change in a partitioned database")
 	}
 	state.Rev = types.StringNull()
-	if state.holds(t.Context(), global, planned.Database{Known: true}, noErrors(t)) {
+	if state.matches(t.Context(), global, planned.Database{Known: true}, noErrors(t)) {
 		t.Error("a state that was never read holds the document")
 	}
 }

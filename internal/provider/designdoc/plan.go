@@ -44,7 +44,7 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		signature := desired.Document.Signature()
 		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), signature, path.Root("database"), config.Exempt)...)
 	}
-	if state != nil && isKnown && state.holds(ctx, desired.Document, database, diags) {
+	if state != nil && isKnown && state.matches(ctx, desired.Document, database, diags) {
 		proposed := *plan
 		plan.planNoWrite(config, state, diags)
 		// Encoding is much of the cost of an uneventful plan.

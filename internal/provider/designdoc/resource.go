@@ -74,13 +74,13 @@ func (r *designResource) Create(ctx context.Context, req resource.CreateRequest,
 
 	managed := plan.managed()
 	summary := "Cannot create " + managed.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
-	rev, err := managed.Create(ctx, r.client, hold, desired)
+	rev, err := managed.Create(ctx, r.client, lock, desired)
 	if err == nil {
 		err = r.fillUnknowns(ctx, plan, desired, rev)
 	}
@@ -114,11 +114,11 @@ func (r *designResource) Update(ctx context.Context, req resource.UpdateRequest,
 
 	managed := plan.managed()
 	summary := "Cannot update " + managed.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	// A plan that keeps the revision leaves the server alone, unless there is a staged copy to remove.
 	if plan.Rev.IsUnknown() || state.StagedCopy.ValueBool() {
@@ -156,11 +156,11 @@ func (r *designResource) Delete(ctx context.Context, req resource.DeleteRequest,
 
 	managed := state.managed()
 	summary := "Cannot delete " + managed.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if err := managed.Delete(ctx, r.client); err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))

@@ -84,11 +84,11 @@ func (r *documentResource) Create(ctx context.Context, req resource.CreateReques
 	config := values.Decode[model](ctx, req.Config, &resp.Diagnostics)
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	summary := "Cannot create " + plan.describe()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	// A document that already has the content is adopted. Any other is refused, or left to the application.
 	write := config.toAPI("")
@@ -98,7 +98,7 @@ func (r *documentResource) Create(ctx context.Context, req resource.CreateReques
 		if !isSame && !isSeed {
 			return config.alreadyExists()
 		}
-		if err := hold.Claim(ctx, write.Database); err != nil || isSame {
+		if err := lock.Claim(ctx, write.Database); err != nil || isSame {
 			return err
 		}
 		return errLeaveAlone
@@ -141,11 +141,11 @@ func (r *documentResource) Update(ctx context.Context, req resource.UpdateReques
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot update " + plan.describe()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	// A plan that keeps the revision leaves the server alone.
 	if plan.Rev.IsUnknown() {
@@ -184,11 +184,11 @@ func (r *documentResource) update(ctx context.Context, config, state *model) (st
 func (r *documentResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot delete " + state.describe()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if state.CreateOnly.ValueBool() {
 		warning, err := deleteSeed(ctx, r.client, state, seedKey.Get(ctx, req.Private))

@@ -113,14 +113,14 @@ func (r *rulesResource) Create(ctx context.Context, req resource.CreateRequest, 
 	plan := values.Decode[rulesModel](ctx, req.Plan, &resp.Diagnostics)
 	managed := plan.managed()
 	summary := "Cannot create " + managed.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	generated := plan.toAPI()
-	if _, err := managed.Create(ctx, r.client, hold, design.Desired{Document: generated}); err != nil {
+	if _, err := managed.Create(ctx, r.client, lock, design.Desired{Document: generated}); err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))
 		return
 	}
@@ -144,11 +144,11 @@ func (r *rulesResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	state := values.Decode[rulesModel](ctx, req.State, &resp.Diagnostics)
 	managed := plan.managed()
 	summary := "Cannot update " + managed.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	shown, err := designdoc.Parse(state.JSON.ValueString())
 	if err != nil {
@@ -168,11 +168,11 @@ func (r *rulesResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	state := values.Decode[rulesModel](ctx, req.State, &resp.Diagnostics)
 	managed := state.managed()
 	summary := "Cannot delete " + managed.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, managed.Object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, managed.Object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if err := managed.Delete(ctx, r.client); err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))

@@ -77,15 +77,15 @@ func (r *indexResource) Create(ctx context.Context, req resource.CreateRequest, 
 	defer cancel()
 
 	summary := "Cannot create " + plan.describe()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
-	err := r.write(ctx, plan, hold, func(live cloudant.Document, databasePartitioned bool) error {
+	err := r.write(ctx, plan, lock, func(live cloudant.Document, databasePartitioned bool) error {
 		if _, exists := plan.location().In(live); exists {
-			return r.adopt(ctx, plan, hold, live, databasePartitioned)
+			return r.adopt(ctx, plan, lock, live, databasePartitioned)
 		}
 		return r.refuseTwin(ctx, config, plan, databasePartitioned)
 	})
@@ -98,10 +98,10 @@ func (r *indexResource) Create(ctx context.Context, req resource.CreateRequest, 
 
 // adopt takes over an index that already has the definition, or that this apply has restored. It refuses any other.
 func (r *indexResource) adopt(
-	ctx context.Context, plan *model, hold *lifecycle.Hold, live cloudant.Document, databasePartitioned bool,
+	ctx context.Context, plan *model, lock *lifecycle.Lock, live cloudant.Document, databasePartitioned bool,
 ) error {
 	if plan.isIn(live, databasePartitioned) {
-		return hold.Claim(ctx, plan.Database.ValueString())
+		return lock.Claim(ctx, plan.Database.ValueString())
 	}
 	yields, err := plan.location().YieldsToConfiguration(ctx, r.client, live)
 	if err == nil && !yields {
@@ -144,14 +144,14 @@ func (r *indexResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	defer cancel()
 
 	summary := "Cannot update " + plan.describe()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	// It overwrites only what the plan has shown.
-	err := r.write(ctx, plan, hold, func(live cloudant.Document, databasePartitioned bool) error {
+	err := r.write(ctx, plan, lock, func(live cloudant.Document, databasePartitioned bool) error {
 		_, exists := plan.location().In(live)
 		if exists && !state.isIn(live, databasePartitioned) && !plan.isIn(live, databasePartitioned) {
 			return lifecycle.ErrChangedSincePlan
@@ -167,7 +167,7 @@ func (r *indexResource) Update(ctx context.Context, req resource.UpdateRequest, 
 
 // write brings the server to the plan if allow agrees, and waits for the build if the plan asks for that.
 func (r *indexResource) write(
-	ctx context.Context, plan *model, hold *lifecycle.Hold, allow func(cloudant.Document, bool) error,
+	ctx context.Context, plan *model, lock *lifecycle.Lock, allow func(cloudant.Document, bool) error,
 ) error {
 	change := plan.change()
 	change.Allow = allow
@@ -180,7 +180,7 @@ func (r *indexResource) write(
 	}
 	plan.Partitioned = types.BoolValue(change.Desired.IsPartitioned(databasePartitioned))
 
-	hold.Release() // so that the index's siblings are not kept waiting
+	lock.Release() // so that the index's siblings are not kept waiting
 	if !plan.WaitForBuild.ValueBool() {
 		return nil
 	}
@@ -198,11 +198,11 @@ func (r *indexResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	defer cancel()
 
 	summary := "Cannot delete " + state.describe()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	remove := state.location().Remove
 	if state.isStaged() {

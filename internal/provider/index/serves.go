@@ -104,7 +104,7 @@ func (c Content) WarnOfEmptyAnswers(root path.Path) diag.Diagnostics {
 
 // failure reports an error of a write. The server's verdict on a query reads as the rule's does at plan.
 func (r *indexResource) failure(summary string, err error) diag.Diagnostics {
-	verdict, isVerdict := errors.AsType[*rollout.UnservedError](err)
+	verdict, isVerdict := errors.AsType[*rollout.UnindexedQueryError](err)
 	if !isVerdict {
 		return diag.Diagnostics{diagnose.Failure(summary, err)}
 	}

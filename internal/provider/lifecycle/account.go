@@ -74,7 +74,7 @@ func asOtherAccount(err error) *ownership.OtherAccountError {
 	return other
 }
 
-// recordSighting notes the object's databases as they are now. before must be of this account, or nil.
+// recordSighting stores the object's databases as they are now. before must be of this account, or nil.
 func (g *Gate) recordSighting(ctx context.Context, c call, before *ownership.Sighting) error {
 	seen, err := g.account.Sight(ctx, before, c.object.databases())
 	if err != nil {
@@ -89,7 +89,7 @@ func (g *Gate) recordSighting(ctx context.Context, c call, before *ownership.Sig
 	}))
 }
 
-// extendSighting notes the databases that an apply has added. Those that the plan saw stay as it saw them.
+// extendSighting stores the databases that an apply has added. Those that the plan saw stay as it saw them.
 // It cannot fail, as that would taint a new database: the next refresh makes up for what it missed.
 func (g *Gate) extendSighting(ctx context.Context, c call, object Object) {
 	c.object = object

@@ -9,55 +9,55 @@ import (
 )
 
 // BeginCreate takes the object's lock, and starts the resource's ownership of it.
-// If it says to go on, the caller must release the hold.
+// If it says to go on, the caller must release the lock.
 // summary heads any error, as in "Cannot create database".
 func (g *Gate) BeginCreate(
 	ctx context.Context, _ resource.CreateRequest, resp *resource.CreateResponse, object Object, summary string,
-) (*Hold, bool) {
+) (*Lock, bool) {
 	c := call{
 		object: object,
 		next:   resp.Private,
 		diags:  &resp.Diagnostics,
 	}
-	hold, ok := g.hold(ctx, c, summary)
+	lock, ok := g.lock(ctx, c, summary)
 	if !ok {
 		return nil, false
 	}
-	hold.owner.Since = startOwnership(ctx, c)
-	hold.record = func() {
+	lock.owner.Since = startOwnership(ctx, c)
+	lock.record = func() {
 		if !resp.State.Raw.IsNull() {
-			g.extendSighting(ctx, c, hold.object)
-			markCreated(ctx, c)
+			g.extendSighting(ctx, c, lock.object)
+			recordCreationMark(ctx, c)
 		}
 	}
-	return hold, true
+	return lock, true
 }
 
-// BeginUpdate takes the object's lock. If it says to go on, the caller must release the hold.
+// BeginUpdate takes the object's lock. If it says to go on, the caller must release the lock.
 func (g *Gate) BeginUpdate(
 	ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, object Object, summary string,
-) (*Hold, bool) {
+) (*Lock, bool) {
 	c := call{
 		object: object,
 		prior:  req.Private,
 		next:   resp.Private,
 		diags:  &resp.Diagnostics,
 	}
-	hold, ok := g.hold(ctx, c, summary)
+	lock, ok := g.lock(ctx, c, summary)
 	if !ok {
 		return nil, false
 	}
 	dropMark(ctx, c)
-	hold.record = func() { g.extendSighting(ctx, c, hold.object) }
-	return hold, true
+	lock.record = func() { g.extendSighting(ctx, c, lock.object) }
+	return lock, true
 }
 
 // BeginDelete takes the object's lock and guards its data. If it says to go on, the caller
-// must release the hold. It says not to, with no error, if a successor has adopted the object,
+// must release the lock. It says not to, with no error, if a successor has adopted the object,
 // or if it stays behind in another account.
 func (g *Gate) BeginDelete(
 	ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse, object Object, summary string,
-) (*Hold, bool) {
+) (*Lock, bool) {
 	c := call{
 		object: object,
 		prior:  req.Private,
@@ -67,26 +67,26 @@ func (g *Gate) BeginDelete(
 	if isLeftBehind(ctx, c) {
 		return nil, false
 	}
-	hold, ok := g.hold(ctx, c, summary)
+	lock, ok := g.lock(ctx, c, summary)
 	if !ok {
 		return nil, false
 	}
 
-	hold.isGone = HasLosses(ctx, req.Private)
-	if !g.mayDelete(ctx, c, hold, summary) {
-		hold.Release()
+	lock.isGone = HasLosses(ctx, req.Private)
+	if !g.mayDelete(ctx, c, lock, summary) {
+		lock.Release()
 		return nil, false
 	}
-	return hold, true
+	return lock, true
 }
 
-func (g *Gate) mayDelete(ctx context.Context, c call, hold *Hold, summary string) bool {
+func (g *Gate) mayDelete(ctx context.Context, c call, lock *Lock, summary string) bool {
 	// Each database is checked as it is deleted. A series is also checked first, so that it is refused whole.
 	if c.object.hasMany() {
 		c.diags.Append(g.guard(ctx, c.object.Contents))
 		return !c.diags.HasError()
 	}
-	adoption, err := hold.FindAdoption(ctx, c.object.Database)
+	adoption, err := lock.FindAdoption(ctx, c.object.Database)
 	if err != nil {
 		c.diags.Append(diagnose.Failure(summary, err))
 		return false
@@ -97,8 +97,8 @@ func (g *Gate) mayDelete(ctx context.Context, c call, hold *Hold, summary string
 	return adoption == nil
 }
 
-// hold checks the account, and waits for the object's lock.
-func (g *Gate) hold(ctx context.Context, c call, summary string) (*Hold, bool) {
+// lock checks the account, and waits for the object's lock.
+func (g *Gate) lock(ctx context.Context, c call, summary string) (*Lock, bool) {
 	if c.diags.HasError() {
 		return nil, false
 	}
@@ -112,7 +112,7 @@ func (g *Gate) hold(ctx context.Context, c call, summary string) (*Hold, bool) {
 		c.diags.Append(diagnose.Failure(summary, err))
 		return nil, false
 	}
-	return &Hold{
+	return &Lock{
 		gate:   g,
 		object: c.object,
 		owner:  priorOwner(ctx, c),

@@ -38,9 +38,9 @@ func (c *claims) succeed(database string, owner ownership.Owner) bool {
 
 // Claim records in a database that this resource has adopted the object. With
 // create_before_destroy, that keeps the resource that it replaces from deleting it.
-func (h *Hold) Claim(ctx context.Context, database string) error {
-	h.gate.claims.add(database, h.owner)
-	return h.owner.Claim(ctx, h.gate.client, database)
+func (l *Lock) Claim(ctx context.Context, database string) error {
+	l.gate.claims.add(database, l.owner)
+	return l.owner.Claim(ctx, l.gate.client, database)
 }
 
 // Adoption is a later resource's claim on an object.
@@ -50,15 +50,15 @@ type Adoption struct {
 }
 
 // FindAdoption returns nil unless a later resource has claimed the object in a database.
-func (h *Hold) FindAdoption(ctx context.Context, database string) (*Adoption, error) {
-	if h.gate.claims.succeed(database, h.owner) {
+func (l *Lock) FindAdoption(ctx context.Context, database string) (*Adoption, error) {
+	if l.gate.claims.succeed(database, l.owner) {
 		return &Adoption{}, nil
 	}
-	successor, err := h.owner.Successor(ctx, h.gate.client, database)
+	successor, err := l.owner.Successor(ctx, l.gate.client, database)
 	if err != nil || successor == nil {
 		return nil, err
 	}
-	return &Adoption{Warning: diagnose.Warning(h.object.Address.TypeName+" was left in place",
+	return &Adoption{Warning: diagnose.Warning(l.object.Address.TypeName+" was left in place",
 		"It is out of this state, and still on the server, in %q. Another resource, in this "+
 			"configuration or another, adopted it at %s. Destroy that resource to remove it. "+
 			"If that one is abandoned, import the object again and destroy it.",

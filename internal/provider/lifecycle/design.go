@@ -85,8 +85,8 @@ func (r DesignReader[T]) loadByID(ctx context.Context, g *Gate) error {
 	return r.Load(stored, partitioned)
 }
 
-// markCreated notes which database a create has written its design document to.
-func markCreated(ctx context.Context, c call) {
+// recordCreationMark records which database a create has written its design document to.
+func recordCreationMark(ctx context.Context, c call) {
 	seen := sightingKey.Get(ctx, c.next)
 	if c.object.DesignDocument == "" || seen == nil {
 		return

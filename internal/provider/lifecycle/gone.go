@@ -81,8 +81,8 @@ func (g *Gate) FindLosses(ctx context.Context, prior private.State, object Objec
 	return losses, nil
 }
 
-// NoteLosses has the next plan refuse to keep databases that are gone.
-func NoteLosses(ctx context.Context, next private.State, losses []Loss) diag.Diagnostics {
+// RecordLosses has the next plan refuse to keep databases that are gone.
+func RecordLosses(ctx context.Context, next private.State, losses []Loss) diag.Diagnostics {
 	if len(losses) == 0 && !HasLosses(ctx, next) {
 		return nil
 	}
@@ -154,7 +154,7 @@ func lastSeenIn(ctx context.Context, state private.State) map[string]lastSeen {
 	return nil
 }
 
-// recordContents notes how some of the object's databases stand. The record of any other that it still has stays.
+// recordContents stores how some of the object's databases stand. The record of any other that it still has stays.
 func (g *Gate) recordContents(ctx context.Context, c call, names []string) error {
 	if len(names) == 0 {
 		return nil

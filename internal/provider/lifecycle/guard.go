@@ -26,8 +26,8 @@ func (g *Gate) guard(ctx context.Context, contents Contents) diag.Diagnostic {
 	if len(contents.Held) > 0 {
 		return holdRefusal(contents.Held)
 	}
-	hasLeave := contents.ForceDestroy || contents.ArchiveURL != ""
-	if len(contents.Databases) == 0 || hasLeave || g.client == nil {
+	isPermitted := contents.ForceDestroy || contents.ArchiveURL != ""
+	if len(contents.Databases) == 0 || isPermitted || g.client == nil {
 		return nil
 	}
 	counts, err := copies.CountAll(ctx, g.client, contents.Databases)

@@ -29,7 +29,7 @@ type Object struct {
 	Address address.Address
 	// Database is where the object lives. It is empty for a series or a migration, which have many.
 	Database string
-	// Lock is held from BeginCreate, BeginUpdate or BeginDelete until Hold.Release.
+	// Lock is held from BeginCreate, BeginUpdate or BeginDelete until Lock.Release.
 	Lock LockKey
 	// DesignDocument names the one that the object is or lives in, if RefreshDesign reads it.
 	DesignDocument string

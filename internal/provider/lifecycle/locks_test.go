@@ -110,7 +110,7 @@ func TestTheGateReportsAWaitThatWasStopped(t *testing.T) {
 		gate := NewGate(nil, nil, Settings{})
 		var diags diag.Diagnostics
 		c := call{object: Object{Lock: DatabaseLock("orders")}, diags: &diags}
-		if _, ok := gate.hold(t.Context(), c, "Cannot create database"); !ok {
+		if _, ok := gate.lock(t.Context(), c, "Cannot create database"); !ok {
 			t.Fatal(diags)
 		}
 
@@ -119,7 +119,7 @@ func TestTheGateReportsAWaitThatWasStopped(t *testing.T) {
 			synctest.Wait()
 			cancel()
 		}()
-		if _, ok := gate.hold(ctx, c, "Cannot create database"); ok {
+		if _, ok := gate.lock(ctx, c, "Cannot create database"); ok {
 			t.Error("it says to go on")
 		}
 		modeltest.Expect(t, "waiting for another resource", diags...)
@@ -133,7 +133,7 @@ func TestACallThatHasAnErrorTakesNoLock(t *testing.T) {
 			object: Object{Lock: DatabaseLock("orders")},
 			diags:  &diag.Diagnostics{diag.NewErrorDiagnostic("Earlier", "")},
 		}
-		if _, ok := gate.hold(t.Context(), c, "Cannot create database"); ok {
+		if _, ok := gate.lock(t.Context(), c, "Cannot create database"); ok {
 			t.Error("it says to go on")
 		}
 		if isWaiting(startWaiting(t.Context(), &gate.locks, c.object.Lock)) {

@@ -54,7 +54,7 @@ func Refresh[T any](ctx context.Context, g *Gate, req resource.ReadRequest, resp
 	}
 
 	before := *reader.State
-	c.diags.Append(NoteLosses(ctx, c.next, nil)...)
+	c.diags.Append(RecordLosses(ctx, c.next, nil)...)
 	err := g.load(ctx, c, reader.Object, reader.Load)
 	other := asOtherAccount(err)
 	switch {
@@ -149,7 +149,7 @@ func (g *Gate) keepLost(ctx context.Context, c call, otherAccount string) error 
 	for i := range losses {
 		losses[i].OtherAccount = otherAccount
 	}
-	c.diags.Append(NoteLosses(ctx, c.next, losses)...)
+	c.diags.Append(RecordLosses(ctx, c.next, losses)...)
 	return errLost
 }
 

@@ -39,20 +39,20 @@ func NewRemover(remover removal.Remover, tally *rules.Tally, archiver ArchiverAt
 
 // Destroy deletes a database that BeginDelete has let through, and frees its place in the tally.
 // Without archive_on_destroy or force_destroy, it must be empty.
-func (r *Remover) Destroy(ctx context.Context, hold *Hold, name string) (outcome removal.Outcome, err error) {
-	switch contents := hold.object.Contents; {
+func (r *Remover) Destroy(ctx context.Context, lock *Lock, name string) (outcome removal.Outcome, err error) {
+	switch contents := lock.object.Contents; {
 	case contents.ArchiveURL != "":
-		outcome, err = r.archiveAndDestroy(ctx, hold.Target(name), contents.ArchiveURL)
+		outcome, err = r.archiveAndDestroy(ctx, lock.Target(name), contents.ArchiveURL)
 	case contents.ForceDestroy:
-		err = r.Delete(ctx, hold.Target(name))
+		err = r.Delete(ctx, lock.Target(name))
 	default:
-		outcome, err = r.DeleteIfEmpty(ctx, hold.Target(name))
+		outcome, err = r.DeleteIfEmpty(ctx, lock.Target(name))
 	}
 	if err != nil {
 		return removal.Outcome{}, err
 	}
 	r.tally.Deleted(ctx, name)
-	if !hold.isGone {
+	if !lock.isGone {
 		r.deleted.Store(name, true)
 	}
 	return outcome, nil
@@ -93,9 +93,9 @@ func Failure(summary string, err error) diag.Diagnostic {
 	return diagnose.Failure(summary, err)
 }
 
-// Farewell is Shortfalls for a destroy. It also says where the archive is, since no state is left to.
-func Farewell(database string, outcome removal.Outcome) diag.Diagnostics {
-	diags := Shortfalls(database, outcome)
+// WarnAfterDestroy is WarnOfWeakerChecks for a destroy. It also says where the archive is, since no state is left to.
+func WarnAfterDestroy(database string, outcome removal.Outcome) diag.Diagnostics {
+	diags := WarnOfWeakerChecks(database, outcome)
 	if outcome.Archive != "" {
 		diags.Append(diagnose.Warning("A database was archived and deleted",
 			"To bring %q back, give a cloudant_database:\n\n  restore_from = %s",
@@ -104,8 +104,8 @@ func Farewell(database string, outcome removal.Outcome) diag.Diagnostics {
 	return diags
 }
 
-// Shortfalls warns where a database was deleted with less than the full checks.
-func Shortfalls(database string, outcome removal.Outcome) diag.Diagnostics {
+// WarnOfWeakerChecks warns where a database was deleted with less than the full checks.
+func WarnOfWeakerChecks(database string, outcome removal.Outcome) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if outcome.WeakCheck != "" {
 		diags.Append(diagnose.Warning("The check of copies was the weaker one",

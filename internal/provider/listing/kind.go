@@ -74,7 +74,7 @@ func walkDatabases[T any](find Find[T], system []string) Walk[T] {
 		look := func(name string) (outcome, error) {
 			objects, err := find(ctx, scope.Client, name)
 			if policy.IsSystemDatabase(name) && cloudant.IsForbidden(err) {
-				return outcome{warning: WarnOfRefusal(name)}, nil
+				return outcome{warning: WarnOfForbidden(name)}, nil
 			}
 			return outcome{objects: objects}, cloudant.IgnoreNotFound(err) // deleted meanwhile
 		}
@@ -96,8 +96,8 @@ func walkDatabases[T any](find Find[T], system []string) Walk[T] {
 	}
 }
 
-// WarnOfRefusal is for a system database that the credentials may not read, as is usual under IAM.
-func WarnOfRefusal(database string) diag.Diagnostic {
+// WarnOfForbidden is for a system database that the credentials may not read, as is usual under IAM.
+func WarnOfForbidden(database string) diag.Diagnostic {
 	return diagnose.Warning(fmt.Sprintf("The list leaves out %s", database),
 		"The credentials may not list what %s holds. Import by id whatever you keep there.", database)
 }

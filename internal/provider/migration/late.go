@@ -24,7 +24,7 @@ func (r *migrationResource) afterCutover(ctx context.Context, plan, state *model
 	return work
 }
 
-// watch notes which sources have changed, or lost their fence, since the cutover.
+// watch records which sources have changed, or lost their fence, since the cutover.
 func (r *migrationResource) watch(ctx context.Context, state *model, next private.State, diags *diag.Diagnostics) error {
 	if state.phase() != cutoverPhase {
 		return nil
@@ -72,7 +72,7 @@ func (r *migrationResource) copyLateWrites(
 	}
 	plan.countsFrom(ctx, result, diags)
 	diags.Append(lateWarning(plan, result))
-	diags.Append(shortfallWarnings(result)...)
+	diags.Append(weakerCheckWarnings(result)...)
 	diags.Append(recordKey.Set(ctx, next, &result.Record)...)
 	diags.Append(lapsesKey.Set(ctx, next, nil)...)
 }

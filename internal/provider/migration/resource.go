@@ -84,11 +84,11 @@ func (r *migrationResource) Create(ctx context.Context, req resource.CreateReque
 	plan := values.Decode[model](ctx, req.Plan, diags)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
 	defer cancel()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	r.copy(ctx, plan, nil, resp.Private, diags)
 	if !diags.HasError() {
@@ -114,17 +114,17 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 	state := values.Decode[model](ctx, req.State, diags)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
 	defer cancel()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	switch {
 	case !state.phase().isCutOver():
 		r.copy(ctx, plan, recordKey.Get(ctx, req.Private), resp.Private, diags)
 	case state.phase() != plan.phase():
-		r.retire(ctx, hold, plan, state, resp.Private, diags)
+		r.retire(ctx, lock, plan, state, resp.Private, diags)
 	case plan.Copied.IsUnknown():
 		r.copyLateWrites(ctx, plan, state, resp.Private, diags)
 	}
@@ -158,11 +158,11 @@ func (r *migrationResource) Delete(ctx context.Context, req resource.DeleteReque
 	ctx, cancel := attribute.WithTimeout(ctx, state.Timeouts.Delete, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot lift the fences of migration " + state.Name.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	work := r.toMigration(ctx, state)
 	work.Sources = state.mayBeFenced()

@@ -46,14 +46,14 @@ func (m *model) fencedAfterRetiring(ctx context.Context, state *model) types.Map
 
 // retire archives and deletes the sources. After a failure, the next apply does the rest.
 func (r *migrationResource) retire(
-	ctx context.Context, hold *lifecycle.Hold, plan, state *model, prior private.State, diags *diag.Diagnostics,
+	ctx context.Context, lock *lifecycle.Lock, plan, state *model, prior private.State, diags *diag.Diagnostics,
 ) {
 	summary := "Cannot retire the sources of " + plan.Name.String()
 	work := r.afterCutover(ctx, plan, state)
 	cutover := state.cutoverRecord(ctx, prior)
-	err := r.retireAll(ctx, hold, plan, work, cutover, diags)
+	err := r.retireAll(ctx, lock, plan, work, cutover, diags)
 	for tries := 1; errors.Is(err, removal.ErrChangedSinceCompared) && tries < retireTries; tries++ {
-		err = r.retireAll(ctx, hold, plan, work, cutover, diags)
+		err = r.retireAll(ctx, lock, plan, work, cutover, diags)
 	}
 	if err != nil {
 		diags.Append(failure(summary, err))
@@ -68,7 +68,7 @@ func (r *migrationResource) retire(
 }
 
 func (r *migrationResource) retireAll(
-	ctx context.Context, hold *lifecycle.Hold,
+	ctx context.Context, lock *lifecycle.Lock,
 	plan *model, work migration.Migration, cutover migration.Record, diags *diag.Diagnostics,
 ) error {
 	left, err := r.client.Databases(ctx, work.Sources)
@@ -91,7 +91,7 @@ func (r *migrationResource) retireAll(
 
 	names := slices.Sorted(maps.Keys(compared))
 	outcomes, err := parallel.Map(ctx, names, func(name string) (removal.Outcome, error) {
-		target := hold.Target(name)
+		target := lock.Target(name)
 		target.Compared = compared[name]
 		outcome, err := r.remover.Retire(ctx, target, archiver)
 		if err != nil {
@@ -100,7 +100,7 @@ func (r *migrationResource) retireAll(
 		return outcome, nil
 	})
 	for i, outcome := range outcomes {
-		diags.Append(lifecycle.Shortfalls(names[i], outcome)...)
+		diags.Append(lifecycle.WarnOfWeakerChecks(names[i], outcome)...)
 	}
 	return err
 }

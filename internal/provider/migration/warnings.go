@@ -168,11 +168,11 @@ func resultWarnings(result migration.Result) diag.Diagnostics {
 			"The partition %q of %q has %s. Check that every document has the field that place makes the key from.",
 			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document")))
 	}
-	return append(diags, shortfallWarnings(result)...)
+	return append(diags, weakerCheckWarnings(result)...)
 }
 
-// shortfallWarnings says where a run had to make do with less than the full checks.
-func shortfallWarnings(result migration.Result) diag.Diagnostics {
+// weakerCheckWarnings says where a run had to make do with less than the full checks.
+func weakerCheckWarnings(result migration.Result) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if result.WeakCheck != "" {
 		diags.Append(diagnose.Warning("The check of copies was the weaker one",

@@ -31,7 +31,7 @@ func NewDatabases(client *cloudant.Client) *Databases {
 	return &Databases{client: client, partitioned: map[string]bool{}}
 }
 
-// Add notes that the plan creates a database.
+// Add records that the plan creates a database.
 func (d *Databases) Add(name string, partitioned bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

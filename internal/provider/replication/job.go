@@ -65,14 +65,14 @@ func (m *model) warnings(job cloudant.Job) diag.Diagnostics {
 		reason := cmp.Or(job.Info.Error, "an earlier error, after which it has not got going")
 		diags.Append(diagnose.Warning("A replication is failing",
 			"%s is %s, because of %s. Nothing is copied meanwhile. %s",
-			m.Name, job.State, reason, diagnose.Sentence(replication.Cure(job))))
+			m.Name, job.State, reason, diagnose.Sentence(replication.Fix(job))))
 	}
 	if refused := max(m.DocWriteFailures.ValueInt64(), job.Info.DocWriteFailures); refused > 0 {
 		diags.Append(diagnose.Warning("A replication left documents behind",
 			"The target of %s refused %s. The likely cause is %s.\n\n"+
 				"The replicator does not come back to them. Remove the cause, and then "+
 				"apply with -replace for this resource, which offers them again.",
-			m.Name, diagnose.Count(refused, "document"), replication.RefusalCauses))
+			m.Name, diagnose.Count(refused, "document"), replication.WriteFailureCauses))
 	}
 	return diags
 }

@@ -25,7 +25,7 @@ func NewList() list.ListResource {
 func walk(ctx context.Context, scope listing.Scope, yield func(listing.Object[model]) bool, diags *diag.Diagnostics) error {
 	names, err := scope.Client.ReplicationNames(ctx)
 	if cloudant.IsForbidden(err) {
-		diags.Append(listing.WarnOfRefusal(cloudant.ReplicatorDatabase))
+		diags.Append(listing.WarnOfForbidden(cloudant.ReplicatorDatabase))
 		return nil
 	}
 	if err != nil {

@@ -17,8 +17,8 @@ import (
 // importedKey is set from an import until the next refresh.
 const importedKey private.Key[bool] = "imported"
 
-// noteImport tells the plan that follows an import from any other. It comes before the state is loaded.
-func noteImport(ctx context.Context, state *model, resp *resource.ReadResponse) {
+// recordImport tells the plan that follows an import from any other. It comes before the state is loaded.
+func recordImport(ctx context.Context, state *model, resp *resource.ReadResponse) {
 	switch {
 	case state.Source.IsNull():
 		resp.Diagnostics.Append(importedKey.Set(ctx, resp.Private, new(true))...)

@@ -77,17 +77,17 @@ func (r *replicationResource) Create(ctx context.Context, req resource.CreateReq
 	defer cancel()
 
 	summary := "Cannot create replication " + plan.Name.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if r.admitTarget(ctx, config, nil, &resp.Diagnostics); resp.Diagnostics.HasError() {
 		return
 	}
-	desired.RetryRefused = true // so that -replace is the cure for refused documents
-	job, err := r.createOrAdopt(ctx, hold, desired)
+	desired.RetryRefused = true // so that -replace is the fix for refused documents
+	job, err := r.createOrAdopt(ctx, lock, desired)
 	if err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))
 		return
@@ -100,7 +100,7 @@ func (r *replicationResource) Create(ctx context.Context, req resource.CreateReq
 // createOrAdopt starts a new replication. One that exists is adopted if it is
 // the same, and is otherwise left alone.
 func (r *replicationResource) createOrAdopt(
-	ctx context.Context, hold *lifecycle.Hold, desired replication.Replication,
+	ctx context.Context, lock *lifecycle.Lock, desired replication.Replication,
 ) (cloudant.Job, error) {
 	if err := r.client.EnsureDatabase(ctx, cloudant.ReplicatorDatabase); err != nil {
 		return cloudant.Job{}, err
@@ -114,7 +114,7 @@ func (r *replicationResource) createOrAdopt(
 			situation := fmt.Sprintf("the replication %q already exists with other settings", desired.Name)
 			return cloudant.Job{}, r.AlreadyExists(situation, desired.Name)
 		}
-		if err := hold.Claim(ctx, cloudant.ReplicatorDatabase); err != nil {
+		if err := lock.Claim(ctx, cloudant.ReplicatorDatabase); err != nil {
 			return cloudant.Job{}, err
 		}
 	}
@@ -123,7 +123,7 @@ func (r *replicationResource) createOrAdopt(
 
 func (r *replicationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
-	noteImport(ctx, state, resp)
+	recordImport(ctx, state, resp)
 	lifecycle.Refresh(ctx, r.gate, req, resp, lifecycle.Reader[model]{
 		State:  state,
 		Object: state.object,
@@ -161,11 +161,11 @@ func (r *replicationResource) Update(ctx context.Context, req resource.UpdateReq
 	defer cancel()
 
 	summary := "Cannot update replication " + plan.Name.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if r.admitTarget(ctx, config, state, &resp.Diagnostics); resp.Diagnostics.HasError() {
 		return
@@ -200,11 +200,11 @@ func (r *replicationResource) Delete(ctx context.Context, req resource.DeleteReq
 	defer cancel()
 
 	summary := "Cannot delete replication " + state.Name.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	err := replication.Stop(ctx, r.client, state.Name.ValueString())
 	if cloudant.IgnoreNotFound(err) != nil {

@@ -54,8 +54,8 @@ func (r *replicationResource) newTarget(ctx context.Context, config, state *mode
 
 func (m *model) growth(target string) rules.Growth {
 	return rules.Growth{
-		LedgerEntry: policy.LedgerEntry{Key: target, Creates: []string{target}},
-		At:          targetPath,
-		Exempt:      m.Exempt,
+		TallyEntry: policy.TallyEntry{Key: target, Creates: []string{target}},
+		At:         targetPath,
+		Exempt:     m.Exempt,
 	}
 }

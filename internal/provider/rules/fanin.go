@@ -47,7 +47,7 @@ func (f *FanIn) Admit(ctx context.Context, name, targetURL string, exempt types.
 	return f.reporter.Report(exempt, breaches)
 }
 
-// add notes a replication, and returns the number of them into each target.
+// add records a replication, and returns the number of them into each target.
 func (f *FanIn) add(ctx context.Context, name, targetURL string) (map[string]int64, error) {
 	if err := f.counting.Acquire(ctx, 1); err != nil {
 		return nil, err

@@ -49,13 +49,13 @@ func (t *Tally) Admit(ctx context.Context, growth Growth) (created func(), diags
 	if err != nil {
 		return created, countFailure(err)
 	}
-	t.allowance = min(maxAllowance, t.ledger.Room()/rivals)
+	t.allowance = min(maxAllowance, t.counts.Room()/rivals)
 	return created, t.admit(ctx, growth)
 }
 
 // spend takes some creates from the allowance, if it covers them.
 func (t *Tally) spend(creates int64) bool {
-	room := t.ledger.Room()
+	room := t.counts.Room()
 	if room < nearLimit || creates > min(t.allowance, room/rivals) {
 		return false
 	}

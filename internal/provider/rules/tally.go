@@ -20,7 +20,7 @@ import (
 
 // Growth is one resource's change to the account's set of databases.
 type Growth struct {
-	policy.LedgerEntry
+	policy.TallyEntry
 	// At is the attribute that an error points to.
 	At     path.Path
 	Exempt types.Map
@@ -32,7 +32,7 @@ type Growth struct {
 type Tally struct {
 	client   *cloudant.Client
 	reporter *Reporter
-	ledger   *policy.Ledger
+	counts   *policy.Tally
 	// planErrors counts the errors at plan by their summaries.
 	planErrors  counter[string]
 	warnedOfCap atomic.Bool
@@ -55,7 +55,7 @@ func NewTally(client *cloudant.Client, reporter *Reporter) *Tally {
 	return &Tally{
 		client:    client,
 		reporter:  reporter,
-		ledger:    policy.NewLedger(limit),
+		counts:    policy.NewTally(limit),
 		loading:   semaphore.NewWeighted(1),
 		creating:  semaphore.NewWeighted(1),
 		allowance: maxAllowance,
@@ -73,7 +73,7 @@ func (t *Tally) AdmitDesign(database, signature string, at path.Path, exempt typ
 	if database == "" || signature == "" {
 		return nil
 	}
-	violation := t.ledger.RecordDesign(policy.Design{
+	violation := t.counts.RecordDesign(policy.Design{
 		Database:     database,
 		Signature:    signature,
 		WaivesFamily: t.isWaived(exempt, policy.PerUserDatabase),
@@ -101,9 +101,9 @@ func (t *Tally) admit(ctx context.Context, growth Growth) diag.Diagnostics {
 		}
 	}
 
-	verdict := t.ledger.Record(growth.LedgerEntry)
+	verdict := t.counts.Record(growth.TallyEntry)
 	if growth.Outlook != nil && t.reporter.settings.ManyPlans {
-		t.ledger.ForgetGrowthToCome() // the next series may be another plan's
+		t.counts.ForgetGrowthToCome() // the next series may be another plan's
 	}
 	if growth.IsRoll && growth.MayBeApplying {
 		// The plan has passed. To stop a roll now, for what others add, would stop the application's writes.
@@ -145,7 +145,7 @@ func (t *Tally) warnOfGen2Cap(ctx context.Context, verdict policy.Verdict) diag.
 func (t *Tally) Deleted(ctx context.Context, name string) {
 	// If the account cannot be read, the next create says so.
 	if err := t.load(ctx); err == nil {
-		t.ledger.Deleted(name)
+		t.counts.Deleted(name)
 	}
 }
 
@@ -180,7 +180,7 @@ func (t *Tally) report(verdict policy.Verdict, at path.Path) diag.Diagnostics {
 	return diags
 }
 
-// load gives the ledger the account's databases, the first time that it is called.
+// load counts the account's databases, the first time that it is called.
 func (t *Tally) load(ctx context.Context) error {
 	if err := t.loading.Acquire(ctx, 1); err != nil {
 		return err
@@ -203,6 +203,6 @@ func (t *Tally) count(ctx context.Context, list func(context.Context) ([]string,
 	if err != nil {
 		return err
 	}
-	t.ledger.Count(existing, serverCap)
+	t.counts.Count(existing, serverCap)
 	return nil
 }

@@ -17,9 +17,9 @@ import (
 
 func adding(count int, exempt types.Map) Growth {
 	return Growth{
-		LedgerEntry: policy.LedgerEntry{Unnamed: count},
-		At:          path.Root("name"),
-		Exempt:      exempt,
+		TallyEntry: policy.TallyEntry{Unnamed: count},
+		At:         path.Root("name"),
+		Exempt:     exempt,
 	}
 }
 

@@ -127,16 +127,16 @@ func (r *securityResource) Create(ctx context.Context, req resource.CreateReques
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	desired := plan.ToAPI(ctx, &resp.Diagnostics)
 	summary := "Cannot set the security of " + plan.Database.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	// Every database has an access list, so in one that was there before, a create adopts it.
 	database := plan.Database.ValueString()
 	if !r.client.IsNewDatabase(database) {
-		if err := hold.Claim(ctx, database); err != nil {
+		if err := lock.Claim(ctx, database); err != nil {
 			resp.Diagnostics.Append(diagnose.Failure(summary, err))
 			return
 		}
@@ -178,11 +178,11 @@ func (r *securityResource) Update(ctx context.Context, req resource.UpdateReques
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	desired := plan.ToAPI(ctx, &resp.Diagnostics)
 	summary := "Cannot set the security of " + plan.Database.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if !desired.Equal(state.ToAPI(ctx, &resp.Diagnostics)) {
 		if err := fence.PutSecurity(ctx, r.client, plan.Database.ValueString(), desired); err != nil {
@@ -196,11 +196,11 @@ func (r *securityResource) Update(ctx context.Context, req resource.UpdateReques
 func (r *securityResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot reset the security of " + state.Database.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	err := fence.PutSecurity(ctx, r.client, state.Database.ValueString(), cloudant.PrivateSecurity())
 	if cloudant.IgnoreNotFound(err) != nil {

@@ -29,11 +29,11 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot create the series " + plan.Prefix.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	seen := r.observe(plan.naming().Period)
 	first, err := r.decideFirst(ctx, plan, nil)
@@ -48,12 +48,12 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 		return
 	}
 	update.Created = created
-	if err := r.create(ctx, hold, plan, update, roll, &seen); err != nil {
+	if err := r.create(ctx, lock, plan, update, roll, &seen); err != nil {
 		diags.Append(diagnose.Failure(summary, err))
 		return
 	}
 
-	hold.SetMembers(roll.Members)
+	lock.SetMembers(roll.Members)
 	plan.windowModel = newWindow(plan.naming(), roll.Members, seen.Now)
 	diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 	diags.Append(r.Save(ctx, &resp.State, resp.Identity, plan)...)
@@ -87,12 +87,12 @@ func (m *model) asPlanned(ctx context.Context, first series.First) series.Roll {
 	}
 }
 
-// create carries out the first roll, and notes in seen which members it verified.
+// create carries out the first roll, and records in seen which members it verified.
 func (r *seriesResource) create(
-	ctx context.Context, hold *lifecycle.Hold,
+	ctx context.Context, lock *lifecycle.Lock,
 	plan *model, update members.Update, roll series.Roll, seen *observation,
 ) error {
-	marked, err := r.checkAdoption(ctx, plan, roll.Adopt)
+	anchors, err := r.checkAdoption(ctx, plan, roll.Adopt)
 	if err != nil {
 		return err
 	}
@@ -116,13 +116,13 @@ func (r *seriesResource) create(
 	}
 
 	err = parallel.Each(ctx, roll.Adopt, func(name string) error {
-		return hold.Claim(ctx, name)
+		return lock.Claim(ctx, name)
 	})
 	if err != nil {
 		return err
 	}
 	newest := roll.Members[len(roll.Members)-1]
-	return members.MarkFinished(ctx, r.client, append(marked, newest))
+	return members.DeleteProgressNotes(ctx, r.client, append(anchors, newest))
 }
 
 // settlePartitioned lets an omitted partitioned follow the newest adopted member,

@@ -22,14 +22,14 @@ func (r *seriesResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	ctx, cancel := attribute.WithTimeout(ctx, state.Timeouts.Delete, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot delete the series " + state.Prefix.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	warnings, err := parallel.Map(ctx, state.members(), func(name string) (diag.Diagnostics, error) {
-		warnings, err := r.deleteMember(ctx, hold, name)
+		warnings, err := r.deleteMember(ctx, lock, name)
 		if cloudant.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("%q stays: %w", name, err)
 		}
@@ -42,8 +42,8 @@ func (r *seriesResource) Delete(ctx context.Context, req resource.DeleteRequest,
 }
 
 // deleteMember deletes a member, unless another resource has adopted it or it came from a backup.
-func (r *seriesResource) deleteMember(ctx context.Context, hold *lifecycle.Hold, name string) (diag.Diagnostics, error) {
-	adoption, err := hold.FindAdoption(ctx, name)
+func (r *seriesResource) deleteMember(ctx context.Context, lock *lifecycle.Lock, name string) (diag.Diagnostics, error) {
+	adoption, err := lock.FindAdoption(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +62,8 @@ func (r *seriesResource) deleteMember(ctx context.Context, hold *lifecycle.Hold,
 		return diag.Diagnostics{warning}, r.remover.Unfence(ctx, name)
 	}
 
-	outcome, err := r.remover.Destroy(ctx, hold, name)
-	return lifecycle.Farewell(name, outcome), err
+	outcome, err := r.remover.Destroy(ctx, lock, name)
+	return lifecycle.WarnAfterDestroy(name, outcome), err
 }
 
 // isRestored reports whether a member that is about to be deleted came from a backup, and so must stay.

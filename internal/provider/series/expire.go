@@ -45,7 +45,7 @@ func (r *roller) expire(ctx context.Context) {
 		}
 		name := r.roll.Expire[i]
 		r.members = nameset.Without(r.members, []string{name})
-		r.diags.Append(lifecycle.Shortfalls(name, left.outcome)...)
+		r.diags.Append(lifecycle.WarnOfWeakerChecks(name, left.outcome)...)
 		if left.restored && r.plan.expiry() != series.Release {
 			r.diags.Append(diagnose.Warning("A restored database was not expired",
 				"%q was restored from a backup, so it left the series and stays on the server.", name))
@@ -63,7 +63,7 @@ func (r *roller) expireMember(ctx context.Context, name string) (departure, erro
 	case restored, r.plan.expiry() == series.Release:
 		return departure{restored: restored}, r.remover.Unfence(ctx, name)
 	case r.plan.expiry() == series.Delete:
-		return departure{}, r.remover.Delete(ctx, r.hold.Target(name))
+		return departure{}, r.remover.Delete(ctx, r.lock.Target(name))
 	}
 
 	archiver, err := r.storage.Archiver(r.plan.ArchiveURL.ValueString(), func(message string) {
@@ -72,6 +72,6 @@ func (r *roller) expireMember(ctx context.Context, name string) (departure, erro
 	if err != nil {
 		return departure{}, errors.Join(err, r.remover.Unfence(ctx, name))
 	}
-	outcome, err := r.remover.ArchiveAndDelete(ctx, r.hold.Target(name), archiver, archive.Expiry)
+	outcome, err := r.remover.ArchiveAndDelete(ctx, r.lock.Target(name), archiver, archive.Expiry)
 	return departure{outcome: outcome}, err
 }

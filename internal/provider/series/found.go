@@ -19,9 +19,9 @@ import (
 // is not called when an import with no change is applied, so it cannot remember which kind it was.
 // The configuration itself says so: the import sets adopt_content, and only a generated one has it too.
 
-// leaveUnset makes null again what the configuration leaves out. These attributes
+// restoreNulls makes null again what the configuration leaves out. These attributes
 // are computed only so that keepFound may fill them in.
-func (m *model) leaveUnset(config *model) {
+func (m *model) restoreNulls(config *model) {
 	if config.DesignDocuments.IsNull() {
 		m.DesignDocuments = config.DesignDocuments
 	}

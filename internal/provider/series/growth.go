@@ -41,7 +41,7 @@ func (m *model) outlook(members int, now time.Time) *policy.Outlook {
 
 // growth returns what a roll does to the account. It counts as deleted only what leaves the server.
 func (m *model) growth(roll series.Roll, now time.Time) rules.Growth {
-	entry := policy.LedgerEntry{
+	entry := policy.TallyEntry{
 		Key:     "series " + m.naming().String(),
 		Creates: roll.Added(),
 		Outlook: m.outlook(len(roll.Members), now),
@@ -49,7 +49,7 @@ func (m *model) growth(roll series.Roll, now time.Time) rules.Growth {
 	if m.expiry() != series.Release {
 		entry.Deletes = roll.Expire
 	}
-	return rules.Growth{LedgerEntry: entry, At: path.Root("prefix"), Exempt: m.Exempt}
+	return rules.Growth{TallyEntry: entry, At: path.Root("prefix"), Exempt: m.Exempt}
 }
 
 // firstGrowth is growth for a new series.
@@ -70,7 +70,7 @@ func (m *model) rollGrowth(state *model, roll series.Roll, now time.Time) rules.
 // unnamedGrowth is growth for a new series whose schedule is not all known. It counts the
 // fewest members that the series can have, now and later.
 func (m *model) unnamedGrowth(ctx context.Context, replaced []string, now time.Time) rules.Growth {
-	entry := policy.LedgerEntry{
+	entry := policy.TallyEntry{
 		Unnamed: 1 + int(m.Ahead.ValueInt64()),
 		Deletes: replaced,
 	}
@@ -79,7 +79,7 @@ func (m *model) unnamedGrowth(ctx context.Context, replaced []string, now time.T
 		entry.Outlook.Schedule.Period = series.Period(m.Period.ValueString())
 		entry.Outlook.IsNew = true
 	}
-	return rules.Growth{LedgerEntry: entry, At: path.Root("prefix"), Exempt: m.Exempt}
+	return rules.Growth{TallyEntry: entry, At: path.Root("prefix"), Exempt: m.Exempt}
 }
 
 // admitDesigns counts the design documents and indexes towards per_user_database.

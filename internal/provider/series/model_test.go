@@ -156,7 +156,7 @@ func TestAReleasedMemberMakesNoRoomInTheAccount(t *testing.T) {
 	} {
 		growth := monthly(t, `"on_expiry": "`+expiry+`"`).growth(roll, midJune)
 		if !slices.Equal(growth.Deletes, want) || !slices.Equal(growth.Creates, []string{"e_2026_07"}) {
-			t.Errorf("%s gives %+v", expiry, growth.LedgerEntry)
+			t.Errorf("%s gives %+v", expiry, growth.TallyEntry)
 		}
 	}
 }

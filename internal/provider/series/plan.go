@@ -34,7 +34,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	config := values.Decode[model](ctx, req.Config, diags)
-	plan.leaveUnset(config)
+	plan.restoreNulls(config)
 	plan.DesignDocuments = values.KeepUnknownEntries(ctx, plan.DesignDocuments, config.DesignDocuments)
 	plan.Indexes = values.KeepUnknownEntries(ctx, plan.Indexes, config.Indexes)
 	if !plan.Security.IsNull() {

@@ -84,7 +84,7 @@ func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, res
 			if err != nil {
 				return err
 			}
-			diags.Append(lifecycle.NoteLosses(ctx, resp.Private, losses)...)
+			diags.Append(lifecycle.RecordLosses(ctx, resp.Private, losses)...)
 			diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 			return nil
 		},

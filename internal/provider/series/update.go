@@ -35,11 +35,11 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
 	defer cancel()
 	summary := "Cannot update the series " + plan.Prefix.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	roll := series.NewRoll(state.members(), plan.members(), seen.Strangers)
 	created, refusals := r.tally.Admit(ctx, plan.rollGrowth(state, roll, seen.Now))
@@ -52,7 +52,7 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 		client:  r.client,
 		storage: r.storage,
 		remover: r.remover,
-		hold:    hold,
+		lock:    lock,
 		plan:    plan,
 		roll:    roll,
 		update:  update,
@@ -65,7 +65,7 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 		result = plan
 	}
 
-	hold.SetMembers(roller.members)
+	lock.SetMembers(roller.members)
 	covered := state.CoveredUntil
 	result.windowModel = newWindow(plan.naming(), roller.members, seen.Now)
 	if !roller.isExtended {
@@ -82,7 +82,7 @@ type roller struct {
 	client  *cloudant.Client
 	storage wiring.Storage
 	remover *lifecycle.Remover
-	hold    *lifecycle.Hold
+	lock    *lifecycle.Lock
 	plan    *model
 	roll    series.Roll
 	update  members.Update

@@ -24,7 +24,7 @@ func NewList() list.ListResource {
 func walk(ctx context.Context, scope listing.Scope, yield func(listing.Object[model]) bool, diags *diag.Diagnostics) error {
 	for stored, err := range scope.Client.Users(ctx, scope.Prefix) {
 		if cloudant.IsForbidden(err) {
-			diags.Append(listing.WarnOfRefusal(cloudant.UsersDatabase))
+			diags.Append(listing.WarnOfForbidden(cloudant.UsersDatabase))
 			return nil
 		}
 		if err != nil {

@@ -127,18 +127,18 @@ func (r *userResource) Create(ctx context.Context, req resource.CreateRequest, r
 	config := values.Decode[model](ctx, req.Config, &resp.Diagnostics)
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	summary := "Cannot create user " + plan.Name.String()
-	hold, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	if err := r.client.EnsureDatabase(ctx, cloudant.UsersDatabase); err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))
 		return
 	}
 	err := cloudant.RetryConflicts(ctx, func() error {
-		return r.createOrAdopt(ctx, hold, plan, config.Password.ValueString())
+		return r.createOrAdopt(ctx, lock, plan, config.Password.ValueString())
 	})
 	if err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))
@@ -149,7 +149,7 @@ func (r *userResource) Create(ctx context.Context, req resource.CreateRequest, r
 
 // createOrAdopt writes a new user, and sets the plan's rev.
 // A user who exists is adopted if nothing would change, and is otherwise left alone.
-func (r *userResource) createOrAdopt(ctx context.Context, hold *lifecycle.Hold, plan *model, password string) error {
+func (r *userResource) createOrAdopt(ctx context.Context, lock *lifecycle.Lock, plan *model, password string) error {
 	stored, err := r.client.FindDocument(ctx, cloudant.UsersDatabase, plan.documentID())
 	if err != nil {
 		return err
@@ -163,7 +163,7 @@ func (r *userResource) createOrAdopt(ctx context.Context, hold *lifecycle.Hold, 
 		return r.AlreadyExists(situation, plan.Name.ValueString())
 	default:
 		plan.Rev = types.StringValue(stored.Rev())
-		return hold.Claim(ctx, cloudant.UsersDatabase)
+		return lock.Claim(ctx, cloudant.UsersDatabase)
 	}
 }
 
@@ -187,11 +187,11 @@ func (r *userResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot update user " + plan.Name.String()
-	hold, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
+	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	password := config.Password.ValueString()
 	if plan.keepsPasswordOf(state) {
@@ -234,11 +234,11 @@ func (r *userResource) put(ctx context.Context, plan *model, write cloudant.Writ
 func (r *userResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	summary := "Cannot delete user " + state.Name.String()
-	hold, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
+	lock, ok := r.gate.BeginDelete(ctx, req, resp, state.object(), summary)
 	if !ok {
 		return
 	}
-	defer hold.Release()
+	defer lock.Release()
 
 	err := r.client.DeleteDocument(ctx, cloudant.UsersDatabase, state.documentID())
 	if cloudant.IgnoreNotFound(err) != nil {

@@ -56,11 +56,11 @@ func letters(n int) string {
 }
 
 func judgeAsPlan(names []string) {
-	ledger := policy.NewLedger(math.MaxInt64)
+	tally := policy.NewTally(math.MaxInt64)
 	for _, name := range names {
 		policy.CheckDatabaseName(name)
-		ledger.Record(policy.LedgerEntry{Key: name, Creates: []string{name}})
-		ledger.RecordDesign(policy.Design{Database: name, Signature: "shared"})
+		tally.Record(policy.TallyEntry{Key: name, Creates: []string{name}})
+		tally.RecordDesign(policy.Design{Database: name, Signature: "shared"})
 	}
 }
 

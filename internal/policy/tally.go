@@ -12,10 +12,10 @@ type share struct {
 	forecast int64
 }
 
-// Ledger counts a plan's databases across resources. A plan fails if any of its
+// Tally counts a plan's databases across resources. A plan fails if any of its
 // verdicts does, and that does not depend on the order of the entries: totals
 // only grow, and the last entry that matters sees all the others.
-type Ledger struct {
+type Tally struct {
 	mu sync.Mutex
 
 	limit     int64
@@ -39,9 +39,9 @@ type Ledger struct {
 	rollGrows bool
 }
 
-// NewLedger returns a ledger that knows nothing of the account yet.
-func NewLedger(limit int64) *Ledger {
-	return &Ledger{
+// NewTally returns a tally that knows nothing of the account yet.
+func NewTally(limit int64) *Tally {
+	return &Tally{
 		limit:     limit,
 		existing:  map[string]bool{},
 		planned:   map[string]bool{},
@@ -52,77 +52,77 @@ func NewLedger(limit int64) *Ledger {
 }
 
 // Count takes in the account's databases, and may be called again with a later listing. A serverCap of 0 means none.
-func (l *Ledger) Count(existing []string, serverCap int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.serverCap = serverCap
+func (t *Tally) Count(existing []string, serverCap int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.serverCap = serverCap
 	for _, name := range existing {
-		if !IsSystemDatabase(name) && !l.planned[name] && !l.deleted[name] && !l.existing[name] {
-			l.existing[name] = true
-			l.newcomers.addExisting(name)
+		if !IsSystemDatabase(name) && !t.planned[name] && !t.deleted[name] && !t.existing[name] {
+			t.existing[name] = true
+			t.newcomers.addExisting(name)
 		}
 	}
 }
 
 // Room returns how many more databases the account may have, beyond those recorded.
-func (l *Ledger) Room() int64 {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.lowestLimit() - int64(len(l.existing)) - l.added.now
+func (t *Tally) Room() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lowestLimit() - int64(len(t.existing)) - t.added.now
 }
 
 // Deleted notes a deletion that has been applied. It makes room, and lets the
 // second half of a replacement through in an account that is over the limit.
-func (l *Ledger) Deleted(name string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.existing, name)
-	l.deleted[name] = true
+func (t *Tally) Deleted(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.existing, name)
+	t.deleted[name] = true
 }
 
 // ForgetGrowthToCome leaves only what the entries so far add at once.
-func (l *Ledger) ForgetGrowthToCome() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for key, counted := range l.shares {
-		l.shares[key] = share{now: counted.now, forecast: counted.now}
+func (t *Tally) ForgetGrowthToCome() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, counted := range t.shares {
+		t.shares[key] = share{now: counted.now, forecast: counted.now}
 	}
-	l.added.forecast = l.added.now
-	l.raised = min(l.raised, l.added.now)
-	l.growing = nil
+	t.added.forecast = t.added.now
+	t.raised = min(t.raised, t.added.now)
+	t.growing = nil
 }
 
 // RecordDesign counts a design, and applies per_user_database to the databases that share it.
-func (l *Ledger) RecordDesign(design Design) *Violation {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.newcomers.addDesign(design)
+func (t *Tally) RecordDesign(design Design) *Violation {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.newcomers.addDesign(design)
 }
 
 // Record counts an entry and judges the plan so far.
-func (l *Ledger) Record(entry LedgerEntry) Verdict {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (t *Tally) Record(entry TallyEntry) Verdict {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 
 	var verdict Verdict
 	growth := int64(entry.Unnamed)
 	for _, name := range entry.Creates {
 		// To refuse the second half of a replacement would leave no database at all.
-		if l.deleted[name] {
-			delete(l.deleted, name)
-			l.existing[name] = true
+		if t.deleted[name] {
+			delete(t.deleted, name)
+			t.existing[name] = true
 		}
-		if l.existing[name] || IsSystemDatabase(name) {
+		if t.existing[name] || IsSystemDatabase(name) {
 			continue
 		}
 		growth++
-		l.planned[name] = true
-		if v := l.newcomers.addNew(name, entry.WaivesFamily); verdict.Family == nil {
+		t.planned[name] = true
+		if v := t.newcomers.addNew(name, entry.WaivesFamily); verdict.Family == nil {
 			verdict.Family = v
 		}
 	}
 	for _, name := range entry.Deletes {
-		if l.existing[name] {
+		if t.existing[name] {
 			growth--
 		}
 	}
@@ -132,75 +132,75 @@ func (l *Ledger) Record(entry LedgerEntry) Verdict {
 		part.forecast = max(0, growth+entry.Outlook.toCome())
 	}
 	if part != (share{}) {
-		l.count(entry, part)
-		l.judge(entry, part, &verdict)
+		t.count(entry, part)
+		t.judge(entry, part, &verdict)
 	}
 	return verdict
 }
 
 // count adds an entry's share to the totals. A resource that is planned again counts once.
-func (l *Ledger) count(entry LedgerEntry, part share) {
-	counted := l.shares[entry.Key]
+func (t *Tally) count(entry TallyEntry, part share) {
+	counted := t.shares[entry.Key]
 	more := share{
 		now:      max(0, part.now-counted.now),
 		forecast: max(0, part.forecast-counted.forecast),
 	}
 	if entry.Key != "" {
-		l.shares[entry.Key] = share{now: counted.now + more.now, forecast: counted.forecast + more.forecast}
+		t.shares[entry.Key] = share{now: counted.now + more.now, forecast: counted.forecast + more.forecast}
 	}
-	l.added.now += more.now
-	l.added.forecast += more.forecast
+	t.added.now += more.now
+	t.added.forecast += more.forecast
 	if entry.Outlook != nil && entry.Outlook.toCome() > 0 && more.forecast > 0 && counted.forecast <= counted.now {
-		l.growing = append(l.growing, *entry.Outlook)
+		t.growing = append(t.growing, *entry.Outlook)
 	}
 
 	if entry.IsRoll {
-		l.rollGrows = l.rollGrows || part.now > 0 && !entry.WaivesLimit
+		t.rollGrows = t.rollGrows || part.now > 0 && !entry.WaivesLimit
 		return
 	}
-	l.raised += more.forecast
-	l.limitApplies = l.limitApplies || part.forecast > 0 && !entry.WaivesLimit
+	t.raised += more.forecast
+	t.limitApplies = t.limitApplies || part.forecast > 0 && !entry.WaivesLimit
 }
 
 // judge applies database_limit to the account as the plan would leave it.
-func (l *Ledger) judge(entry LedgerEntry, part share, verdict *Verdict) {
-	existing := int64(len(l.existing))
-	freed := int64(len(l.deleted))
-	if l.added.now > freed {
+func (t *Tally) judge(entry TallyEntry, part share, verdict *Verdict) {
+	existing := int64(len(t.existing))
+	freed := int64(len(t.deleted))
+	if t.added.now > freed {
 		verdict.Before = existing
-		verdict.After = existing + l.added.forecast
-		if total := existing + l.added.now; part.now > 0 && l.serverCap > 0 && total > l.serverCap {
-			verdict.OverCap = violation(DatabaseLimit, "", total, "%s", l.describe(l.serverCap))
+		verdict.After = existing + t.added.forecast
+		if total := existing + t.added.now; part.now > 0 && t.serverCap > 0 && total > t.serverCap {
+			verdict.OverCap = violation(DatabaseLimit, "", total, "%s", t.describe(t.serverCap))
 			return
 		}
 	}
 
 	switch {
-	case existing+l.added.forecast <= l.lowestLimit():
-	case l.limitApplies && l.raised > freed:
-		verdict.OverLimit = l.overLimit()
+	case existing+t.added.forecast <= t.lowestLimit():
+	case t.limitApplies && t.raised > freed:
+		verdict.OverLimit = t.overLimit()
 		if entry.IsRoll {
 			verdict.OverLimit.Message += " This series' own settings are not the cause: other resources of the plan add to it."
 		} else if entry.WaivesLimit {
 			verdict.OverLimit.Message += " This resource has a waiver, but others that add databases have none."
 		}
-	case l.rollGrows:
-		verdict.RollsOverLimit = l.overLimit()
+	case t.rollGrows:
+		verdict.RollsOverLimit = t.overLimit()
 	}
 }
 
 // lowestLimit is what the forecast must keep to. A series that grows into the server's cap stops rolling.
-func (l *Ledger) lowestLimit() int64 {
-	if l.serverCap > 0 {
-		return min(l.limit, l.serverCap)
+func (t *Tally) lowestLimit() int64 {
+	if t.serverCap > 0 {
+		return min(t.limit, t.serverCap)
 	}
-	return l.limit
+	return t.limit
 }
 
-func (l *Ledger) overLimit() *Violation {
-	limit := l.lowestLimit()
-	f := forecast{total: int64(len(l.existing)) + l.added.forecast, growing: l.growing}
-	message := l.describe(limit)
+func (t *Tally) overLimit() *Violation {
+	limit := t.lowestLimit()
+	f := forecast{total: int64(len(t.existing)) + t.added.forecast, growing: t.growing}
+	message := t.describe(limit)
 	if len(f.growing) > 0 {
 		message += " " + f.explain(limit)
 	}
@@ -208,12 +208,12 @@ func (l *Ledger) overLimit() *Violation {
 }
 
 // describe sets the account, as it is just after the plan, beside a limit.
-func (l *Ledger) describe(limit int64) string {
+func (t *Tally) describe(limit int64) string {
 	called := "the limit"
-	if limit == l.serverCap {
+	if limit == t.serverCap {
 		called = "the server's own cap"
 	}
-	existing := int64(len(l.existing))
+	existing := int64(len(t.existing))
 	return fmt.Sprintf("The account has %d databases and this plan adds at least %d, which makes %d; %s is %d.",
-		existing, l.added.now, existing+l.added.now, called, limit)
+		existing, t.added.now, existing+t.added.now, called, limit)
 }

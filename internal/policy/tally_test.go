@@ -20,19 +20,19 @@ func names(prefix string, count int) (all []string) {
 	return all
 }
 
-func ledgerOf(existing []string, limit, serverCap int64) *Ledger {
-	ledger := NewLedger(limit)
-	ledger.Count(existing, serverCap)
-	return ledger
+func tallyOf(existing []string, limit, serverCap int64) *Tally {
+	tally := NewTally(limit)
+	tally.Count(existing, serverCap)
+	return tally
 }
 
 // newSeries has its first two members. A negative retain stands for none.
-func newSeries(prefix string, period series.Period, retain int) LedgerEntry {
+func newSeries(prefix string, period series.Period, retain int) TallyEntry {
 	schedule := series.Schedule{Naming: series.Naming{Period: period}, Ahead: 1, OnExpiry: series.Archive}
 	if retain >= 0 {
 		schedule.Retain = &retain
 	}
-	return LedgerEntry{
+	return TallyEntry{
 		Key:     prefix,
 		Creates: names(prefix, 2),
 		Outlook: &Outlook{Prefix: prefix, Schedule: schedule, Now: newYear, Members: 2, IsNew: true},
@@ -40,7 +40,7 @@ func newSeries(prefix string, period series.Period, retain int) LedgerEntry {
 }
 
 // roll adds one member to a daily series that has so many.
-func roll(prefix string, retain, members int) LedgerEntry {
+func roll(prefix string, retain, members int) TallyEntry {
 	entry := newSeries(prefix, series.Day, retain)
 	entry.Creates = []string{prefix + "_next"}
 	entry.IsRoll = true
@@ -60,84 +60,84 @@ func TestANewSeriesIsJudgedByWhereItIsGoing(t *testing.T) {
 	released := newSeries("events", series.Day, 30)
 	released.Outlook.Schedule.OnExpiry = series.Release
 	for _, test := range []struct {
-		entries []LedgerEntry
+		entries []TallyEntry
 		want    string
 	}{
-		{[]LedgerEntry{newSeries("events", series.Month, -1)}, ""},
-		{[]LedgerEntry{newSeries("events", series.Day, 400)}, ""},
-		{[]LedgerEntry{newSeries("events", series.Day, 498)}, ""},
-		{[]LedgerEntry{newSeries("events", series.Day, 730)},
+		{[]TallyEntry{newSeries("events", series.Month, -1)}, ""},
+		{[]TallyEntry{newSeries("events", series.Day, 400)}, ""},
+		{[]TallyEntry{newSeries("events", series.Day, 498)}, ""},
+		{[]TallyEntry{newSeries("events", series.Day, 730)},
 			`it reaches 732, and passes the limit in May 2027. The series "events" grows to 732 databases. ` +
 				`It would fit with retain = 498, or with period = "week" and retain = 105.`},
-		{[]LedgerEntry{newSeries("clicks", series.Day, 365), newSeries("events", series.Day, 365)},
+		{[]TallyEntry{newSeries("clicks", series.Day, 365), newSeries("events", series.Day, 365)},
 			`passes the limit in September 2026. The series "events" grows to 367 databases. ` +
 				`It would fit with retain = 131, or with period = "week" and retain = 53.`},
-		{[]LedgerEntry{newSeries("events", series.Day, -1)},
+		{[]TallyEntry{newSeries("events", series.Day, -1)},
 			`the 1828 databases that it has in 5 years. It would fit with retain = 498 and on_expiry = "archive", or with period = "week".`},
-		{[]LedgerEntry{released}, `It would fit with retain = 498 and on_expiry = "archive", or with period = "week" and retain = 5.`},
-		{[]LedgerEntry{{Unnamed: 498}, newSeries("events", series.Year, 9999)}, `passes the limit in January 2027. The series "events" grows to 10001 databases.`},
+		{[]TallyEntry{released}, `It would fit with retain = 498 and on_expiry = "archive", or with period = "week" and retain = 5.`},
+		{[]TallyEntry{{Unnamed: 498}, newSeries("events", series.Year, 9999)}, `passes the limit in January 2027. The series "events" grows to 10001 databases.`},
 	} {
-		ledger := ledgerOf(nil, 500, 0)
+		tally := tallyOf(nil, 500, 0)
 		var last Verdict
 		for _, entry := range test.entries {
-			last = ledger.Record(entry)
+			last = tally.Record(entry)
 		}
 		expectMessage(t, last.OverLimit, test.want)
 	}
 }
 
 func TestAnAccountThatIsOverTheLimitAtOnceIsGivenNoMonth(t *testing.T) {
-	verdict := ledgerOf(names("old", 499), 500, 0).Record(newSeries("events", series.Day, 30))
+	verdict := tallyOf(names("old", 499), 500, 0).Record(newSeries("events", series.Day, 30))
 	expectMessage(t, verdict.OverLimit, `which makes 501; the limit is 500. As its series grow, it reaches 531. The series "events" grows to 32 databases.`)
 }
 
 func TestTheForecastKeepsToALowerCapOfTheServer(t *testing.T) {
-	verdict := ledgerOf(nil, 500, 200).Record(newSeries("events", series.Day, 400))
+	verdict := tallyOf(nil, 500, 200).Record(newSeries("events", series.Day, 400))
 	expectMessage(t, verdict.OverCap, "")
 	expectMessage(t, verdict.OverLimit, `retain = 198, or with period = "week" and retain = 58.`)
 }
 
 func TestOnlyTheServersCapRefusesARoll(t *testing.T) {
 	existing := names("events", 500)
-	verdict := ledgerOf(existing, 500, 0).Record(roll("events", 730, 500))
+	verdict := tallyOf(existing, 500, 0).Record(roll("events", 730, 500))
 	expectMessage(t, verdict.OverLimit, "")
 	expectMessage(t, verdict.RollsOverLimit, "It would fit with retain = 498.")
 
-	expectMessage(t, ledgerOf(existing, 500, 500).Record(roll("events", 730, 500)).OverCap, "the server's own cap is 500.")
+	expectMessage(t, tallyOf(existing, 500, 500).Record(roll("events", 730, 500)).OverCap, "the server's own cap is 500.")
 
 	waived := roll("events", 730, 500)
 	waived.WaivesLimit = true
-	expectMessage(t, ledgerOf(existing, 500, 0).Record(waived).RollsOverLimit, "")
+	expectMessage(t, tallyOf(existing, 500, 0).Record(waived).RollsOverLimit, "")
 }
 
 func TestASteadySeriesAtTheLimitIsQuietWhetherItExpiresOrNot(t *testing.T) {
 	existing := names("events", 500)
 	expiring := roll("events", 498, 499)
 	expiring.Deletes = existing[:1]
-	for _, entry := range []LedgerEntry{expiring, roll("events", 498, 500)} {
-		verdict := ledgerOf(existing, 500, 0).Record(entry)
+	for _, entry := range []TallyEntry{expiring, roll("events", 498, 500)} {
+		verdict := tallyOf(existing, 500, 0).Record(entry)
 		expectMessage(t, verdict.OverLimit, "")
 		expectMessage(t, verdict.RollsOverLimit, "")
 	}
 }
 
 func TestALaterListingAddsOnlyWhatOthersHaveCreated(t *testing.T) {
-	ledger := ledgerOf([]string{"old", "gone"}, 10, 0)
-	ledger.Record(LedgerEntry{Key: "own", Creates: []string{"own"}})
-	ledger.Deleted("gone")
-	ledger.Count([]string{"_users", "old", "gone", "own", "theirs"}, 0)
-	if room := ledger.Room(); room != 7 {
+	tally := tallyOf([]string{"old", "gone"}, 10, 0)
+	tally.Record(TallyEntry{Key: "own", Creates: []string{"own"}})
+	tally.Deleted("gone")
+	tally.Count([]string{"_users", "old", "gone", "own", "theirs"}, 0)
+	if room := tally.Room(); room != 7 {
 		t.Errorf("there is room for %d", room)
 	}
 }
 
 func TestADatabaseThatThisRunDeletedMayComeBack(t *testing.T) {
 	existing := familyCase{pattern: "orders_*", count: 12, part: uuid("-")}.names(1)
-	ledger := ledgerOf(existing, 5, 0)
-	ledger.Record(LedgerEntry{Unnamed: 3, WaivesLimit: true})
-	ledger.Deleted(existing[0])
+	tally := tallyOf(existing, 5, 0)
+	tally.Record(TallyEntry{Unnamed: 3, WaivesLimit: true})
+	tally.Deleted(existing[0])
 	for range 2 {
-		if verdict := ledger.Record(LedgerEntry{Key: existing[0], Creates: existing[:1]}); verdict != (Verdict{}) {
+		if verdict := tally.Record(TallyEntry{Key: existing[0], Creates: existing[:1]}); verdict != (Verdict{}) {
 			t.Errorf("%+v", verdict)
 		}
 	}
@@ -149,11 +149,11 @@ func TestTheLimitDependsOnNeitherOrderNorRepetition(t *testing.T) {
 	for range 3000 {
 		existing := names("old", random.IntN(8))
 		limit := random.IntN(20)
-		var entries []LedgerEntry
+		var entries []TallyEntry
 		forecast := len(existing)
 		isRaised := false
 		for _, key := range names("resource", random.IntN(5)) {
-			entry := LedgerEntry{
+			entry := TallyEntry{
 				Key:         key,
 				Creates:     names(key, random.IntN(4)),
 				Deletes:     existing[:random.IntN(len(existing)+1)/3],
@@ -173,13 +173,13 @@ func TestTheLimitDependsOnNeitherOrderNorRepetition(t *testing.T) {
 		}
 		random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 
-		ledger := NewLedger(int64(limit))
+		tally := NewTally(int64(limit))
 		fails := false
 		for _, entry := range entries {
 			if !entry.IsIdle() {
-				ledger.Count(append(existing, "_users"), 0)
+				tally.Count(append(existing, "_users"), 0)
 			}
-			fails = ledger.Record(entry).OverLimit != nil || fails
+			fails = tally.Record(entry).OverLimit != nil || fails
 		}
 		if want := isRaised && forecast > limit; fails != want {
 			t.Fatalf("%d databases, a limit of %d and %+v: fails is %t", len(existing), limit, entries, fails)
@@ -211,7 +211,7 @@ func TestFamiliesDependOnNeitherOrderNorRepetition(t *testing.T) {
 		kind := kinds[random.IntN(len(kinds))]
 		kind.count = kind.size - 1 + random.IntN(4)
 		var existing []string
-		var steps []func(*Ledger) *Violation
+		var steps []func(*Tally) *Violation
 		members := 0
 		offends := false
 		for _, name := range kind.names(seed) {
@@ -226,21 +226,21 @@ func TestFamiliesDependOnNeitherOrderNorRepetition(t *testing.T) {
 				isCovered := waived || kind.needsDesign && design.WaivesFamily
 				offends = offends || isNew && !isCovered
 			}
-			steps = append(steps, func(l *Ledger) *Violation { return l.RecordDesign(design) })
+			steps = append(steps, func(l *Tally) *Violation { return l.RecordDesign(design) })
 			if !isNew {
 				existing = append(existing, name)
 				continue
 			}
-			steps = append(steps, func(l *Ledger) *Violation {
+			steps = append(steps, func(l *Tally) *Violation {
 				l.Count(existing, 0)
-				return l.Record(LedgerEntry{Key: name, Creates: []string{name}, WaivesFamily: waived}).Family
+				return l.Record(TallyEntry{Key: name, Creates: []string{name}, WaivesFamily: waived}).Family
 			})
 		}
 		steps = append(steps, steps[:random.IntN(len(steps))]...)
 		random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
 
-		ledger := NewLedger(1000)
-		fails := slices.ContainsFunc(steps, func(step func(*Ledger) *Violation) bool { return step(ledger) != nil })
+		tally := NewTally(1000)
+		fails := slices.ContainsFunc(steps, func(step func(*Tally) *Violation) bool { return step(tally) != nil })
 		if want := offends && members >= kind.size; fails != want {
 			t.Fatalf("seed %d, %s with %d members: fails is %t", seed, kind.pattern, members, fails)
 		}

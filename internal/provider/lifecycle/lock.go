@@ -5,8 +5,8 @@ import (
 	"terraform-provider-cloudant/internal/removal"
 )
 
-// Hold is a resource's turn to write its object.
-type Hold struct {
+// Lock is a resource's sole right to write its object.
+type Lock struct {
 	gate   *Gate
 	object Object
 	owner  ownership.Owner
@@ -14,32 +14,32 @@ type Hold struct {
 	seen *ownership.Sighting
 
 	unlock func()
-	// record notes where the object now is. It is nil in a delete.
+	// record stores where the object now is. It is nil in a delete.
 	record func()
 	// isGone is set if the plan found that the server no longer has the object.
 	isGone bool
 }
 
-// Release ends the turn. It may be called early, before a long wait, and then again.
-func (h *Hold) Release() {
-	h.unlock()
-	if h.record != nil {
-		h.record()
+// Release gives the lock up. It may be called early, before a long wait, and then again.
+func (l *Lock) Release() {
+	l.unlock()
+	if l.record != nil {
+		l.record()
 	}
 }
 
 // SetMembers says which databases a series has after its write.
-func (h *Hold) SetMembers(names []string) {
-	h.object.Contents.Databases = names
+func (l *Lock) SetMembers(names []string) {
+	l.object.Contents.Databases = names
 }
 
 // Target returns one of the object's databases, as the plan saw it.
-func (h *Hold) Target(name string) removal.Target {
-	if h.seen != nil {
-		return removal.Target{Name: name, Seen: *h.seen}
+func (l *Lock) Target(name string) removal.Target {
+	if l.seen != nil {
+		return removal.Target{Name: name, Seen: *l.seen}
 	}
 	return removal.Target{
 		Name: name,
-		Seen: ownership.Sighting{URL: h.gate.client.URL(), Databases: h.object.Creations},
+		Seen: ownership.Sighting{URL: l.gate.client.URL(), Databases: l.object.Creations},
 	}
 }
