@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/IBM/go-sdk-core/v5/core"
 	"gopkg.in/ini.v1"
@@ -40,11 +41,18 @@ func readCredentialsFile() (file source, sdksRead bool) {
 func hasSDKSetting(raw string) bool {
 	for line := range strings.Lines(raw) {
 		name, _, isSetting := strings.Cut(strings.TrimSpace(line), "=")
-		if isSetting && strings.HasPrefix(name, settingPrefix) && !strings.ContainsAny(name, " \t") {
+		if _, isOurs := settingOf(name); isSetting && isOurs {
 			return true
 		}
 	}
 	return false
+}
+
+// settingOf returns the setting that a variable names. Errors list those, so what may hold a value is none.
+func settingOf(variable string) (setting string, ok bool) {
+	setting, ok = strings.CutPrefix(variable, settingPrefix)
+	isForeign := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return setting, ok && setting != "" && !strings.ContainsFunc(setting, isForeign)
 }
 
 // parseCredentials reads lines of NAME=value, also as they are written for a shell. Nothing is expanded.
@@ -53,7 +61,7 @@ func parseCredentials(name string, raw []byte) source {
 	forShell := false
 	for _, key := range literalKeys(usertext.Decode(string(raw))) {
 		variable, isExported := strings.CutPrefix(key.Name(), "export")
-		setting, isOurs := strings.CutPrefix(strings.TrimSpace(variable), settingPrefix)
+		setting, isOurs := settingOf(strings.TrimSpace(variable))
 		if !isOurs {
 			continue
 		}

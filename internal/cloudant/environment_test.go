@@ -123,6 +123,7 @@ func TestMissingSettingsSayWhatWasFound(t *testing.T) {
 		{variables: []string{`VCAP_SERVICES={"cloudantNoSQLDB": [{"name": "a"}]}`}, want: `"a" in VCAP_SERVICES has no url`},
 		{variables: []string{bound + "]}", "CLOUDANT_MAX_RETRIES=1"}, want: `"shop-db" in VCAP_SERVICES was not used`},
 		{file: `{"apikey": "secret"}`, want: "shop.env has no line such as"},
+		{file: "CLOUDANT_APIKEY: secret\nCLOUDANT_PASSWORD: secret =", want: "shop.env has no line such as"},
 		{file: "CLOUDANT_APIKEY=secret", variables: []string{"CLOUDANT_URL=x"}, want: "the environment was not used"},
 		{file: "CLOUDANT_URL=" + testURL + "\nCLOUDANT_API_KEY=secret", want: "gives CLOUDANT_API_KEY, CLOUDANT_URL"},
 	} {
