@@ -17,14 +17,12 @@ func (s patientServer) ValidateResourceConfig(
 	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	resp, err := s.frameworkServer.ValidateResourceConfig(ctx, req)
-	if err != nil || !slices.ContainsFunc(resp.Diagnostics, saysMissing) {
+	if err != nil {
 		return resp, err
 	}
-	schemas, err := s.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
-	if err != nil {
-		return nil, err
-	}
-	resp.Diagnostics, err = excuseUnknown(resp.Diagnostics, req.Config, schemas.ResourceSchemas[req.TypeName])
+	resp.Diagnostics, err = s.excuseUnknown(ctx, resp.Diagnostics, req.Config, func(all *schemas) *tfprotov6.Schema {
+		return all.ResourceSchemas[req.TypeName]
+	})
 	return resp, err
 }
 
@@ -32,26 +30,33 @@ func (s patientServer) ValidateDataResourceConfig(
 	ctx context.Context, req *tfprotov6.ValidateDataResourceConfigRequest,
 ) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	resp, err := s.frameworkServer.ValidateDataResourceConfig(ctx, req)
-	if err != nil || !slices.ContainsFunc(resp.Diagnostics, saysMissing) {
+	if err != nil {
 		return resp, err
 	}
-	schemas, err := s.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
-	if err != nil {
-		return nil, err
-	}
-	resp.Diagnostics, err = excuseUnknown(resp.Diagnostics, req.Config, schemas.DataSourceSchemas[req.TypeName])
+	resp.Diagnostics, err = s.excuseUnknown(ctx, resp.Diagnostics, req.Config, func(all *schemas) *tfprotov6.Schema {
+		return all.DataSourceSchemas[req.TypeName]
+	})
 	return resp, err
 }
+
+type schemas = tfprotov6.GetProviderSchemaResponse
 
 func saysMissing(d *tfprotov6.Diagnostic) bool {
 	return d.Summary == "Missing Configuration for Required Attribute"
 }
 
 // excuseUnknown drops the reports of attributes that are missing from something unknown.
-func excuseUnknown(
-	diags []*tfprotov6.Diagnostic, encoded *tfprotov6.DynamicValue, schema *tfprotov6.Schema,
+func (s patientServer) excuseUnknown(
+	ctx context.Context, diags []*tfprotov6.Diagnostic, encoded *tfprotov6.DynamicValue, pick func(*schemas) *tfprotov6.Schema,
 ) ([]*tfprotov6.Diagnostic, error) {
-	config, err := encoded.Unmarshal(schema.ValueType())
+	if !slices.ContainsFunc(diags, saysMissing) {
+		return diags, nil
+	}
+	all, err := s.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil {
+		return nil, err
+	}
+	config, err := encoded.Unmarshal(pick(all).ValueType())
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,8 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	}
 	created, refusals := r.tally.Admit(ctx, plan.growth(nil))
 	defer created()
-	if diags.Append(refusals...); diags.HasError() {
+	diags.Append(refusals...)
+	if diags.HasError() {
 		return
 	}
 

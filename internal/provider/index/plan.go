@@ -45,11 +45,12 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		r.enforceRules(config, plan, state, database, diags)
 	}
 
-	if config.isKnown(ctx) {
+	isContentKnown := config.isKnown(ctx)
+	if isContentKnown {
 		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), config.Signature(), path.Root("database"), config.Exempt)...)
 	}
 
-	isKnown := config.isKnown(ctx) && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
+	isKnown := isContentKnown && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
 	if database.InUse && isKnown && isChanged && !diags.HasError() {
 		isNew := state == nil && !predecessor.Exists

@@ -83,7 +83,8 @@ func (r *replicationResource) Create(ctx context.Context, req resource.CreateReq
 	}
 	defer lock.Release()
 
-	if r.admitTarget(ctx, config, nil, &resp.Diagnostics); resp.Diagnostics.HasError() {
+	r.admitTarget(ctx, config, nil, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	desired.RetryRefused = true // so that -replace is the fix for refused documents
@@ -167,7 +168,8 @@ func (r *replicationResource) Update(ctx context.Context, req resource.UpdateReq
 	}
 	defer lock.Release()
 
-	if r.admitTarget(ctx, config, state, &resp.Diagnostics); resp.Diagnostics.HasError() {
+	r.admitTarget(ctx, config, state, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if plan.State.IsUnknown() {

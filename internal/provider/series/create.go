@@ -44,7 +44,8 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 	roll := plan.asPlanned(ctx, first)
 	created, refusals := r.tally.Admit(ctx, plan.firstGrowth(roll, seen.Now))
 	defer created()
-	if diags.Append(refusals...); diags.HasError() {
+	diags.Append(refusals...)
+	if diags.HasError() {
 		return
 	}
 	update.Created = created

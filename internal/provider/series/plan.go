@@ -74,7 +74,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if values.IsSet(plan.Partitioned) && !diags.HasError() {
 		diags.Append(plan.checkPartitioning(ctx)...)
 	}
-	if state != nil {
+	if state != nil && (plan.disowns(state) || !plan.PeakDatabases.Equal(state.PeakDatabases)) {
 		diags.Append(resp.Plan.Set(ctx, plan.withoutSideEffects(state))...)
 		if resp.Plan.Raw.Equal(req.State.Raw) {
 			return

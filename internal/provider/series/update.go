@@ -44,7 +44,8 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	roll := series.NewRoll(state.members(), plan.members(), seen.Strangers)
 	created, refusals := r.tally.Admit(ctx, plan.rollGrowth(state, roll, seen.Now))
 	defer created()
-	if diags.Append(refusals...); diags.HasError() {
+	diags.Append(refusals...)
+	if diags.HasError() {
 		return
 	}
 	update.Created = created
