@@ -100,7 +100,7 @@ func (c *checker) fault(path []string, format string, args ...any) {
 
 func (c *checker) checkFields() {
 	if isIndexRequest(c.document.Body) {
-		c.fault([]string{"index"}, "This is a request to _index, and as a design document it would make no index. "+
+		c.fault([]string{"index"}, "This is a request to _index, and as a design document it would create no index. "+
 			"Give it to a cloudant_index as json.")
 	}
 	for _, field := range c.document.Body.Members {

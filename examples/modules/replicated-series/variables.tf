@@ -20,13 +20,13 @@ variable "period" {
 }
 
 variable "ahead" {
-  description = "How many future periods are made in advance."
+  description = "How many future periods are created in advance."
   type        = number
   default     = 2
 
   validation {
     condition     = var.ahead >= 1 && floor(var.ahead) == var.ahead
-    error_message = "Make at least one whole period in advance, or writes fail when a period begins."
+    error_message = "Create at least one whole period in advance, or writes fail when a period begins."
   }
 }
 

@@ -51,7 +51,7 @@ func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 			"url":         lookup.String("The database's URL, without credentials."),
 			"partitioned": lookup.Bool("Whether it is partitioned."),
 			"shards":      lookup.Int64("The number of shards."),
-			"creation_id": lookup.String("Changes when the database is made again."),
+			"creation_id": lookup.String("Changes when the database is created again."),
 		}),
 	}
 }

@@ -58,7 +58,7 @@ func (r *databaseResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 			"exempt":   rules.ExemptAttribute(),
 			"timeouts": attribute.Timeouts(ctx, attribute.CopyTimeout),
 			"creation_id": schema.StringAttribute{
-				MarkdownDescription: "Changes when the database is made again, and is null while it is gone. " +
+				MarkdownDescription: "Changes when the database is created again, and is null while it is gone. " +
 					"Name it in `replace_triggered_by` of what lives in the database.",
 				Computed:      true,
 				PlanModifiers: []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},

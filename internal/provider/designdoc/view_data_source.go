@@ -127,7 +127,7 @@ func (d *viewDataSource) load(ctx context.Context, m *viewQueryModel, diags *dia
 		return fmt.Errorf("the rows of %s are over %d MiB; lower limit, or leave out include_docs",
 			subject, cloudant.MaxViewReplyBytes>>20)
 	case cloudant.IsNotFound(err):
-		return fmt.Errorf("there is no %s. If this configuration makes it, add depends_on for its resource.\n\n%w", subject, err)
+		return fmt.Errorf("there is no %s. If this configuration creates it, add depends_on for its resource.\n\n%w", subject, err)
 	case cloudant.IsBadRequest(err):
 		return fmt.Errorf("%s does not take this query. A partitioned view needs partition, and a global one takes none; "+
 			"a view with a reduce needs reduce = false for include_docs, and group = true for keys.\n\n%w", subject, err)

@@ -22,7 +22,8 @@ import (
 func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Moves live documents into other databases of the account, under new ids if need be. " +
-			"See the [guide](../guides/migrations.md). Destroying it lifts its fences and deletes no data.",
+			"See the [guide](../guides/migrations.md). " +
+			"Destroying it deletes no data, and lifts its fences: the validators that keep its sources read-only.",
 		Attributes: attribute.Map{
 			"name": attribute.Name(
 				"Names the migration's ledger and fences, so it must be unique in the account.",

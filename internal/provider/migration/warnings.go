@@ -151,7 +151,7 @@ func resultWarnings(result migration.Result) diag.Diagnostics {
 	}
 	if len(result.Orphans) > 0 {
 		diags.Append(diagnose.Warning("The targets hold copies from former sources",
-			"These were copied from, and have since left sources or been made again: %s. "+
+			"These were copied from, and have since left sources or been created again: %s. "+
 				"Their copies stay, since they may be all that is left. Delete them yourself if they must go.",
 			diagnose.DocumentCounts(result.Orphans)))
 	}

@@ -43,7 +43,7 @@ func (d *dataSource) Configure(_ context.Context, req datasource.ConfigureReques
 
 func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The databases that fit a series' naming, whoever made them.",
+		MarkdownDescription: "The databases that fit a series' naming, whoever created them.",
 		Attributes: lookup.Attributes{
 			"prefix": lookup.RequiredString(prefixDescription, attribute.NotEmpty),
 			"period": lookup.RequiredString(periodDescription, attribute.Parses(series.ParsePeriod)),

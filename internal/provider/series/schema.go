@@ -99,7 +99,7 @@ func scheduleAttributes() attribute.Map {
 	periodCount := []validator.Int64{int64validator.Between(0, series.MaxMembers-1)}
 	return attribute.Map{
 		"ahead": schema.Int64Attribute{
-			MarkdownDescription: "How many future periods are made in advance. Defaults to 1.",
+			MarkdownDescription: "How many future periods are created in advance. Defaults to 1.",
 			Optional:            true,
 			Computed:            true,
 			Default:             int64default.StaticInt64(defaultAhead),
@@ -154,14 +154,14 @@ func memberAttributes() attribute.Map {
 	}
 	return attribute.Map{
 		"partitioned": schema.BoolAttribute{
-			MarkdownDescription: "Whether members made from now on are partitioned. " +
+			MarkdownDescription: "Whether members created from now on are partitioned. " +
 				"If omitted, they follow the newest adopted or imported member, or else are plain.",
 			Optional:      true,
 			Computed:      true,
 			PlanModifiers: []planmodifier.Bool{boolplanmodifier.UseNonNullStateForUnknown()},
 		},
 		"shards": schema.Int64Attribute{
-			MarkdownDescription: "The number of shards of members made from now on.",
+			MarkdownDescription: "The number of shards of members created from now on.",
 			Optional:            true,
 			Validators:          attribute.AtLeast(1),
 		},
