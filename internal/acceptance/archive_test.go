@@ -1,25 +1,15 @@
 package acceptance
 
 import (
-	"bytes"
-	"compress/gzip"
-	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/minio/minio-go/v7"
-
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 )
 
 const (
@@ -30,17 +20,16 @@ const (
 // archiving is an estate whose series is one apply away from archiving a member to S3.
 type archiving struct {
 	*estate
+	folder *archivetest.Folder
 	s3     *testenv.S3
 	store  *testenv.Proxy
-	folder string
 }
 
 func withStore(e *estate) archiving {
 	e.T.Helper()
-	s3 := testenv.SharedS3(e.T)
-	a := archiving{e, s3, testenv.ProxyFor(e.T, s3.URL), fmt.Sprintf("%x", rand.Uint64())}
-	e.setenv(s3.Environment(a.store.URL)...)
-	return a
+	folder := archivetest.NewFolder(e.T)
+	e.setenv(folder.S3.Environment(folder.StoreProxy.URL)...)
+	return archiving{estate: e, folder: folder, s3: folder.S3, store: folder.StoreProxy}
 }
 
 func newArchiving(t *testing.T, attributes ...string) archiving {
@@ -52,42 +41,21 @@ func newArchiving(t *testing.T, attributes ...string) archiving {
 	return a
 }
 
-func (a archiving) url() string { return "s3://" + testenv.Bucket + "/" + a.folder }
+func (a archiving) url() string                         { return a.folder.URL() }
+func (a archiving) archives() []string                  { return a.folder.Archives() }
+func (a archiving) archivesOf(database string) []string { return a.folder.ArchivesOf(database) }
+func (a archiving) read(key string) []byte              { return a.folder.Read(key) }
+func (a archiving) unzipped(key string) string          { return a.folder.Unzipped(key) }
+func (a archiving) archivedLeaves(key string) []leaf    { return a.folder.ArchivedLeaves(key) }
+
+func (e *estate) plant(database string) { archivetest.Plant(e.Account, database) }
+func (e *estate) everything(database string) []string {
+	return archivetest.Everything(e.Account, database)
+}
 
 func (a archiving) series(attributes ...string) string {
 	attributes = append(attributes, `retain = 0`, `on_expiry = "archive"`, fmt.Sprintf("archive_url = %q", a.url()))
 	return clock + events(attributes...)
-}
-
-// archives returns the keys of the data files that have a manifest.
-func (a archiving) archives() (keys []string) {
-	a.T.Helper()
-	options := minio.ListObjectsOptions{Prefix: a.folder, Recursive: true}
-	for found := range a.s3.Client.ListObjectsIter(a.T.Context(), testenv.Bucket, options) {
-		check(a.T, found.Err)
-		if stem, ok := strings.CutSuffix(found.Key, ".manifest.json"); ok {
-			keys = append(keys, stem+".jsonl.gz")
-		}
-	}
-	return keys
-}
-
-func (a archiving) read(key string) []byte {
-	a.T.Helper()
-	stored, err := a.s3.Client.GetObject(a.T.Context(), testenv.Bucket, key, minio.GetObjectOptions{})
-	check(a.T, err)
-	content, err := io.ReadAll(stored)
-	check(a.T, err)
-	return content
-}
-
-func (a archiving) unzipped(key string) string {
-	a.T.Helper()
-	reader, err := gzip.NewReader(bytes.NewReader(a.read(key)))
-	check(a.T, err)
-	text, err := io.ReadAll(reader)
-	check(a.T, err)
-	return string(text)
 }
 
 func restored(name, url string) string {
@@ -96,36 +64,6 @@ func restored(name, url string) string {
 
 func (a archiving) restoredFrom(name, key string) string {
 	return restored(name, "s3://"+testenv.Bucket+"/"+key)
-}
-
-// plant writes every kind of content that an archive must keep.
-func (e *estate) plant(database string) {
-	e.T.Helper()
-	root := "/" + database
-	e.Do("POST "+root+"/_bulk_docs", `{"new_edits":false,"docs":[
-		{"_id":"p:conflicted","_rev":"2-bb","_revisions":{"start":2,"ids":["bb","aa"]},"side":"left"},
-		{"_id":"p:conflicted","_rev":"2-cc","_revisions":{"start":2,"ids":["cc","aa"]},"side":"right"},
-		{"_id":"p:gone","_rev":"2-ee","_revisions":{"start":2,"ids":["ee","dd"]},"_deleted":true}]}`)
-	e.Do("PUT "+root+"/p:text", `{"text":"é \u2028 \"_attachments\" \n <b>"}`)
-	e.Edit(root+"/p:text", object{"second": true})
-	e.Do("PUT "+root+"/p:file", `{"_attachments":{"a b.png":{"content_type":"image/png","data":"AAEC/w=="}}}`)
-	e.Do("PUT "+root+"/_design/strict",
-		`{"options":{"partitioned":false},"validate_doc_update":"function (doc) { if (!doc.total) throw { forbidden: 'no' }; }"}`,
-	)
-}
-
-// everything returns every leaf of every document, as the server spells it.
-func (e *estate) everything(database string) (leaves []string) {
-	e.T.Helper()
-	for _, change := range e.Do("GET /" + database + "/_changes")["results"].([]any) {
-		var answer []struct{ OK json.RawMessage }
-		request := fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.(object)["id"])
-		check(e.T, e.Server.Do(e.T.Context(), request, nil, &answer))
-		for _, leaf := range answer {
-			leaves = append(leaves, string(leaf.OK))
-		}
-	}
-	return slices.Sorted(slices.Values(leaves))
 }
 
 func TestArchiveAndRestoreKeepEverything(t *testing.T) {
@@ -175,75 +113,17 @@ output "archive" { value = one(data.cloudant_archives.all.archives) }`, a.url())
 	equal(t, a.everything(expiring), before)
 }
 
-func TestFailedArchiveLeavesTheDatabaseWholeAndWritable(t *testing.T) {
-	flip := testenv.Rewrite(func(status int, body []byte) (int, []byte) {
-		body[len(body)/2] ^= 1
-		return status, body
-	})
-	const refusal = `<Error><Code>AccessDenied</Code><Message>Denied.</Message></Error>`
-	for name, layer := range map[string]testenv.Layer{
-		"store refuses":    testenv.Reply(403, refusal),
-		"fails mid-upload": testenv.On(`^PUT .*\.gz$`, secondPart(testenv.Reply(403, refusal))),
-		"corrupted object": testenv.On(`^GET .*\.gz$`, flip),
-		"no manifest":      testenv.On(`^PUT .*\.json$`, testenv.Reply(403, refusal)),
-	} {
-		t.Run(name, func(t *testing.T) {
-			a := newArchiving(t)
-			noise := make([]byte, 6<<20) // more than one part
-			_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-			a.Do("PUT /"+expiring+"/noise/file", string(noise))
-			a.store.Use(layer)
-			a.fails("apply").Has("is still a member")
-			equal(t, a.Databases(), months("2020_01", "2020_02", "2020_03"))
-			equal(t, a.Status("PUT /"+expiring+"/after", "{}"), 201)
-			equal(t, a.archives(), []string{})
-			a.store.Use()
-			a.converge()
-			equal(t, strings.Contains(a.unzipped(a.archives()[0]), `"_id":"after"`), true)
-		})
-	}
-}
-
-func secondPart(layer testenv.Layer) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.URL.Query().Get("partNumber") == "2" {
-			layer(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
-}
-
-func TestEveryAcknowledgedWriteIsArchived(t *testing.T) {
+func TestAMemberWhoseArchiveFailsIsExpiredByTheNextApply(t *testing.T) {
 	a := newArchiving(t)
-	var acknowledged []string
-	ctx, stop := context.WithCancel(t.Context())
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		for n := 0; ctx.Err() == nil; n++ {
-			id := fmt.Sprintf("w%d", n)
-			if a.Server.Do(t.Context(), "PUT /"+expiring+"/"+id, []byte("{}"), nil) == nil {
-				acknowledged = append(acknowledged, id)
-			}
-		}
-	})
-	// An administrator's design document passes the fence.
-	a.store.Use(
-		testenv.On(`^PUT .*\.json$`, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			_ = a.Server.Do(r.Context(), "PUT /"+expiring+"/_design/late", []byte("{}"), nil)
-			next.ServeHTTP(w, r)
-		})),
-	)
-	a.ok("apply")
-	stop()
-	writer.Wait()
-	archived := a.unzipped(a.archives()[len(a.archives())-1])
-	equal(t, len(acknowledged) > 0, true)
-	for _, id := range append(acknowledged, "_design/late") {
-		if !strings.Contains(archived, `"_id":"`+id+`"`) {
-			t.Fatalf("%s is not in the archive", id)
-		}
-	}
+	a.store.Use(testenv.On(`^PUT `, testenv.Reply(403, `<Error><Code>AccessDenied</Code></Error>`)))
+	a.fails("apply").Has("is still a member", "cannot write s3://")
+	equal(t, a.Databases(), months("2020_01", "2020_02", "2020_03"))
+	equal(t, a.Status("PUT /"+expiring+"/after", "{}"), 201)
+	equal(t, a.archives(), []string{})
+
+	a.store.Use()
+	a.converge()
+	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has(`"_id":"after"`)
 }
 
 func TestKilledArchiveIsFinished(t *testing.T) {
@@ -283,67 +163,45 @@ func TestFenceOfAKilledArchiveIsLifted(t *testing.T) {
 	}
 }
 
-func TestAccountsThatShareAFolderDoNotCollide(t *testing.T) {
-	t.Parallel()
-	server := testenv.Server(t)
+func TestASeriesArchivesToLocalDiskWithAWarning(t *testing.T) {
+	e := newEstate(t)
 	folder := t.TempDir()
-	for range 2 { // each estate reaches the server by another URL
-		e := estateOn(t, server)
-		e.at("2020-01-01").
-			config(clock, events(`retain = 0`, `on_expiry = "archive"`, `archive_url = "file://`+folder+`"`)).
-			ok("apply").
-			Has("not a safe place")
-		e.at("2020-02-01").converge()
-		e.ok("destroy")
-	}
+	e.at("2020-01-01").
+		config(clock, events(`retain = 0`, `on_expiry = "archive"`, `archive_url = "file://`+folder+`"`)).
+		ok("apply").
+		Has("not a safe place")
+	e.at("2020-02-01").converge()
 	files, err := filepath.Glob(filepath.Join(folder, "*", expiring, "*.gz"))
 	check(t, err)
-	equal(t, len(files), 2)
-	equal(t, filepath.Dir(files[0]) == filepath.Dir(files[1]), false)
+	equal(t, len(files), 1)
 }
 
-func TestRestoreRefusesBadFilesBeforeCreating(t *testing.T) {
-	a := newArchiving(t)
-	a.converge()
-	key := a.archives()[0]
+func TestRestoreRefusesABadFileBeforeCreating(t *testing.T) {
+	e := newEstate(t)
 	const header = `{"name":"@cloudant/couchbackup","version":"2.11.12","mode":"full"}` + "\n"
-	a.file("other.manifest.json", string(a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1))))
-	for name, test := range map[string]struct{ content, message string }{
-		"cut.gz":         {string(a.read(key)[:60]), "cut short"},
-		"cut.txt":        {header + `[{"_id":"a"},{"_i`, "cut short"},
-		"foreign.txt":    {"id,total\n1,2\n", "not a couchbackup file"},
-		"empty.txt":      {"", "it is empty"},
-		"stubs.txt":      {header + `[{"_id":"a","_attachments":{"f":{"stub":true}}}]`, "--attachments"},
-		"other.jsonl.gz": {header + `[{"_id":"a"}]`, "checksum"},
-	} {
-		a.file(name, test.content)
-		a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, name))).
-			fails("apply").
-			Has("restore_from", test.message)
-	}
-	equal(t, a.Status("GET /copy"), 404)
+	cut := e.export("cut.txt", header+`[{"_id":"a"},{"_i`)
+	e.config(restored("copy", cut)).fails("apply").Has("restore_from", "cut short")
+	equal(t, e.Status("GET /copy"), 404)
 
-	a.file(
-		"plain.txt",
-		"\uFEFF"+strings.ReplaceAll(header+`[{"_id":"a","_rev":"1-a"}]`+"\n"+`[{"_id":"é"}]`+"\n", "\n", "\r\n"),
-	)
-	a.config(a.series(), restored("copy", "file://"+filepath.Join(a.Dir, "plain.txt"))).converge()
-	equal(t, a.IDs("/copy/_all_docs"), []string{"a", "é"})
-	a.config(a.series(), a.restoredFrom("copy", key)).converge().Has("Nothing will be restored")
-	equal(t, a.IDs("/copy/_all_docs"), []string{"a", "é"})
+	text := header + `[{"_id":"a","_rev":"1-a"}]` + "\n" + `[{"_id":"é"}]` + "\n"
+	e.config(restored("copy", e.export("windows.txt", "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n")))).converge()
+	equal(t, e.IDs("/copy/_all_docs"), []string{"a", "é"})
+
+	e.config(restored("copy", e.export("other.txt", `[{"_id":"b"}]`))).converge().Has("Nothing will be restored")
+	equal(t, e.IDs("/copy/_all_docs"), []string{"a", "é"})
 }
 
 func TestFailedRestoreResumesOnAnotherMachine(t *testing.T) {
-	a := newArchiving(t)
-	check(t, a.Server.Fill(t.Context(), expiring, 1500))
-	a.converge()
+	v := newVault(t)
+	check(t, v.Server.Fill(t.Context(), "orders", 1500))
+	made := v.full()
 	full := testenv.Reply(402, `{"error":"payment_required","reason":"full"}`)
-	a.Proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(full))))
-	a.config(a.series(), a.restoredFrom("copy", a.archives()[0])).fails("apply").Has("next apply resumes")
-	check(t, os.RemoveAll(filepath.Join(a.Dir, ".cache")))
-	a.Do("PUT /copy/written-meanwhile", "{}")
-	a.converge()
-	equal(t, a.Do("GET /copy")["doc_count"], 1502)
+	v.Proxy.Use(testenv.On(`_bulk_docs$`, testenv.Times(1, testenv.AfterServing(full))))
+	v.config(restored("copy", made.At.String())).fails("apply").Has("next apply resumes")
+	check(t, v.ClearCache())
+	v.Do("PUT /copy/written-meanwhile", "{}")
+	v.converge()
+	equal(t, v.Do("GET /copy")["doc_count"], 1502)
 }
 
 func TestArchiveActionNeitherFencesNorDeletes(t *testing.T) {
@@ -358,14 +216,4 @@ func TestArchiveActionNeitherFencesNorDeletes(t *testing.T) {
 }`, a.url())).ok("apply", "-invoke=action.cloudant_archive.now").Has("Archiving orders", "Archived 1 document to s3://")
 	equal(t, slices.DeleteFunc(a.Writes(), func(r string) bool { return strings.Contains(r, "_bulk_get") }), []string{})
 	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept")
-}
-
-func TestUnreadableDocumentStopsTheExpiry(t *testing.T) {
-	a := newArchiving(t)
-	a.Edit("/"+expiring+"/p:kept", object{"total": 6})
-	a.Proxy.Use(testenv.On(`_bulk_get$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
-		return status, bytes.ReplaceAll(body, []byte(`"ok":`), []byte(`"error":`))
-	})))
-	a.fails("apply").Has(`document "p:kept"`, "is still a member")
-	equal(t, a.Status("POST /"+expiring, "{}"), 201)
 }

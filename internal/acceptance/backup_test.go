@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 )
 
 // backup is the resource as it is on some day.
@@ -18,15 +18,6 @@ func (v vault) backup(day int, attributes ...string) string {
 		fmt.Sprintf("archive_url = %q", v.url()),
 		fmt.Sprintf("triggers = { day = %d }", day),
 	)...) + `output "url" { value = cloudant_backup.orders.url }` + "\n"
-}
-
-func (v vault) newest() archive.Archive {
-	v.T.Helper()
-	listing, err := archive.List(v.T.Context(), v.archiver.Store, v.archiver.Root, archive.Selection{})
-	check(v.T, err)
-	latest, err := listing.Latest()
-	check(v.T, err)
-	return *latest
 }
 
 func TestBackupFollowsItsTriggers(t *testing.T) {
@@ -60,7 +51,7 @@ func TestBackupFollowsItsTriggers(t *testing.T) {
 	equal(t, v.everything("copy"), v.everything("orders"))
 	equal(t, v.listed(), urlsOf(full, second))
 
-	v.removeObjects(full.At)
+	v.RemoveObjects(full.At)
 	broken := block("database", "second", `name = "second"`, fmt.Sprintf("restore_from = %q", second.At))
 	v.config(v.backup(3, incremental), broken).fails("apply").
 		Has("an earlier link of its chain cannot be used", "An earlier backup is missing or damaged")
@@ -86,7 +77,7 @@ func TestKeepDaysCountsOnceApplied(t *testing.T) {
 	v.config(v.backup(2, "keep_days = 10")).ok("apply").Has("Older backups will be removed", "over 10 days old")
 	equal(t, v.listed()[0], older.At.String())
 
-	v.store.Use(refuseDeletesAfter(0))
+	v.store.Use(archivetest.RefuseDeletesAfter(0))
 	v.config(v.backup(3, "keep_days = 10")).converge().Has("Warning: Old backups could not be removed", "Access Denied")
 	equal(t, len(v.listed()), 4)
 
@@ -154,7 +145,7 @@ func TestLatestIsNeverAnotherAccounts(t *testing.T) {
 	ours.WithData("orders")
 	theirs.WithData("orders")
 	theirs.Do("PUT /orders/theirs", "{}")
-	wanted := ours.chain()[2]
+	wanted := ours.Chain()[2]
 	theirs.full()
 
 	recipe := `data "cloudant_account" "this" {}` +
@@ -172,11 +163,11 @@ func TestLatestIsNeverAnotherAccounts(t *testing.T) {
 
 func TestListingPassesOverManifestsThatCannotBeRead(t *testing.T) {
 	v := newVault(t)
-	cold := v.chain()
+	cold := v.Chain()
 	sound := v.full()
 	torn := v.full()
-	v.putObject(manifestOf(torn), "{")
-	v.store.Use(inColdStorage(regexp.QuoteMeta(path.Base(manifestOf(cold[0]).Path))))
+	v.PutObject(archivetest.ManifestOf(torn), "{")
+	v.store.Use(archivetest.InColdStorage(regexp.QuoteMeta(path.Base(archivetest.ManifestOf(cold[0]).Path))))
 
 	// As JSON, since the CLI folds warnings that have the same summary.
 	v.config(
@@ -185,11 +176,25 @@ func TestListingPassesOverManifestsThatCannotBeRead(t *testing.T) {
 		v.archivesOfOrders("cold", beforeTime(sound.CreatedAt)),
 		`output "parents" { value = data.cloudant_archives.all.archives[*].parent_url }`,
 	).ok("apply", "-json").Has(
-		"Some archives are not listed", "cold storage", path.Base(manifestOf(torn).Path),
+		"Some archives are not listed", "cold storage", path.Base(archivetest.ManifestOf(torn).Path),
 		"There is no latest archive", "is newer than those listed",
 		"The latest archive cannot be restored",
 	)
 	outputs := v.output("parents")
 	equal(t, outputs, []any{cold[0].At.String(), cold[1].At.String(), nil})
 	v.ok("output").Has(`all = "none"`, fmt.Sprintf("sound = %q", sound.At), fmt.Sprintf("cold = %q", cold[2].At))
+}
+
+func TestTwoConfigurationsShareAFolder(t *testing.T) {
+	yearly := newVault(t)
+	weekly := withStore(estateOn(t, yearly.Server))
+	weekly.setenv("CLOUDANT_URL=" + yearly.Proxy.URL)
+	yearly.config(yearly.backup(1, `keep_days = 365`)).ok("apply")
+	kept := yearly.newest()
+	weekly.config(yearly.backup(1, `keep_days = 7`)).ok("apply")
+	yearly.age(8, kept, yearly.newest())
+
+	weekly.config(yearly.backup(2, `keep_days = 7`)).ok("apply")
+
+	equal(t, yearly.listed(), urlsOf(kept, yearly.newest()))
 }

@@ -3,86 +3,84 @@
 package acceptance
 
 import (
-	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-func TestClusterNodeKilledDuringTheArchive(t *testing.T) {
+func TestClusterMemberWithALaggingCopyIsExpiredByALaterApply(t *testing.T) {
 	c := newClustered(t)
 	c.at("2020-01-01").config(c.series()).ok("apply")
-	c.insert(expiring, 20)
-	c.store.Use(testenv.On(`^GET .*\.gz$`, testenv.Times(1, first(c.cluster.Nodes[1].Kill))))
-	c.at("2020-02-01").fails("apply").Has("is still a member", "the copy on n2@127.0.0.1 cannot be read")
-	equal(t, c.archives(), []string{})
-	c.insert(expiring, 1)
+	c.lag(0, func() { c.insert(expiring, 200) })
+
+	// The count is that of whichever copy of each shard answers. It only must not be zero.
+	c.at("2020-02-01").fails("apply").
+		Lacks(expiring+" (0 documents)").
+		Has(expiring+" (", "is still a member", "a copy lags behind the others")
 
 	c.catchUp()
-	c.converge()
+	c.converge().Lacks(weakerCheck)
 	equal(t, c.Databases(), months("2020_02", "2020_03"))
 	c.lostNothing(expiring)
 }
 
-// whenCopiesAreNamed applies a layer to the reads that start on chosen copies.
-func whenCopiesAreNamed(layer testenv.Layer) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		// The server's own sequences are compressed, and start otherwise.
-		if strings.HasPrefix(r.URL.Query().Get("since"), "0-g2w") {
-			layer(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
-}
-
-// fromOtherCopies has the next node answer for each one that is named. Left to the server, the right one can answer by luck.
-func (c clustered) fromOtherCopies(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	nodes := c.cluster.Nodes
-	query := r.URL.Query()
-	named, err := cloudant.DecodeSequence(query.Get("since"))
-	if err != nil {
-		c.T.Error(err)
-	}
-	var others []cloudant.Copy
-	for _, position := range named {
-		number := slices.IndexFunc(nodes, func(node *testenv.Node) bool { return node.Name == position.Node })
-		others = append(others, cloudant.Copy{Node: nodes[(number+1)%len(nodes)].Name, Range: position.Range})
-	}
-	query.Set("since", cloudant.StartOf(others))
-	r.URL.RawQuery = query.Encode()
-	next.ServeHTTP(w, r)
-}
-
-func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
+func TestClusterLaggingCopyNeverPassesForEmpty(t *testing.T) {
 	c := newClustered(t)
-	refused := testenv.Reply(400, `{"error":"bad_request","reason":"Malformed sequence."}`)
-	c.Proxy.Use(
-		testenv.On(`^GET /ignores/`, whenCopiesAreNamed(c.fromOtherCopies)),
-		testenv.On(`^GET /refuses/`, whenCopiesAreNamed(refused)),
-		testenv.On(`^GET /hides/`, testenv.HideShards),
-	)
-	all := block("database", "all",
-		`for_each = toset(["ignores", "refuses", "hides"])`,
-		`name = each.key`,
-		`shards = 16`,
-	)
-	c.config(all).ok("apply")
-	c.fails("destroy").Has(allowWeakerCheck)
-	equal(t, c.Databases(), []string{"ignores", "refuses"})
-
-	c.config(providerBlockWith(allowWeakerCheck), all)
+	shops := many("shop", 10, `shards = 1`)
+	c.config(shops).ok("apply")
 	c.ok("plan", "-destroy", "-out=destroy.plan")
-	// As JSON, since the CLI folds warnings that have the same summary.
-	c.ok("apply", "-json", "destroy.plan").Has(
-		weakerCheck,
-		"does not answer from the copy that it is asked for",
-		"refuses a sequence that names a copy",
-	)
+	c.Status("PUT /" + expiring + "?q=1")
+	names := c.Databases()
+	c.lag(1, func() {
+		for _, name := range names {
+			c.insert(name, 200)
+		}
+	})
+
+	refusals := c.fails("apply", "destroy.plan").Flat()
+	equal(t, strings.Count(refusals, "Refusing to destroy data"), 10)
+	equal(t, strings.Count(c.fails("plan", "-destroy").Flat(), "(200 documents)"), 10)
+	equal(t, c.Databases(), names)
+
+	c.at("2020-01-01").config(shops, c.series()).fails("plan").Has(expiring+" (200 documents)", "adopt_existing")
+}
+
+func TestClusterPlanNeedsAMajorityAndADestroyEveryCopy(t *testing.T) {
+	c := newClustered(t)
+	c.config(many("shop", 2)).ok("apply")
+	c.catchUp()
+
+	c.cluster.Nodes[2].Kill()
+	c.config(many("shop", 1)).ok("plan").Has("1 to destroy")
+	c.fails("apply").Has("The copy on n3@127.0.0.1 cannot be read")
+	equal(t, c.takesWrites("shop_1"), true)
+
+	c.cluster.Nodes[1].Kill()
+	c.config().fails("plan").Has("Cannot check that there is no data to lose", "Too few copies")
+
+	c.catchUp()
+	c.converge()
 	equal(t, c.Databases(), []string{})
+}
+
+func TestClusterWeakerCheckIsAllowedInTheProviderAndWarnedOf(t *testing.T) {
+	const reason = "do not show which copy answered"
+	c := newClustered(t)
+	c.Proxy.Use(testenv.OpaqueSequences)
+	c.at("2020-01-01").config(c.series(), orders()).ok("apply")
+	c.insert(expiring, 20)
+	c.catchUp()
+
+	c.at("2020-02-01").fails("apply").Has("is still a member", reason, allowWeakerCheck)
+	c.config(allowingWeakerCheck(c.series()), orders()).converge().Has(weakerCheck, reason)
+	equal(t, c.Databases(), append(months("2020_02", "2020_03"), "orders"))
+	c.lostNothing(expiring)
+
+	c.config(c.series()).fails("apply").Has(allowWeakerCheck)
+	c.Do("GET /orders")
+	c.config(allowingWeakerCheck(c.series())).ok("apply").Has(weakerCheck, reason)
+	equal(t, c.Databases(), months("2020_02", "2020_03"))
 }
 
 func TestClusterIdleSeries(t *testing.T) {

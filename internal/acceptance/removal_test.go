@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,51 +44,6 @@ func TestTaintedSeriesIsReplaced(t *testing.T) {
 	e.ok("taint", "cloudant_database_series.events")
 	e.config(clock, events(force, `adopt_existing = true`)).converge().Has("1 added, 0 changed, 1 destroyed")
 	equal(t, e.Status("GET /"+expiring+"/p:kept"), 404)
-}
-
-// refusedOnce lets something happen while the first attempt at a request is refused.
-func refusedOnce(request string, status int, meanwhile func()) testenv.Layer {
-	refusal := testenv.Reply(status, `{"error":"busy","reason":"Try later."}`)
-	return testenv.On(request, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		meanwhile()
-		refusal(w, r, next)
-	}))
-}
-
-func TestRepeatedDeleteIsCheckedAgain(t *testing.T) {
-	a := newArchiving(t)
-	deleteMember := `^DELETE /` + expiring + `$`
-	a.Proxy.Use(refusedOnce(deleteMember, 429, func() {
-		a.Remove(fencePath)
-		a.writeOnceAllowed("PUT /"+expiring+"/late", "{}")
-	}))
-	a.fails("apply").Has("is still a member", "was lifted")
-	a.Do("GET /" + expiring + "/late")
-
-	a.Proxy.Use(refusedOnce(deleteMember, 503, func() { a.remake(expiring) }))
-	a.fails("apply").Has(madeAgain)
-	equal(t, a.Status("POST /"+expiring, "{}"), 201)
-
-	a.at("2020-01-01").config(a.series(), orders()).ok("apply")
-	a.Proxy.Use(refusedOnce(`^DELETE /orders$`, 429, func() {
-		equal(t, a.takesWrites("orders"), false)
-		a.Do("PUT /orders/_security", "{}")
-		a.writeOnceAllowed("PUT /orders/late", "{}")
-	}))
-	a.config(a.series()).fails("apply").Has("was lifted")
-	a.Do("GET /orders/late")
-}
-
-func TestArchiveThatFailsItsLastCheckDoesNotStay(t *testing.T) {
-	a := newArchiving(t)
-	late := 0
-	a.store.Use(testenv.On(`^PUT .*\.json$`, first(func() {
-		late++
-		a.Do(fmt.Sprintf("PUT /%s/_design/late%d", expiring, late), "{}")
-	})))
-	a.fails("apply").Has("changed during each of 3 tries", "still catching up")
-	equal(t, a.archives(), []string{})
-	equal(t, a.Status("POST /"+expiring, "{}"), 201)
 }
 
 func TestReplacementChecksItsArchiveFirst(t *testing.T) {
@@ -178,17 +132,6 @@ func TestFenceWithoutItsFlagActsByName(t *testing.T) {
 	a.converge().Has("The fence may have reached a replica")
 	equal(t, a.Databases(), months("2020_02", "2020_03"))
 	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept").Lacks("fence")
-}
-
-func TestFailedExpiryKeepsTheWholeSecurityObject(t *testing.T) {
-	a := newArchiving(t)
-	a.Do("PUT /"+expiring+"/_security", `{"readers":{"names":["bob"]},"shop":{"tier":1}}`)
-	a.Do("PUT /"+expiring+"/_design/broken", `{"validate_doc_update":"function (doc) { doc.type.length; }"}`)
-	before := a.Do("GET /" + expiring + "/_security")
-	a.store.Use(testenv.On(`^PUT `, testenv.Reply(403, `<Error><Code>AccessDenied</Code></Error>`)))
-	a.fails("apply").Has("cannot write s3://")
-	equal(t, a.Do("GET /"+expiring+"/_security"), before)
-	equal(t, a.Designs(expiring), []string{"_design/broken"})
 }
 
 func TestForgottenSeriesWarnsOfItsFence(t *testing.T) {

@@ -4,11 +4,13 @@ package acceptance
 
 import (
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 )
 
 func TestLongAnAttachmentLargerThanALineIsKept(t *testing.T) {
 	a := newArchiving(t)
-	a.Do("PUT /"+expiring+"/film/reel", string(noiseOf(51<<20, 0)))
+	a.Do("PUT /"+expiring+"/film/reel", string(archivetest.Noise(51<<20, 0)))
 	digest := func(database string) any {
 		return a.Do("GET /" + database + "/film")["_attachments"]
 	}

@@ -14,7 +14,7 @@ func TestAWriteInFlightGoesIntoTheArchive(t *testing.T) {
 	target := s.create("orders")
 	s.fill("orders", 5)
 	archiver, store := s.archiver()
-	upload, err := s.server.BeginUpload(t.Context(), "orders", "slow", "")
+	upload, err := s.Server.BeginUpload(t.Context(), "orders", "slow", "")
 	check(t, err)
 	store.Use(once(`^PUT .*\.manifest\.json$`, func() {
 		if upload.Finish() == "" {
@@ -42,7 +42,7 @@ func TestAWriteSinceTheCallersComparisonStopsTheDeletion(t *testing.T) {
 
 	_, err = s.remover.ArchiveAndDelete(t.Context(), target, archiver, archive.Expiry)
 
-	failsWith(t, err, "after it was compared")
+	failed(t, err).Has("after it was compared")
 	s.takesWrites("orders")
 }
 
@@ -55,7 +55,7 @@ func TestAnArchiveThatTheBucketWillDeleteKeepsItsDatabase(t *testing.T) {
 	for _, told := range []string{`^(PUT|POST) `, `^HEAD `} {
 		store.Use(testenv.On(told, testenv.ExpiresIn(2)))
 		_, err := s.remover.ArchiveAndDelete(t.Context(), target, archiver, archive.Expiry)
-		failsWith(t, err, "allow_expiration = true")
+		failed(t, err).Has("allow_expiration = true")
 		s.takesWrites("orders")
 		if left := s.archives(archiver); len(left) > 0 {
 			t.Fatalf("%s was left", left[0].At)
@@ -72,24 +72,24 @@ func TestAnArchiveThatTheBucketWillDeleteKeepsItsDatabase(t *testing.T) {
 func TestEveryCopyIsReadWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 	s := onThreeNodes(t)
 	s.create("split")
-	check(t, s.cluster.Nodes[0].SplitShard(t.Context(), "split"))
+	check(t, s.Cluster.Nodes[0].SplitShard(t.Context(), "split"))
 	// The plan comes after the split, which gives a copy a new file.
 	targets := []Target{s.create("even"), s.target("split")}
-	s.lag(0, func() {
+	s.Lag(0, func() {
 		s.fill("even", 60)
 		s.fill("split", 60)
 	})
-	s.proxy.Use(testenv.On(`^GET /even/`, testenv.HideShards))
+	s.Proxy.Use(testenv.On(`^GET /even/`, testenv.HideShards))
 
 	check(t, parallel.Each(t.Context(), targets, func(target Target) error {
 		archiver, _ := s.archiver()
 		_, err := s.remover.ArchiveAndDelete(t.Context(), target, archiver, archive.Expiry)
-		failsWith(t, err, "a copy lags behind the others")
+		failed(t, err).Has("a copy lags behind the others")
 		return nil
 	}))
 
-	check(t, s.cluster.CatchUp(t.Context()))
-	s.proxy.Use(testenv.HideShards)
+	s.CatchUp()
+	s.Proxy.Use(testenv.HideShards)
 	for _, target := range targets {
 		archiver, _ := s.archiver()
 		outcome, err := s.remover.ArchiveAndDelete(t.Context(), target, archiver, archive.Expiry)
@@ -103,17 +103,17 @@ func TestEveryCopyIsReadWhereShardsAreHiddenOrHalfSplit(t *testing.T) {
 
 func TestTheWeakerCheckMustBeAllowed(t *testing.T) {
 	s := onThreeNodes(t)
-	s.proxy.Use(testenv.OpaqueSequences)
+	s.Proxy.Use(testenv.OpaqueSequences)
 	empty := s.create("empty")
 	full := s.create("orders")
 	s.fill("orders", 5)
-	check(t, s.cluster.CatchUp(t.Context()))
+	s.CatchUp()
 	archiver, _ := s.archiver()
 
 	_, err := s.remover.DeleteIfEmpty(t.Context(), empty)
-	failsWith(t, err, "allow_weaker_check = true")
+	failed(t, err).Has("allow_weaker_check = true")
 	_, err = s.remover.ArchiveAndDelete(t.Context(), full, archiver, archive.Expiry)
-	failsWith(t, err, "allow_weaker_check = true")
+	failed(t, err).Has("allow_weaker_check = true")
 	s.takesWrites("empty")
 	s.takesWrites("orders")
 

@@ -20,8 +20,8 @@ import (
 func TestAnEmptyDatabaseIsDeletedWithItsDesignDocumentsAndTombstones(t *testing.T) {
 	s := onOneNode(t)
 	target := s.create("orders")
-	s.status("POST /orders", `{"_deleted":true}`)
-	s.status("PUT /orders/_design/strict", `{"validate_doc_update":"function () { throw { forbidden: 'no' }; }"}`)
+	s.Status("POST /orders", `{"_deleted":true}`)
+	s.Status("PUT /orders/_design/strict", `{"validate_doc_update":"function () { throw { forbidden: 'no' }; }"}`)
 
 	_, err := s.remover.DeleteIfEmpty(t.Context(), target)
 	check(t, err)
@@ -35,14 +35,14 @@ func TestADatabaseInUseIsRefusedWithoutAFence(t *testing.T) {
 	s := onOneNode(t)
 	target := s.create("orders")
 	s.fill("orders", 3)
-	s.proxy.Requests()
+	s.Proxy.Requests()
 
 	_, err := s.remover.DeleteIfEmpty(t.Context(), target)
 
 	if refusal, ok := errors.AsType[*HoldsDataError](err); !ok || refusal.Documents != 3 {
 		t.Fatalf("got %v", err)
 	}
-	for _, request := range s.proxy.Requests() {
+	for _, request := range s.Proxy.Requests() {
 		if !strings.HasPrefix(request, "GET ") {
 			t.Errorf("it sent %s", request)
 		}
@@ -52,7 +52,7 @@ func TestADatabaseInUseIsRefusedWithoutAFence(t *testing.T) {
 func TestOnlyTheDatabaseThatWasSeenIsDeleted(t *testing.T) {
 	s := onOneNode(t)
 	target := s.create("orders")
-	s.status("DELETE /orders", "")
+	s.Status("DELETE /orders")
 	s.create("orders")
 	s.create("unseen")
 	unseen := Target{Name: "unseen", Seen: target.Seen}
@@ -73,7 +73,7 @@ func TestOnlyTheDatabaseThatWasSeenIsDeleted(t *testing.T) {
 func TestADatabaseIsStillTheSameAfterItsShardsAreSplit(t *testing.T) {
 	s := onOneNode(t)
 	target := s.create("orders")
-	only := testenv.Node{CouchDB: s.server, Name: target.Seen.Databases["orders"].Node}
+	only := testenv.Node{CouchDB: s.Server, Name: target.Seen.Databases["orders"].Node}
 	check(t, only.SplitShard(t.Context(), "orders"))
 
 	_, err := s.remover.DeleteIfEmpty(t.Context(), target)
@@ -89,22 +89,22 @@ func TestEachWriteDuringADestroyIsRefusedOrKept(t *testing.T) {
 	for number := range databases {
 		targets = append(targets, s.create(fmt.Sprint("shop_", number)))
 	}
-	s.lag(0, func() {})
+	s.Lag(0, func() {})
 
 	// Each write comes just ahead of another of its destroy's requests, so that between them they meet every step.
 	var kept, refused atomic.Int64
 	err := parallel.Each(t.Context(), targets, func(target Target) error {
 		number := slices.IndexFunc(targets, func(other Target) bool { return other.Name == target.Name })
-		own := siteOn(t, s.server)
+		own := siteOn(t, s.Server)
 		var requests, status atomic.Int64
-		write := func() { status.Store(int64(s.status("PUT /"+target.Name+"/late", "{}"))) }
-		own.proxy.Use(testenv.Latency(60*time.Millisecond), func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		write := func() { status.Store(int64(s.Status("PUT /"+target.Name+"/late", "{}"))) }
+		own.Proxy.Use(testenv.Latency(60*time.Millisecond), func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 			if requests.Add(1) == int64(number+1) || r.Method == http.MethodDelete && status.Load() == 0 {
 				write()
 			}
 			next.ServeHTTP(w, r)
 		})
-		target.Seen.URL = own.proxy.URL
+		target.Seen.URL = own.Proxy.URL
 
 		_, err := own.remover.DeleteIfEmpty(t.Context(), target)
 		if status.Load() == http.StatusForbidden {
@@ -113,9 +113,9 @@ func TestEachWriteDuringADestroyIsRefusedOrKept(t *testing.T) {
 			return err
 		}
 		kept.Add(1)
-		failsWith(t, err, "holds documents")
+		failed(t, err).Has("holds documents")
 		s.takesWrites(target.Name)
-		return s.server.Do(t.Context(), "GET /"+target.Name+"/late", nil, nil)
+		return s.Server.Do(t.Context(), "GET /"+target.Name+"/late", nil, nil)
 	})
 
 	check(t, err)
@@ -127,9 +127,9 @@ func TestEachWriteDuringADestroyIsRefusedOrKept(t *testing.T) {
 func TestAWriteInFlightKeepsAnEmptyDatabase(t *testing.T) {
 	s := onOneNode(t)
 	target := s.create("orders")
-	upload, err := s.server.BeginUpload(t.Context(), "orders", "slow", "")
+	upload, err := s.Server.BeginUpload(t.Context(), "orders", "slow", "")
 	check(t, err)
-	s.proxy.Use(atLastCheck(func() {
+	s.Proxy.Use(atLastCheck(func() {
 		if upload.Finish() == "" {
 			t.Error("the write in flight was refused")
 		}
@@ -137,46 +137,46 @@ func TestAWriteInFlightKeepsAnEmptyDatabase(t *testing.T) {
 
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
 
-	failsWith(t, err, "holds documents")
-	check(t, s.server.Do(t.Context(), "GET /orders/slow", nil, nil))
+	failed(t, err).Has("holds documents")
+	check(t, s.Server.Do(t.Context(), "GET /orders/slow", nil, nil))
 	s.takesWrites("orders")
 }
 
 func TestASplitNetworkStopsADestroyOnEitherSide(t *testing.T) {
 	s := onThreeNodes(t)
 	target := s.create("orders")
-	check(t, s.cluster.CatchUp(t.Context()))
-	lone := s.cluster.Nodes[2]
-	check(t, s.cluster.CutOff(t.Context(), lone))
+	s.CatchUp()
+	lone := s.Cluster.Nodes[2]
+	check(t, s.Cluster.CutOff(t.Context(), lone))
 	status, _, err := lone.Send(t.Context(), lone.Admin(), "PUT /orders/alone", []byte("{}"))
 	if status != http.StatusAccepted {
 		t.Fatalf("the small side answered %d, %v", status, err)
 	}
 
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
-	failsWith(t, err, "the copy on n3@127.0.0.1 cannot be read")
-	s.proxy.Use(testenv.HideShards)
+	failed(t, err).Has("the copy on n3@127.0.0.1 cannot be read")
+	s.Proxy.Use(testenv.HideShards)
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
-	failsWith(t, err, "one of the copies never answered")
+	failed(t, err).Has("one of the copies never answered")
 	s.takesWrites("orders")
 
-	check(t, s.cluster.CatchUp(t.Context()))
+	s.CatchUp()
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
-	failsWith(t, err, "holds documents")
+	failed(t, err).Has("holds documents")
 }
 
 func TestALaggingCopyNeverMakesADatabaseLookEmpty(t *testing.T) {
 	s := onThreeNodes(t)
 	target := s.create("orders")
-	check(t, s.cluster.Nodes[0].SplitShard(t.Context(), "orders"))
-	s.lag(1, func() { s.fill("orders", 1) })
+	check(t, s.Cluster.Nodes[0].SplitShard(t.Context(), "orders"))
+	s.Lag(1, func() { s.fill("orders", 1) })
 	// The first count hears the copy that lags.
 	looksEmpty := testenv.On(`/_all_docs$`, testenv.Reply(http.StatusOK, `{"total_rows":0,"rows":[]}`))
 
 	for _, layers := range [][]testenv.Layer{{looksEmpty}, {looksEmpty, testenv.HideShards}} {
-		s.proxy.Use(layers...)
+		s.Proxy.Use(layers...)
 		_, err := s.remover.DeleteIfEmpty(t.Context(), target)
-		failsWith(t, err, "holds documents")
+		failed(t, err).Has("holds documents")
 		s.takesWrites("orders")
 	}
 }
@@ -190,7 +190,7 @@ func TestTheFenceOfAKilledDestroyEndsByItself(t *testing.T) {
 
 	check(t, kind.In(s.remover.Client, info, info.Ranges()).Raise(t.Context()))
 
-	if status := s.status("POST /orders", "{}"); status != http.StatusForbidden {
+	if status := s.Status("POST /orders", "{}"); status != http.StatusForbidden {
 		t.Fatalf("the fence answers %d", status)
 	}
 	s.takesWrites("orders")
@@ -200,8 +200,8 @@ func TestAnEmptySystemDatabasePassesItsChecks(t *testing.T) {
 	s := onOneNode(t)
 	for _, name := range []string{cloudant.UsersDatabase, cloudant.ReplicatorDatabase} {
 		// The server needs its system databases, so the DELETE goes no further.
-		s.proxy.Use(testenv.On(`^DELETE /`+name+`$`, testenv.Reply(http.StatusBadRequest, `{"error":"bad_request","reason":"kept"}`)))
+		s.Proxy.Use(testenv.On(`^DELETE /`+name+`$`, testenv.Reply(http.StatusBadRequest, `{"error":"bad_request","reason":"kept"}`)))
 		_, err := s.remover.DeleteIfEmpty(t.Context(), s.target(name))
-		failsWith(t, err, "kept")
+		failed(t, err).Has("kept")
 	}
 }

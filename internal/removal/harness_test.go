@@ -1,29 +1,38 @@
 package removal
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
+	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// site is a real server behind a proxy, and a remover of its databases.
+type (
+	object  = testenv.Object
+	printed = expect.Printed
+)
+
+var (
+	check  = expect.NoError
+	equal  = expect.Equal
+	failed = expect.Failure
+)
+
+// site is an account and a folder for its archives, each behind a proxy, and a remover of its databases.
 type site struct {
-	t       *testing.T
-	server  *testenv.CouchDB
-	cluster *testenv.Cluster
-	proxy   *testenv.Proxy
+	*testenv.Account
+	*archivetest.Folder
+	// Application is nil on one node.
+	*archivetest.Application
 	remover Remover
 }
 
@@ -38,127 +47,120 @@ func onThreeNodes(t *testing.T) *site {
 	t.Parallel()
 	cluster := testenv.ThreeNodes(t)
 	s := siteOn(t, cluster.CouchDB)
-	s.cluster = cluster
+	s.Application = archivetest.NewApplication(cluster, s.Account, s.Folder)
 	return s
 }
 
 func siteOn(t *testing.T, server *testenv.CouchDB) *site {
 	t.Helper()
-	proxy := testenv.ProxyFor(t, server.URL)
-	client, err := cloudant.New(cloudant.Settings{URL: proxy.URL, Username: server.Username, Password: server.Password})
-	check(t, err)
-	return &site{
-		t:       t,
-		server:  server,
-		proxy:   proxy,
-		remover: Remover{Client: client, Account: ownership.NewAccount(client)},
-	}
+	s := &site{Account: testenv.AccountOn(t, server), Folder: archivetest.NewFolder(t)}
+	s.startRun(cloudant.Settings{})
+	return s
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+// startRun gives the remover a client that has read nothing yet, as a new plan or apply has.
+func (s *site) startRun(settings cloudant.Settings) {
+	s.T.Helper()
+	s.remover.Client = archivetest.NewClient(s.Account, settings)
+	s.remover.Account = ownership.NewAccount(s.remover.Client)
 }
 
-func failsWith(t *testing.T, err error, phrase string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), phrase) {
-		t.Fatalf("got %v, want %q", err, phrase)
-	}
+// expire archives a database into the site's folder and deletes it, in a run of its own.
+func (s *site) expire(target Target) (Outcome, error) {
+	s.T.Helper()
+	s.startRun(cloudant.Settings{})
+	return s.remover.ArchiveAndDelete(s.T.Context(), target, s.ArchiverAt(s.URL(), s.remover.Client), archive.Expiry)
 }
 
-func (s *site) status(request, body string) int {
-	s.t.Helper()
-	status, _, err := s.server.Send(s.t.Context(), s.server.Admin(), request, []byte(body))
-	check(s.t, err)
-	return status
+func (s *site) mustExpire(target Target) Outcome {
+	s.T.Helper()
+	outcome, err := s.expire(target)
+	check(s.T, err)
+	s.isGone(target.Name)
+	return outcome
 }
 
-// create makes a database, and returns it as a plan would have seen it.
+// failsToExpire returns the error's text.
+func (s *site) failsToExpire(target Target) printed {
+	s.T.Helper()
+	_, err := s.expire(target)
+	return failed(s.T, err)
+}
+
+// deleteIfEmpty does so in a run of its own.
+func (s *site) deleteIfEmpty(target Target) (Outcome, error) {
+	s.T.Helper()
+	s.startRun(cloudant.Settings{})
+	return s.remover.DeleteIfEmpty(s.T.Context(), target)
+}
+
+// create makes a database, and returns it as a plan would have seen it. The name may have a query.
 func (s *site) create(name string) Target {
-	s.t.Helper()
-	check(s.t, s.server.Do(s.t.Context(), "PUT /"+name, nil, nil))
+	s.T.Helper()
+	s.Do("PUT /" + name)
+	name, _, _ = strings.Cut(name, "?")
 	return s.target(name)
 }
 
+// orders is create for a database that holds the document p:kept.
+func (s *site) orders() Target {
+	s.T.Helper()
+	s.WithData("orders")
+	return s.target("orders")
+}
+
 func (s *site) target(name string) Target {
-	s.t.Helper()
-	seen, err := s.remover.Account.Sight(s.t.Context(), nil, []string{name})
-	check(s.t, err)
+	s.T.Helper()
+	seen, err := s.remover.Account.Sight(s.T.Context(), nil, []string{name})
+	check(s.T, err)
 	return Target{Name: name, Seen: seen}
 }
 
 func (s *site) fill(name string, documents int) {
-	s.t.Helper()
-	check(s.t, s.server.Fill(s.t.Context(), name, documents))
-}
-
-func (s *site) lag(node int, write func()) {
-	s.t.Helper()
-	check(s.t, s.cluster.Lag(s.t.Context(), s.cluster.Nodes[node], write))
+	s.T.Helper()
+	check(s.T, s.Server.Fill(s.T.Context(), name, documents))
 }
 
 func (s *site) isGone(name string) {
-	s.t.Helper()
-	if status := s.status("GET /"+name, ""); status != http.StatusNotFound {
-		s.t.Fatalf("%s answers %d", name, status)
-	}
+	s.T.Helper()
+	equal(s.T, s.Status("GET /"+name), http.StatusNotFound)
 }
 
 // takesWrites allows for the moment that each copy needs to see that a fence is gone.
 func (s *site) takesWrites(name string) {
-	s.t.Helper()
-	for range 100 {
-		if s.status("POST /"+name, `{"_deleted":true}`) < http.StatusMultipleChoices {
-			return
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	s.t.Fatalf("%s refuses writes", name)
+	s.T.Helper()
+	s.Eventually(name+" takes writes", func() bool {
+		return s.Status("POST /"+name, `{"_deleted":true}`) < http.StatusMultipleChoices
+	})
 }
 
-// archiver writes to a real S3 server, through the proxy that it returns.
+// archiver writes to a new folder, through the proxy that it returns.
 func (s *site) archiver() (archive.Archiver, *testenv.Proxy) {
-	s.t.Helper()
-	s3 := testenv.SharedS3(s.t)
-	proxy := testenv.ProxyFor(s.t, s3.URL)
-	root, err := objectstore.ParseLocation(fmt.Sprintf("s3://%s/%x", testenv.Bucket, rand.Uint64()))
-	check(s.t, err)
-	store, err := objectstore.Settings{
-		Endpoint:        proxy.URL,
-		Region:          "us-east-1",
-		AccessKeyID:     s3.AccessKeyID,
-		SecretAccessKey: s3.SecretAccessKey,
-	}.Open(root)
-	check(s.t, err)
-	return archive.Archiver{Client: s.remover.Client, Store: store, Root: root, Progress: func(string) {}}, proxy
+	s.T.Helper()
+	folder := archivetest.NewFolder(s.T)
+	return folder.ArchiverAt(folder.URL(), s.remover.Client), folder.StoreProxy
 }
 
 func (s *site) archives(archiver archive.Archiver) []archive.Archive {
-	s.t.Helper()
-	listing, err := archive.List(s.t.Context(), archiver.Store, archiver.Root, archive.Selection{})
-	check(s.t, err)
+	s.T.Helper()
+	listing, err := archive.List(s.T.Context(), archiver.Store, archiver.Root, archive.Selection{})
+	check(s.T, err)
 	return listing.Archives()
 }
 
 // hasOneArchive wants the store to have a single archive, with so many documents.
 func (s *site) hasOneArchive(archiver archive.Archiver, documents int64) archive.Archive {
-	s.t.Helper()
+	s.T.Helper()
 	found := s.archives(archiver)
 	if len(found) != 1 || found[0].Counts.Documents != documents {
-		s.t.Fatalf("got %+v, want one archive of %d documents", found, documents)
+		s.T.Fatalf("got %+v, want one archive of %d documents", found, documents)
 	}
 	return found[0]
 }
 
 // once runs an action when the first of some requests arrives, and then lets it through.
 func once(pattern string, action func()) testenv.Layer {
-	return testenv.On(pattern, testenv.Times(1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		action()
-		next.ServeHTTP(w, r)
-	}))
+	return testenv.On(pattern, testenv.Times(1, archivetest.First(action)))
 }
 
 // fenceIsRead matches the request with which a deletion begins a check of its fence.

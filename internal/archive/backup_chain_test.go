@@ -1,4 +1,4 @@
-package acceptance
+package archive_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 )
 
 func flipMiddleBit(content string) string {
@@ -21,40 +22,40 @@ func flipMiddleBit(content string) string {
 }
 
 func TestABrokenChainIsRefusedAndFollowedByAFullBackup(t *testing.T) {
-	a := withStore(newEstate(t))
-	a.WithData("orders")
+	s := onOneNode(t)
+	s.WithData("orders")
 	for name, harm := range map[string]func(vault, archive.Archive){
-		"no data":       func(v vault, link archive.Archive) { v.removeObjects(link.At) },
-		"no manifest":   func(v vault, link archive.Archive) { v.removeObjects(manifestOf(link)) },
-		"neither":       func(v vault, link archive.Archive) { v.removeObjects(link.At, manifestOf(link)) },
-		"one bit":       func(v vault, link archive.Archive) { v.putObject(link.At, flipMiddleBit(v.object(link.At))) },
-		"cut short":     func(v vault, link archive.Archive) { v.putObject(link.At, v.object(link.At)[:50]) },
-		"torn manifest": func(v vault, link archive.Archive) { v.putObject(manifestOf(link), `{"format":`) },
-		"other sum":     func(v vault, link archive.Archive) { v.setInManifest(link, "sha256", strings.Repeat("0", 64)) },
+		"no data":       func(v vault, link archive.Archive) { v.RemoveObjects(link.At) },
+		"no manifest":   func(v vault, link archive.Archive) { v.RemoveObjects(archivetest.ManifestOf(link)) },
+		"neither":       func(v vault, link archive.Archive) { v.RemoveObjects(link.At, archivetest.ManifestOf(link)) },
+		"one bit":       func(v vault, link archive.Archive) { v.PutObject(link.At, flipMiddleBit(v.Object(link.At))) },
+		"cut short":     func(v vault, link archive.Archive) { v.PutObject(link.At, v.Object(link.At)[:50]) },
+		"torn manifest": func(v vault, link archive.Archive) { v.PutObject(archivetest.ManifestOf(link), `{"format":`) },
+		"other sum":     func(v vault, link archive.Archive) { v.SetInManifest(link, "sha256", strings.Repeat("0", 64)) },
 	} {
-		for harmed, root := range []string{a.url(), "file://" + t.TempDir(), a.url()} {
+		for harmed, root := range []string{s.URL(), "file://" + t.TempDir(), s.URL()} {
 			t.Logf("%s, in link %d", name, harmed)
-			v := vaultOf(a, fmt.Sprintf("%s/%s/%d", root, strings.ReplaceAll(name, " ", "-"), harmed))
-			links := v.chain()
+			v := vaultOf(s, fmt.Sprintf("%s/%s/%d", root, strings.ReplaceAll(name, " ", "-"), harmed))
+			links := v.Chain()
 			harm(v, links[harmed])
 			stem := strings.TrimSuffix(path.Base(links[harmed].At.Path), ".jsonl.gz")
 
-			_, err := archive.OpenSource(t.Context(), v.archiver.Store, links[2].At)
-			printed{T: t, Text: fmt.Sprint(err)}.Has(stem)
+			_, err := archive.OpenSource(t.Context(), v.Archiver.Store, links[2].At)
+			failed(t, err).Has(stem)
 
-			options := nightly
+			options := archivetest.Nightly
 			options.Previous = links[2].At
-			made := v.backUpWith(options)
+			made := v.BackUpWith(options)
 			equal(t, made.IsIncremental(), false)
 			printed{T: t, Text: fmt.Sprint(made.Damage)}.Has(stem)
-			equal(t, v.incremental().ParentAt(), made.At)
+			equal(t, v.Incremental().ParentAt(), made.At)
 		}
 	}
 }
 
 func TestANewChainStarts(t *testing.T) {
-	a := withStore(newEstate(t))
-	a.WithData("orders")
+	s := onOneNode(t)
+	s.WithData("orders")
 	for name, happen := range map[string]func(vault, []archive.Archive){
 		"made-again": func(v vault, _ []archive.Archive) {
 			v.Do("DELETE /orders")
@@ -63,25 +64,25 @@ func TestANewChainStarts(t *testing.T) {
 		},
 		"purged": func(v vault, _ []archive.Archive) {
 			rev := v.Do("PUT /orders/secret", "{}")["rev"]
-			v.incremental()
+			v.Incremental()
 			v.Do("POST /orders/_purge", fmt.Sprintf(`{"secret":[%q]}`, rev))
 		},
-		"week-old":   func(v vault, links []archive.Archive) { v.age(7, links[0]) },
-		"unfinished": func(v vault, links []archive.Archive) { v.removeObjects(manifestOf(links[2])) },
+		"week-old":   func(v vault, links []archive.Archive) { v.Age(7, links[0]) },
+		"unfinished": func(v vault, links []archive.Archive) { v.RemoveObjects(archivetest.ManifestOf(links[2])) },
 		"cold": func(v vault, links []archive.Archive) {
-			v.store.Use(inColdStorage(regexp.QuoteMeta(path.Base(manifestOf(links[0]).Path))))
+			v.StoreProxy.Use(archivetest.InColdStorage(regexp.QuoteMeta(path.Base(archivetest.ManifestOf(links[0]).Path))))
 		},
 		"released": func(v vault, _ []archive.Archive) {
-			old := v.full()
-			v.setInManifest(old, "sequences", nil)
-			v.setInManifest(old, "seal", nil)
+			old := v.Full()
+			v.SetInManifest(old, "sequences", nil)
+			v.SetInManifest(old, "seal", nil)
 		},
-		"expiry": func(v vault, _ []archive.Archive) { v.setInManifest(v.full(), "reason", archive.Expiry) },
+		"expiry": func(v vault, _ []archive.Archive) { v.SetInManifest(v.Full(), "reason", archive.Expiry) },
 	} {
 		t.Log(name)
-		v := vaultOf(a, a.url()+"/"+name)
-		happen(v, v.chain())
-		made := v.next()
+		v := vaultOf(s, s.URL()+"/"+name)
+		happen(v, v.Chain())
+		made := v.Next()
 		equal(t, made.IsIncremental(), false)
 		equal(t, made.Damage, nil)
 		equal(t, made.Counts.Documents, v.Do("GET /orders")["doc_count"])
@@ -90,12 +91,12 @@ func TestANewChainStarts(t *testing.T) {
 
 func TestAChainGoesOnWithoutDownloadingIt(t *testing.T) {
 	v := newVault(t)
-	links := v.chain()
-	v.age(5, links[0])
-	v.store.Requests()
-	made := v.incremental()
+	links := v.Chain()
+	v.Age(5, links[0])
+	v.StoreProxy.Requests()
+	made := v.Incremental()
 	equal(t, made.Counts, archive.Counts{})
-	for _, request := range v.store.Requests() {
+	for _, request := range v.StoreProxy.Requests() {
 		if strings.HasPrefix(request, "GET") && strings.HasSuffix(request, ".gz") {
 			equal(t, path.Base(request), path.Base(made.At.Path))
 		}
@@ -103,30 +104,30 @@ func TestAChainGoesOnWithoutDownloadingIt(t *testing.T) {
 
 	// A bookmark that is too far on would skip writes.
 	v.Do("POST /orders", "{}")
-	v.setInManifest(made, "sequences", []any{v.Do("GET /orders")["update_seq"]})
-	printed{T: t, Text: fmt.Sprint(v.next().Damage)}.Has("manifest.json was changed")
+	v.SetInManifest(made, "sequences", []any{v.Do("GET /orders")["update_seq"]})
+	printed{T: t, Text: fmt.Sprint(v.Next().Damage)}.Has("manifest.json was changed")
 }
 
 func TestAnIncrementalHasOnlyWhatChanged(t *testing.T) {
 	v := newVault(t)
 	v.Do("PUT /orders/gone", "{}")
-	full := v.full()
+	full := v.Full()
 	v.Remove("/orders/gone")
 	v.Do("PUT /orders/new", "{}")
-	made := v.incremental()
+	made := v.Incremental()
 
 	equal(t, made.Counts, archive.Counts{Documents: 1, DeletedDocuments: 1, Revisions: 2})
-	text := v.unzipped(strings.TrimPrefix(made.At.Path, "/"))
+	text := v.Unzipped(strings.TrimPrefix(made.At.Path, "/"))
 	lines := strings.Split(text, "\n")
 	printed{T: t, Text: lines[0]}.Has(`"mode":"incremental"`)
 	printed{T: t, Text: lines[1]}.Has(`{"parent":`, path.Base(full.At.Path), full.SHA256)
 	printed{T: t, Text: text}.Has(`"_id":"gone"`, `"_id":"new"`).Lacks("p:kept")
-	printed{T: t, Text: v.object(manifestOf(made))}.Has(`"format": "terraform-provider-cloudant-incremental"`)
+	printed{T: t, Text: v.Object(archivetest.ManifestOf(made))}.Has(`"format": "terraform-provider-cloudant-incremental"`)
 }
 
 func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 	v := newVault(t)
-	v.full()
+	v.Full()
 	check(t, v.Server.Fill(t.Context(), "orders", 700))
 	v.Proxy.Use(testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > 400 {
@@ -135,21 +136,21 @@ func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 			next.ServeHTTP(w, r)
 		}
 	}))
-	equal(t, v.incremental().Counts.Revisions, 700)
+	equal(t, v.Incremental().Counts.Revisions, 700)
 }
 
 // The chain must hold a write that comes between any two of a backup's requests.
 func TestWritesDuringABackupReachTheNext(t *testing.T) {
 	v := newVault(t)
 	var writing sync.Mutex
-	v.Proxy.Use(first(func() {
+	v.Proxy.Use(archivetest.First(func() {
 		writing.Lock()
 		defer writing.Unlock()
 		v.Edit("/orders/p:kept", object{"last": v.Do("POST /orders", "{}")["id"]})
 	}))
-	v.next()
-	v.incremental()
+	v.Next()
+	v.Incremental()
 	v.Proxy.Use()
-	v.config(restoreEach(urlsOf(v.incremental()))).ok("apply")
-	equal(t, v.everything("restored0"), v.everything("orders"))
+	v.mustRestore(v.Incremental().At.String(), "restored")
+	equal(t, v.everything("restored"), v.everything("orders"))
 }

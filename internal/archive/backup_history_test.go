@@ -1,4 +1,4 @@
-package acceptance
+package archive_test
 
 import (
 	"encoding/json"
@@ -97,7 +97,7 @@ func (h *history) grow(id string) branch {
 // record takes a backup, which must be an incremental unless it is the first.
 func (h *history) record() {
 	h.T.Helper()
-	made := h.next()
+	made := h.Next()
 	equal(h.T, made.IsIncremental(), len(h.urls) > 0)
 	h.urls = append(h.urls, made.At.String())
 	h.held = append(h.held, h.spell(slices.Concat(slices.Collect(maps.Values(h.leaves))...)))
@@ -138,7 +138,11 @@ func (h *history) leavesOf(database string) (leaves []branch) {
 
 func (h *history) restoreAll() {
 	h.T.Helper()
-	h.config(restoreEach(h.urls)).ok("apply")
+	for number, url := range h.urls {
+		name := fmt.Sprint("restored", number)
+		h.Do("PUT /" + name + "?q=1")
+		h.mustRestore(url, name)
+	}
 }
 
 // expectExactRestores holds each restored database against what its backup should have.
@@ -153,9 +157,9 @@ func (h *history) expectExactRestores() {
 func TestEachBackupRestoresExactlyItsLeaves(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			a := withStore(newEstate(t))
-			a.Do(fmt.Sprintf("PUT /orders?q=%d", 1+3*seed))
-			h := newHistory(vaultOf(a, a.url()), seed)
+			s := onOneNode(t)
+			s.Do(fmt.Sprintf("PUT /orders?q=%d", 1+3*seed))
+			h := newHistory(vaultOf(s, s.URL()), seed)
 			for round := range 7 {
 				// One seed starts on an empty database, and each has a round in which nothing changes.
 				if round != int(seed)*2 {
@@ -172,10 +176,10 @@ func TestEachBackupRestoresExactlyItsLeaves(t *testing.T) {
 func TestAHistoryThatWasCutLeavesNoConflict(t *testing.T) {
 	v := newVault(t)
 	v.Do("PUT /orders/_revs_limit", "3")
-	v.full()
+	v.Full()
 	for total := range 8 {
 		v.Edit("/orders/p:kept", object{"total": total})
 	}
-	v.config(restoreEach(urlsOf(v.incremental()))).ok("apply")
-	equal(t, v.everything("restored0"), v.everything("orders"))
+	v.mustRestore(v.Incremental().At.String(), "restored")
+	equal(t, v.everything("restored"), v.everything("orders"))
 }
