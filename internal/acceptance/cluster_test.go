@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestClusterLifeOfAnEstate(t *testing.T) {
@@ -84,4 +86,26 @@ func TestClusterExpiresAYearJustAfterANodeReturns(t *testing.T) {
 		equal(t, fmt.Sprint(name, c.Status("GET /"+name), len(c.archivesOf(name))), fmt.Sprint(name, 404, 1))
 	}
 	c.lostNothing(year...)
+}
+
+// The fault runs are worth something only if their count of lost writes notices a provider that trusts one copy.
+func TestClusterAnExpiryLosesWritesWithoutTheCheckOfCopies(t *testing.T) {
+	c := newClustered(t)
+	c.at("2020-01-01").config(c.series()).ok("apply")
+	c.insert(expiring, 5)
+	c.lag(0, func() { c.insert(expiring, 20) })
+	// The quickest copy answers a read. In maintenance mode, the other two never do.
+	setMaintenance := func(value string) {
+		for _, node := range c.cluster.Nodes[1:] {
+			check(t, node.Do(t.Context(), "PUT /_node/_local/_config/couchdb/maintenance_mode", []byte(value), nil))
+		}
+	}
+	setMaintenance(`"true"`)
+	defer setMaintenance(`"false"`) // other tests get this cluster next
+
+	c.at("2020-02-01").fails("apply").Has("is still a member", "too few copies can be read")
+	c.Proxy.Use(testenv.HideCopies)
+	c.ok("apply")
+
+	equal(t, len(c.Lost(expiring)), 20)
 }

@@ -125,26 +125,3 @@ func TestClusterCopiesThatCannotBeChosenGetTheWeakerCheck(t *testing.T) {
 		s.isGone(name)
 	}
 }
-
-// The fault runs are worth something only if their count of lost writes notices a provider that trusts one copy.
-func TestClusterAnExpiryLosesWritesWithoutTheCheckOfCopies(t *testing.T) {
-	s := onThreeNodes(t)
-	target := s.create("orders")
-	s.Insert("orders", 5)
-	s.CatchUp()
-	s.Lag(0, func() { s.Insert("orders", 20) })
-	// The quickest copy answers a read. In maintenance mode, the other two never do.
-	setMaintenance := func(value string) {
-		for _, node := range s.Cluster.Nodes[1:] {
-			check(t, node.Do(t.Context(), "PUT /_node/_local/_config/couchdb/maintenance_mode", []byte(value), nil))
-		}
-	}
-	setMaintenance(`"true"`)
-	defer setMaintenance(`"false"`) // other tests get this cluster next
-
-	s.failsToExpire(target).Has("too few copies can be read")
-	s.Proxy.Use(testenv.HideCopies)
-	s.mustExpire(target)
-
-	equal(t, len(s.Lost("orders")), 20)
-}
