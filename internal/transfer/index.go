@@ -1,15 +1,14 @@
 package transfer
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
+	"sync/atomic"
 
-	"github.com/syndtr/goleveldb/leveldb"
-	"github.com/syndtr/goleveldb/leveldb/filter"
-	"github.com/syndtr/goleveldb/leveldb/opt"
-	"github.com/syndtr/goleveldb/leveldb/util"
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
@@ -17,24 +16,43 @@ import (
 // Index keeps sorted tables on temporary disk, so that memory does not grow with the documents. Many may read it while one writes.
 type Index struct {
 	folder string
-	store  *leveldb.DB
+	store  *pebble.DB
+	// diskFault is a failure to write in the background. The store would try again for ever, and hold up all writes.
+	diskFault atomic.Pointer[error]
 }
 
 // NewIndex returns an empty index. The caller must close it.
 func NewIndex() (*Index, error) {
 	folder, err := os.MkdirTemp("", "terraform-provider-cloudant-index-")
 	if err != nil {
-		return nil, fmt.Errorf("an index of the documents needs temporary disk; set TMPDIR to a folder that has some: %w", err)
+		return nil, explainDiskFault(err)
 	}
-	store, err := leveldb.OpenFile(folder, &opt.Options{
-		NoSync:             true,
-		Filter:             filter.NewBloomFilter(10),
-		BlockCacheCapacity: 12 << 20,
-	})
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(folder))
+	x := &Index{folder: folder}
+	options := &pebble.Options{
+		DisableWAL:   true,
+		MemTableSize: 4 << 20,
+		// The tables in memory take their room from this.
+		CacheSize:     16 << 20,
+		Logger:        quietLogger{pebble.DefaultLogger},
+		EventListener: &pebble.EventListener{BackgroundError: func(err error) { x.diskFault.Store(&err) }},
 	}
-	return &Index{folder: folder, store: store}, nil
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	if x.store, err = pebble.Open(folder, options); err != nil {
+		return nil, errors.Join(explainDiskFault(err), os.RemoveAll(folder))
+	}
+	return x, nil
+}
+
+type quietLogger struct{ pebble.Logger }
+
+func (quietLogger) Infof(string, ...any) {}
+
+// write makes a change, unless the disk has failed.
+func (x *Index) write(change func() error) error {
+	if fault := x.diskFault.Load(); fault != nil {
+		return explainDiskFault(*fault)
+	}
+	return change()
 }
 
 // Close frees the disk.
@@ -58,13 +76,14 @@ func NewTable[T any]() (Table[T], error) {
 
 // Get returns a record, or nil.
 func (t Table[T]) Get(key string) (*T, error) {
-	text, err := t.store.Get([]byte(t.Name+key), nil)
-	if errors.Is(err, leveldb.ErrNotFound) {
+	text, lent, err := t.store.Get([]byte(t.Name + key))
+	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	defer lent.Close()
 	var record T
 	return &record, jsonvalue.DecodeBulk(text, &record)
 }
@@ -75,20 +94,23 @@ func (t Table[T]) Put(key string, record T) error {
 	if err != nil {
 		return err
 	}
-	return t.store.Put([]byte(t.Name+key), text, nil)
+	return t.write(func() error { return t.store.Set([]byte(t.Name+key), text, pebble.NoSync) })
 }
 
 // Delete removes a record, if there is one.
 func (t Table[T]) Delete(key string) error {
-	return t.store.Delete([]byte(t.Name+key), nil)
+	return t.write(func() error { return t.store.Delete([]byte(t.Name+key), pebble.NoSync) })
 }
 
 // Each shows visit the records whose keys have a prefix, in order, as they were when it began. It gives the rest of each key.
 func (t Table[T]) Each(prefix string, visit func(rest string, record T) error) error {
 	start := []byte(t.Name + prefix)
-	records := t.store.NewIterator(util.BytesPrefix(start), &opt.ReadOptions{DontFillCache: true})
-	defer records.Release()
-	for records.Next() {
+	records, err := t.store.NewIter(&pebble.IterOptions{LowerBound: start})
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	for records.First(); records.Valid() && bytes.HasPrefix(records.Key(), start); records.Next() {
 		var record T
 		if err := jsonvalue.DecodeBulk(records.Value(), &record); err != nil {
 			return err
