@@ -42,11 +42,11 @@ func (r Replication) makeWhole(ctx context.Context, w *writer, job cloudant.Job)
 		return job, r.unproved(err)
 	}
 
-	interrupted := wait.Until(ctx, wait.Every(repairPause), func(try int) (bool, error) {
+	ended := wait.Until(ctx, wait.Every(repairPause), func(try int) (bool, error) {
 		if try > 1 {
 			job, err = r.start(ctx, w, w.current)
 			if err != nil || job.Info.DocWriteFailures > 0 {
-				return true, nil
+				return true, err
 			}
 		}
 		missing, cause := c.findMissing(ctx)
@@ -56,10 +56,10 @@ func (r Replication) makeWhole(ctx context.Context, w *writer, job cloudant.Job)
 				"of the source has, as of document %q. The replicator reads a copy that lags. "+
 				"What was copied stays; apply again once the source's cluster has caught up", missing[0])}
 		}
-		return err != nil || len(missing) == 0, nil
+		return len(missing) == 0, err
 	})
-	if interrupted != nil {
-		return job, incompleteError{interrupted}
+	if ended != nil && err == nil { // in a pause
+		return job, incompleteError{ended}
 	}
 	return job, err
 }

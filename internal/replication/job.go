@@ -1,7 +1,6 @@
 package replication
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,21 +31,23 @@ func (r Replication) wait(ctx context.Context, client *cloudant.Client, body jso
 		job.Info.Progress, found = client.ActiveProgress(ctx, job)
 		return found
 	}
-	interrupted := wait.Until(ctx, wait.Growing(firstPause, firstPause/2, longestPause), func(int) (bool, error) {
+	ended := wait.Until(ctx, wait.Growing(firstPause, firstPause/2, longestPause), func(int) (bool, error) {
 		job, err = poll(ctx, client, r.Name, secrets)
 		if err != nil || failureOf(job) != nil || r.isReady(job, time.Since(started), isActive) {
-			return true, nil
+			return true, err
 		}
 		tflog.Info(ctx, fmt.Sprintf("Waiting for replication %s, whose state is %q", r.Name, job.State))
 		return false, nil
 	})
 	switch {
-	case interrupted != nil:
-		return job, fmt.Errorf("its state is still %q, and %w", job.State, stillRunning(interrupted))
-	case err != nil && ctx.Err() != nil:
+	case ended == nil:
+		return job, failureOf(job)
+	case err == nil: // in a pause
+		return job, fmt.Errorf("its state is still %q, and %w", job.State, stillRunning(ended))
+	case ctx.Err() != nil:
 		return job, stillRunning(ctx.Err())
 	default:
-		return job, cmp.Or(err, failureOf(job))
+		return job, err
 	}
 }
 

@@ -2,6 +2,7 @@
 package replication
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,18 +129,18 @@ func (r Replication) offerAll(ctx context.Context, w *writer, body jsonvalue.Val
 // it writes the document again, since the scheduler would wait long before its own next try.
 func (r Replication) start(ctx context.Context, w *writer, body jsonvalue.Value) (job cloudant.Job, err error) {
 	body = cloudant.WithoutOutcome(body)
-	interrupted := wait.Until(ctx, wait.Every(restartPause), func(try int) (bool, error) {
-		if err = w.write(ctx, body); err != nil {
-			job = cloudant.Job{}
-			return true, nil
+	ended := wait.Until(ctx, wait.Every(restartPause), func(try int) (bool, error) {
+		job, err = cloudant.Job{}, nil
+		if err := w.write(ctx, body); err != nil {
+			return false, err
 		}
 		job, err = r.wait(ctx, w.client, body)
 		return !errors.Is(err, ErrJobFailed) || try >= maxStarts(job), nil
 	})
-	if interrupted != nil {
-		return job, errors.Join(err, interrupted)
+	if ended != nil && err != nil { // in a pause
+		return job, errors.Join(err, ended)
 	}
-	return job, err
+	return job, cmp.Or(ended, err)
 }
 
 // maxStarts is how often a job is started that has failed in this way.
