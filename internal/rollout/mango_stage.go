@@ -116,11 +116,11 @@ func (i Index) switchTo(
 
 // explain says why staged indexes did not go live, and what will help.
 func (i Index) explain(ctx context.Context, err error, took time.Duration) error {
-	subject := "the new indexes of " + designdoc.Describe(i.Database, i.DesignDocument)
+	subject := designdoc.Describe(i.Database, i.DesignDocument)
 	if ctx.Err() == nil {
-		return fmt.Errorf("%s do not answer, and the live ones are unchanged: %w", subject, err)
+		return fmt.Errorf("the new indexes of %s do not answer, and the live ones are unchanged: %w", subject, err)
 	}
-	return fmt.Errorf("%s were not ready after %s: %w\n\n"+
+	return fmt.Errorf("the new indexes of %s were not ready after %s: %w\n\n"+
 		"The live index is unchanged. The server goes on building, and the next apply resumes this build; "+
 		`raise timeouts to wait longer, or set rollout = "immediate"`,
 		subject, took.Round(time.Second), err)
