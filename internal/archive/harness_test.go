@@ -88,7 +88,7 @@ func (s site) fullBackup() archive.Archive {
 }
 
 // restoreInto restores into a database that it creates unless it exists.
-func (s site) restoreInto(url, database string) ([]*archive.RefusedError, error) {
+func (s site) restoreInto(url, database string) ([]*cloudant.RefusedError, error) {
 	s.T.Helper()
 	store, at := s.Open(url)
 	source, err := archive.OpenSource(s.T.Context(), store, at)
@@ -96,7 +96,8 @@ func (s site) restoreInto(url, database string) ([]*archive.RefusedError, error)
 		return nil, err
 	}
 	s.Status("PUT /" + database)
-	return source.Restore(s.T.Context(), archivetest.NewClient(s.Account, cloudant.Settings{}), database)
+	restored, err := source.Restore(s.T.Context(), archivetest.NewClient(s.Account, cloudant.Settings{}), database)
+	return restored.LeftOut, err
 }
 
 func (s site) mustRestore(url, database string) {

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 const (
@@ -153,7 +154,7 @@ func ParseManifest(r io.Reader) (Manifest, error) {
 	case len(text) > maxManifestBytes:
 		return m, fmt.Errorf("it is over the limit of %d bytes", maxManifestBytes)
 	}
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte(jsonvalue.ByteOrderMark)), &m)
+	err = json.Unmarshal([]byte(usertext.Decode(string(text))), &m)
 	isOurs := m.Format == formatName || m.IsIncremental()
 	switch {
 	case isOurs && m.Version > formatVersion:

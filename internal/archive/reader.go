@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,10 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
 
-	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/transfer"
+	"terraform-provider-cloudant/internal/usertext"
 )
 
 // notAnExport ends the error of a file that is of another kind, and not a damaged one.
@@ -55,7 +53,7 @@ func (r *reader) read(file io.Reader) error {
 		case errors.Is(err, errSyntax):
 			return r.tears.unmended()
 		case err != nil:
-		case r.in.skip(jsonvalue.ByteOrderMark): // of a file that was appended
+		case r.in.skip("\uFEFF"): // it starts a file that was appended
 		case kind == '[':
 			err = r.batch()
 		case kind == '{':
@@ -75,30 +73,18 @@ func (r *reader) read(file io.Reader) error {
 	}
 }
 
-// textOf undoes gzip, and what Windows adds: a byte-order mark, or the UTF-16 of PowerShell's redirection.
+// textOf undoes gzip.
 func textOf(file io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReaderSize(file, 64<<10)
-	if startsWith(buffered, "\x1f\x8b") {
+	// A failed Peek fails the next read too.
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(buffered)
 		if err != nil {
 			return nil, err
 		}
-		buffered = bufio.NewReader(unzipped)
+		return usertext.NewReader(unzipped), nil
 	}
-	switch {
-	case startsWith(buffered, "\xff\xfe"), startsWith(buffered, "\xfe\xff"):
-		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(buffered), nil
-	case startsWith(buffered, jsonvalue.ByteOrderMark):
-		_, err := buffered.Discard(len(jsonvalue.ByteOrderMark))
-		return buffered, err
-	default:
-		return buffered, nil
-	}
-}
-
-func startsWith(file *bufio.Reader, magic string) bool {
-	start, _ := file.Peek(len(magic)) // a failed Peek fails the next read too
-	return bytes.Equal(start, []byte(magic))
+	return usertext.NewReader(buffered), nil
 }
 
 // batch consumes an array that nothing wraps. If its line is torn, a later one may make up for it.

@@ -20,9 +20,6 @@ const (
 	MaxValues = 500_000
 )
 
-// ByteOrderMark starts many files saved on Windows; Terraform's file() keeps it.
-const ByteOrderMark = "\uFEFF"
-
 // Parse reads one JSON value. As on the server, a repeated key keeps its last value.
 func Parse(text string) (Value, error) {
 	if len(text) > MaxBytes {

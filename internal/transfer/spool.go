@@ -45,7 +45,7 @@ func explainDiskFault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("large attachments and lists of ids need temporary disk; set TMPDIR to a folder that has some: %w", err)
+	return fmt.Errorf("moving data needs temporary disk; set TMPDIR to a folder that has some: %w", err)
 }
 
 func (s *Spool) moveToDisk() (err error) {
