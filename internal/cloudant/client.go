@@ -38,8 +38,6 @@ type Client struct {
 	nodesAreClosed atomic.Bool
 	// everListed holds the databases that any of several listings had.
 	everListed lazy[[]string]
-
-	restored restoredDesigns
 }
 
 // New checks the settings and returns a client. It sends nothing.

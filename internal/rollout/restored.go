@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
@@ -18,19 +19,42 @@ type restoredNote struct {
 	SHA256 string `json:"sha256"`
 }
 
-// YieldsToConfiguration reports whether a live design document may be overwritten by a new resource:
-// it is what this apply has restored, or what an interrupted apply restored and began to replace.
-// It leaves a note for the second case, so call it only just before the write.
-func YieldsToConfiguration(
-	ctx context.Context, client *cloudant.Client, database, name string, live designdoc.Document,
-) (bool, error) {
-	return yields(ctx, client, database, []string{name}, live.Body, withoutBookkeeping)
+// Restored remembers the design documents that one apply has restored from backups. The zero value has none.
+type Restored struct {
+	mu sync.Mutex
+	// leaves are by database.
+	leaves map[string][]jsonvalue.Value
 }
 
-// YieldsToConfiguration is the function of that name for one index of a stored design document.
+// Set records what a database was restored with.
+func (r *Restored) Set(database string, leaves []jsonvalue.Value) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.leaves == nil {
+		r.leaves = map[string][]jsonvalue.Value{}
+	}
+	r.leaves[database] = leaves
+}
+
+func (r *Restored) leavesIn(database string) []jsonvalue.Value {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.leaves[database]
+}
+
+// Yields reports whether a live design document may be overwritten by a new resource:
+// it is what this apply has restored, or what an interrupted apply restored and began to replace.
+// It leaves a note for the second case, so call it only just before the write.
+func (r *Restored) Yields(
+	ctx context.Context, client *cloudant.Client, database, name string, live designdoc.Document,
+) (bool, error) {
+	return r.yields(ctx, client, database, []string{name}, live.Body, withoutBookkeeping)
+}
+
+// IndexYields is Yields for one index of a stored design document.
 // Its siblings may have been replaced already.
-func (i Index) YieldsToConfiguration(
-	ctx context.Context, client *cloudant.Client, stored cloudant.Document,
+func (r *Restored) IndexYields(
+	ctx context.Context, client *cloudant.Client, i Index, stored cloudant.Document,
 ) (bool, error) {
 	definition := func(document jsonvalue.Value) jsonvalue.Value {
 		return jsonvalue.NewObject(slices.Concat(
@@ -38,11 +62,11 @@ func (i Index) YieldsToConfiguration(
 			document.Get("indexes").Only(i.Name).Members,
 		)...)
 	}
-	return yields(ctx, client, i.Database, []string{i.DesignDocument, i.Name}, stored.Value, definition)
+	return r.yields(ctx, client, i.Database, []string{i.DesignDocument, i.Name}, stored.Value, definition)
 }
 
 // yields judges one part of a design document. The address starts with the document's name.
-func yields(
+func (r *Restored) yields(
 	ctx context.Context,
 	client *cloudant.Client,
 	database string,
@@ -54,8 +78,8 @@ func yields(
 	noteName := fmt.Sprintf("terraform-restored-%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", address)))
 	note := restoredNote{SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(part.String())))}
 
-	for _, leaf := range client.RestoredLeaves(database, designdoc.Prefix+address[0]) {
-		if jsonvalue.Equal(partOf(leaf), part) {
+	for _, leaf := range r.leavesIn(database) {
+		if leaf.Get("_id").Text == designdoc.Prefix+address[0] && jsonvalue.Equal(partOf(leaf), part) {
 			return true, cloudant.WriteMark(ctx, client, database, noteName, note)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
 	"terraform-provider-cloudant/internal/removal"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 var (
@@ -37,6 +38,7 @@ type databaseResource struct {
 	client   *cloudant.Client
 	storage  wiring.Storage
 	gate     *lifecycle.Gate
+	restored *rollout.Restored
 	remover  *lifecycle.Remover
 	journal  *ownership.Journal
 	reporter *rules.Reporter
@@ -54,6 +56,7 @@ func (r *databaseResource) Configure(_ context.Context, req resource.ConfigureRe
 	r.client = parts.Client
 	r.storage = parts.Storage
 	r.gate = parts.Gate
+	r.restored = parts.Restored
 	r.remover = parts.Remover
 	r.journal = parts.Journal
 	r.reporter = parts.Reporter

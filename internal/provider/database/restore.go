@@ -94,9 +94,7 @@ func (r *databaseResource) restore(
 	if err != nil {
 		return fmt.Errorf("the restore stopped, and the next apply resumes it: %w", err)
 	}
-	for _, leaf := range restored.Designs {
-		r.client.NoteRestored(name, leaf.Get("_id").Text, leaf)
-	}
+	r.restored.Set(name, restored.Designs)
 	if len(restored.LeftOut) == 0 {
 		return nil
 	}

@@ -56,14 +56,14 @@ type Desired struct {
 // Create writes the document and returns its revision.
 // It adopts one that already has the content, overwrites one that this apply has restored, and refuses any other.
 func (m Managed) Create(
-	ctx context.Context, client *cloudant.Client, lock *lifecycle.Lock, desired Desired,
+	ctx context.Context, client *cloudant.Client, lock *lifecycle.Lock, restored *rollout.Restored, desired Desired,
 ) (string, error) {
 	deployment := m.deployment(desired)
 	deployment.Allow = func(live designdoc.Document, databasePartitioned bool) error {
 		if designdoc.Equivalent(live, desired.Document, databasePartitioned) {
 			return lock.Claim(ctx, m.Database)
 		}
-		yields, err := rollout.YieldsToConfiguration(ctx, client, m.Database, m.Name, live)
+		yields, err := restored.Yields(ctx, client, m.Database, m.Name, live)
 		if err == nil && !yields {
 			return m.alreadyExists()
 		}

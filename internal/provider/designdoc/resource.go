@@ -35,6 +35,7 @@ type designResource struct {
 
 	client   *cloudant.Client
 	gate     *lifecycle.Gate
+	restored *rollout.Restored
 	planned  *planned.Databases
 	reporter *rules.Reporter
 	tally    *rules.Tally
@@ -49,6 +50,7 @@ func (r *designResource) Configure(_ context.Context, req resource.ConfigureRequ
 	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
 	r.client = parts.Client
 	r.gate = parts.Gate
+	r.restored = parts.Restored
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
@@ -80,7 +82,7 @@ func (r *designResource) Create(ctx context.Context, req resource.CreateRequest,
 	}
 	defer lock.Release()
 
-	rev, err := managed.Create(ctx, r.client, lock, desired)
+	rev, err := managed.Create(ctx, r.client, lock, r.restored, desired)
 	if err == nil {
 		err = r.fillUnknowns(ctx, plan, desired, rev)
 	}

@@ -33,8 +33,9 @@ var (
 type rulesResource struct {
 	address.Address
 
-	client *cloudant.Client
-	gate   *lifecycle.Gate
+	client   *cloudant.Client
+	gate     *lifecycle.Gate
+	restored *rollout.Restored
 }
 
 // NewRulesResource returns the resource cloudant_document_rules.
@@ -46,6 +47,7 @@ func (r *rulesResource) Configure(_ context.Context, req resource.ConfigureReque
 	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
 	r.client = parts.Client
 	r.gate = parts.Gate
+	r.restored = parts.Restored
 }
 
 func (r *rulesResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -120,7 +122,7 @@ func (r *rulesResource) Create(ctx context.Context, req resource.CreateRequest, 
 	defer lock.Release()
 
 	generated := plan.toAPI()
-	if _, err := managed.Create(ctx, r.client, lock, design.Desired{Document: generated}); err != nil {
+	if _, err := managed.Create(ctx, r.client, lock, r.restored, design.Desired{Document: generated}); err != nil {
 		resp.Diagnostics.Append(diagnose.Failure(summary, err))
 		return
 	}

@@ -35,6 +35,7 @@ type indexResource struct {
 
 	client   *cloudant.Client
 	gate     *lifecycle.Gate
+	restored *rollout.Restored
 	planned  *planned.Databases
 	reporter *rules.Reporter
 	tally    *rules.Tally
@@ -49,6 +50,7 @@ func (r *indexResource) Configure(_ context.Context, req resource.ConfigureReque
 	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
 	r.client = parts.Client
 	r.gate = parts.Gate
+	r.restored = parts.Restored
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
@@ -103,7 +105,7 @@ func (r *indexResource) adopt(
 	if plan.isIn(live, databasePartitioned) {
 		return lock.Claim(ctx, plan.Database.ValueString())
 	}
-	yields, err := plan.location().YieldsToConfiguration(ctx, r.client, live)
+	yields, err := r.restored.IndexYields(ctx, r.client, plan.location(), live)
 	if err == nil && !yields {
 		return plan.alreadyExists()
 	}

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/secrets"
 	"terraform-provider-cloudant/internal/removal"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 // ErrServerUnknown is for what cannot wait for a client, like a data source.
@@ -51,8 +52,9 @@ type Parts struct {
 	Tally    *rules.Tally
 	FanIn    *rules.FanIn
 
-	Planned *planned.Databases
-	Secrets *secrets.Documents
+	Planned  *planned.Databases
+	Secrets  *secrets.Documents
+	Restored *rollout.Restored
 }
 
 // New builds the parts for a server. The client may be nil.
@@ -84,6 +86,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		FanIn:            rules.NewFanIn(client, reporter),
 		Planned:          planned.NewDatabases(client),
 		Secrets:          secrets.NewDocuments(client),
+		Restored:         &rollout.Restored{},
 	}
 }
 
