@@ -145,19 +145,16 @@ func (r Readings) AwaitAgreement(ctx context.Context) error {
 }
 
 func (r Readings) awaitChange(ctx context.Context) (bool, error) {
-	for range patience / pollInterval {
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return false, err
+	err := wait.Until(ctx, wait.Every(pollInterval), func(try int) (bool, error) {
+		if try == 1 {
+			return false, nil // they were only just read
 		}
-		err := r.CheckUnchanged(ctx)
-		if errors.Is(err, ErrChanged) {
-			return true, nil
-		}
-		if err != nil {
-			return false, err
-		}
+		return try > int(patience/pollInterval), r.CheckUnchanged(ctx)
+	})
+	if errors.Is(err, ErrChanged) {
+		return true, nil
 	}
-	return false, nil
+	return false, err
 }
 
 func (r Readings) feeds() []Feed {

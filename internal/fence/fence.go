@@ -21,6 +21,7 @@ const (
 	// Each copy loads a new validator by itself, most often at once.
 	firstWait = 50 * time.Millisecond
 	lastWait  = 4 * time.Second
+	maxProbes = 8
 	// landingTime is for the writes that had passed validation when the fence went up.
 	landingTime = 500 * time.Millisecond
 )
@@ -151,25 +152,22 @@ func (f *Fence) put(ctx context.Context, id string, document designdoc.Document)
 // If the user's own validator stops the probes, that says nothing of the fence, so a witness
 // is put ahead of it. A copy loads its validators together: one that has the witness has the fence.
 func (f *Fence) awaitRefusal(ctx context.Context) error {
-	for pause := firstWait; ; pause *= 2 {
+	return wait.Until(ctx, wait.Doubling(firstWait, lastWait), func(try int) (bool, error) {
 		err := f.probe(ctx)
 		switch {
-		case err == nil, pause > lastWait:
-			return err
+		case err == nil, try == maxProbes:
+			return true, err
 		case errors.Is(err, errNotHolding):
-			// It may not be loaded yet.
+			return false, nil // it may not be loaded yet
 		case !f.hasWitness:
 			f.hasWitness = true
-			if err := f.put(ctx, witnessID, f.kind.witness()); err != nil {
-				return err
-			}
-		case !errors.Is(err, errOvertaken):
-			return err
+			return false, f.put(ctx, witnessID, f.kind.witness())
+		case errors.Is(err, errOvertaken):
+			return false, nil
+		default:
+			return false, err
 		}
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return err
-		}
-	}
+	})
 }
 
 // probe tries a write in every shard. It writes tombstones, so one that gets through adds no document.

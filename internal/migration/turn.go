@@ -93,26 +93,23 @@ func takeTurn(ctx context.Context, home shelf) (*turn, error) {
 }
 
 // awaitFreeTurn returns when it last looked. It waits for a turn that is not renewed to lapse.
-func awaitFreeTurn(ctx context.Context, home shelf) (time.Time, error) {
+func awaitFreeTurn(ctx context.Context, home shelf) (lookedAt time.Time, err error) {
 	began := time.Now()
 	var first turnNote
-	for {
-		lookedAt := time.Now()
+	err = wait.Until(ctx, wait.Every(watchPause), func(int) (bool, error) {
+		lookedAt = time.Now()
 		note, err := home.readTurn(ctx)
 		first = cmp.Or(first, note)
-		hasLapsed := home.client.ServerTime().Sub(note.RenewedAt) > turnLife || lookedAt.Sub(began) > turnLife
 		switch {
 		case err != nil || note.Run == "":
-			return lookedAt, err
+			return true, err
 		case note.Run != first.Run || note.RenewedAt.After(first.RenewedAt):
-			return lookedAt, errOtherRun
-		case hasLapsed:
-			return lookedAt, nil
+			return false, errOtherRun
+		default:
+			return home.client.ServerTime().Sub(note.RenewedAt) > turnLife || lookedAt.Sub(began) > turnLife, nil
 		}
-		if err := wait.Sleep(ctx, watchPause); err != nil {
-			return lookedAt, err
-		}
-	}
+	})
+	return lookedAt, err
 }
 
 // keepRenewing stops between renewals. One that was cut short could land after the turn's end.
