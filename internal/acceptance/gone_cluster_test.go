@@ -68,7 +68,7 @@ func TestClusterNotesAreReadFromEveryCopyAndWrittenToAMajority(t *testing.T) {
 	c.at("2020-01-01").config(clock, events(`retain = 0`, deleteExpired)).ok("apply")
 	client := c.freshClient()
 	write := func() error {
-		return cloudant.WriteMark(t.Context(), client, expiring, "terraform-restore", object{"finished": true})
+		return cloudant.WriteNote(t.Context(), client, expiring, "terraform-restore", object{"finished": true})
 	}
 	c.lag(0, func() {
 		c.lag(1, func() {

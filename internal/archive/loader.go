@@ -30,8 +30,8 @@ type loader struct {
 	client   *cloudant.Client
 	database cloudant.Database
 	writer   *transfer.Writer
-	mark     restoreMark
-	markedAt time.Time
+	note     restoreNote
+	notedAt  time.Time
 
 	// read counts the data documents so far, sent or skipped.
 	read int64
@@ -42,14 +42,14 @@ type loader struct {
 	design []transfer.Write
 }
 
-// resume takes over how far an earlier try with the same backup got, and marks the database.
+// resume takes over how far an earlier try with the same backup got, and leaves the note.
 func (l *loader) resume(ctx context.Context) error {
-	earlier, err := cloudant.ReadMark[restoreMark](ctx, l.client, l.database.Name, restoreMarkName)
+	earlier, err := cloudant.ReadNote[restoreNote](ctx, l.client, l.database.Name, restoreNoteName)
 	if err != nil {
 		return err
 	}
-	if earlier != nil && earlier.SHA256 == l.mark.SHA256 {
-		l.mark.Sent = earlier.Sent
+	if earlier != nil && earlier.SHA256 == l.note.SHA256 {
+		l.note.Sent = earlier.Sent
 	}
 	return l.checkpoint(ctx)
 }
@@ -57,7 +57,7 @@ func (l *loader) resume(ctx context.Context) error {
 // startOver has the next try send everything again.
 func (l *loader) startOver(ctx context.Context) error {
 	err := l.writer.Wait()
-	l.mark.Sent = 0
+	l.note.Sent = 0
 	return errors.Join(err, l.checkpoint(ctx))
 }
 
@@ -71,7 +71,7 @@ func (l *loader) add(ctx context.Context, found transfer.Revision) error {
 	}
 	l.read++
 	// The provider's notes were about another database.
-	if l.read <= l.mark.Sent || strings.HasPrefix(found.ID, localPrefix+"terraform-") {
+	if l.read <= l.note.Sent || strings.HasPrefix(found.ID, localPrefix+"terraform-") {
 		found.Spool.Close()
 		return nil
 	}
@@ -81,7 +81,7 @@ func (l *loader) add(ctx context.Context, found transfer.Revision) error {
 	if len(l.pending) < min(loadBatches*l.client.WriteBatch(), loadDocuments) && l.pendingBytes < loadBytes {
 		return nil
 	}
-	if err := l.startLoad(ctx); err != nil || time.Since(l.markedAt) < checkpointInterval {
+	if err := l.startLoad(ctx); err != nil || time.Since(l.notedAt) < checkpointInterval {
 		return err
 	}
 	return l.checkpoint(ctx)
@@ -95,11 +95,11 @@ func (l *loader) startLoad(ctx context.Context) error {
 		return err
 	}
 	read := l.read
-	l.writer.Then(func() { l.mark.Sent = max(l.mark.Sent, read) })
+	l.writer.Then(func() { l.note.Sent = max(l.note.Sent, read) })
 	return nil
 }
 
-// finish sends the rest and then the design documents, and marks the restore as finished.
+// finish sends the rest and then the design documents, and notes that the restore is finished.
 func (l *loader) finish(ctx context.Context) (Restored, error) {
 	if err := l.startLoad(ctx); err != nil {
 		return Restored{}, err
@@ -131,15 +131,15 @@ func (l *loader) finish(ctx context.Context) (Restored, error) {
 			restored.Designs = append(restored.Designs, content)
 		}
 	}
-	l.mark.Finished = true
+	l.note.Finished = true
 	return restored, l.checkpoint(ctx)
 }
 
 // checkpoint records in the database how far the restore has got.
 func (l *loader) checkpoint(ctx context.Context) error {
-	l.markedAt = time.Now()
-	tflog.Info(ctx, fmt.Sprintf("Restored %d documents into %s", l.mark.Sent, l.database.Name))
-	return cloudant.WriteMark(ctx, l.client, l.database.Name, restoreMarkName, l.mark)
+	l.notedAt = time.Now()
+	tflog.Info(ctx, fmt.Sprintf("Restored %d documents into %s", l.note.Sent, l.database.Name))
+	return cloudant.WriteNote(ctx, l.client, l.database.Name, restoreNoteName, l.note)
 }
 
 // close waits for what is in flight, and frees the disk.

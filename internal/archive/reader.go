@@ -26,7 +26,7 @@ type reader struct {
 	visit func(transfer.Revision) error
 
 	ahead jsontext.Decoder
-	tears tears
+	torn  tornLines
 	// documents counts those that were visited.
 	documents int64
 	// firstID and lastID are those of the first and the last document that the present array began.
@@ -51,7 +51,7 @@ func (r *reader) read(file io.Reader) error {
 		case errors.Is(err, errSyntax) && isFirst:
 			return errors.New("it is empty, so it is not a couchbackup file")
 		case errors.Is(err, errSyntax):
-			return r.tears.unmended()
+			return r.torn.firstLoss()
 		case err != nil:
 		case r.in.skip("\uFEFF"): // it starts a file that was appended
 		case kind == '[':
@@ -96,7 +96,7 @@ func (r *reader) batch() error {
 	err := r.array(0)
 	r.in.inBatchLine = false
 	if err == nil {
-		r.tears.sawWholeLine()
+		r.torn.sawWholeLine()
 	}
 	if !errors.Is(err, errSyntax) || r.in.line != line {
 		return err
@@ -114,7 +114,7 @@ func (r *reader) batch() error {
 	ids := slices.DeleteFunc([]string{r.firstID, r.lastID}, func(id string) bool {
 		return id == "" || strings.HasSuffix(id, "{")
 	})
-	return r.tears.add(tear{line: line, cause: err}, ids)
+	return r.torn.add(tornLine{line: line, cause: err}, ids)
 }
 
 // array consumes documents, or rows that wrap them. depth counts the wrappers around it.
@@ -154,7 +154,7 @@ func (r *reader) object(depth int) error {
 		return err
 	}
 	r.documents++
-	r.tears.sawDocument(found.ID)
+	r.torn.sawDocument(found.ID)
 	return r.visit(found)
 }
 

@@ -11,10 +11,10 @@ import (
 	"terraform-provider-cloudant/internal/transfer"
 )
 
-const restoreMarkName = "terraform-restore"
+const restoreNoteName = "terraform-restore"
 
-// restoreMark says how far a restore got. It stays afterwards, so that no series expires the database.
-type restoreMark struct {
+// restoreNote says how far a restore got. It stays afterwards, so that no series expires the database.
+type restoreNote struct {
 	Source string `json:"source"`
 	SHA256 string `json:"sha256"`
 	// Sent counts the data documents, from the start of the first file, that the server has stored.
@@ -24,8 +24,8 @@ type restoreMark struct {
 
 // IsRestored reports whether a database was filled from a backup, wholly or in part.
 func IsRestored(ctx context.Context, client *cloudant.Client, database string) (bool, error) {
-	mark, err := cloudant.ReadMark[restoreMark](ctx, client, database, restoreMarkName)
-	return mark != nil, err
+	note, err := cloudant.ReadNote[restoreNote](ctx, client, database, restoreNoteName)
+	return note != nil, err
 }
 
 // Source is a backup that has been read whole, with any that it goes on from, and found sound.
@@ -112,8 +112,8 @@ func (s Source) CheckPartitioning(partitioned bool) error {
 
 // Unfinished reports whether a database is a restore of this backup that was cut short.
 func (s Source) Unfinished(ctx context.Context, client *cloudant.Client, database string) (bool, error) {
-	mark, err := cloudant.ReadMark[restoreMark](ctx, client, database, restoreMarkName)
-	return mark != nil && mark.SHA256 == s.last().SHA256 && !mark.Finished, err
+	note, err := cloudant.ReadNote[restoreNote](ctx, client, database, restoreNoteName)
+	return note != nil && note.SHA256 == s.last().SHA256 && !note.Finished, err
 }
 
 // Restored is what became of a backup's design documents.
@@ -135,10 +135,10 @@ func (s Source) Restore(ctx context.Context, client *cloudant.Client, database s
 		client:   client,
 		database: info,
 		writer:   transfer.NewWriter(client),
-		mark:     restoreMark{Source: s.last().At.String(), SHA256: s.last().SHA256},
+		note:     restoreNote{Source: s.last().At.String(), SHA256: s.last().SHA256},
 	}
 	defer load.close()
-	// The mark comes before any wait, so that another machine can tell whose database this is.
+	// The note comes before any wait, so that another machine can tell whose database this is.
 	if err := load.resume(ctx); err != nil {
 		return Restored{}, err
 	}

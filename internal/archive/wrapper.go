@@ -23,8 +23,8 @@ var (
 	// listKeys hold documents or rows, and rowKeys one document.
 	listKeys = []string{"rows", "docs", "results"}
 	rowKeys  = []string{"doc", "ok"}
-	// noteKeys tell what an object is that has no documents in it.
-	noteKeys = []string{
+	// hintKeys tell what an object is that has no documents in it.
+	hintKeys = []string{
 		"name", "version", "mode", "marker", "parent", "db_info", "seq", "last_seq",
 		"id", "key", "value", "changes", "deleted", "error",
 	}
@@ -63,7 +63,7 @@ func (r *reader) wrapper(depth int) error {
 	}
 	before := r.documents
 	hasList := false
-	notes := notes{}
+	hints := hints{}
 	err := r.in.members(func(key []byte, kind byte) error {
 		name, err := unquote(key)
 		switch {
@@ -78,8 +78,8 @@ func (r *reader) wrapper(depth int) error {
 			return r.object(depth + 1)
 		}
 		value, err := r.in.appendValue(nil)
-		if slices.Contains(noteKeys, name) {
-			notes[name] = value
+		if slices.Contains(hintKeys, name) {
+			hints[name] = value
 		}
 		return err
 	})
@@ -87,24 +87,24 @@ func (r *reader) wrapper(depth int) error {
 	switch {
 	case err != nil:
 		return err
-	case notes.has("error") && !notes.isMissingRow():
+	case hints.has("error") && !hints.isMissingRow():
 		return errors.New("it has a server's error in place of documents; make the export again")
 	case r.documents > before, hasList && depth == 0:
 		return nil
 	default:
-		return r.judge(notes, depth)
+		return r.judge(hints, depth)
 	}
 }
 
-// notes are some members of a wrapper, as they are written.
-type notes map[string][]byte
+// hints are some members of a wrapper, as they are written.
+type hints map[string][]byte
 
-func (n notes) has(keys ...string) bool {
+func (n hints) has(keys ...string) bool {
 	return !slices.ContainsFunc(keys, func(key string) bool { return n[key] == nil })
 }
 
 // isMissingRow reports whether the object is a row for a key that has no document.
-func (n notes) isMissingRow() bool {
+func (n hints) isMissingRow() bool {
 	var value struct {
 		Deleted bool `json:"deleted"`
 	}
@@ -113,7 +113,7 @@ func (n notes) isMissingRow() bool {
 }
 
 // judge refuses an object without documents, unless it is one that an export has beside them.
-func (r *reader) judge(n notes, depth int) error {
+func (r *reader) judge(n hints, depth int) error {
 	isMarker := fmt.Sprintf(`{"marker":%s}`, n["marker"]) == resumeMarker
 	switch {
 	case n.isMissingRow():

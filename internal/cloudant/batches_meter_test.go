@@ -144,7 +144,7 @@ func TestADivisiblePageIsNotRepeatedAfterATimeout(t *testing.T) {
 	}{
 		"timeout":      {timedOut, ChangesQuery{Divisible: true}, 1, true},
 		"indivisible":  {timedOut, ChangesQuery{}, 1 + defaultRetries, false},
-		"refused":      {tooMany, ChangesQuery{Divisible: true, IncludeDocs: true}, 1 + refusalsOfAWhole, true},
+		"refused":      {tooMany, ChangesQuery{Divisible: true, IncludeDocs: true}, 1 + overLimitsOfAWhole, true},
 		"other faults": {busy, ChangesQuery{Divisible: true}, 1 + defaultRetries, false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -43,7 +43,7 @@ const (
 // lane paces one class of request. The throttle's mutex guards all but queue.
 type lane struct {
 	// queue is held by the request that goes next, so that a change of pace applies to all that wait.
-	queue gate
+	queue mutex
 
 	// pace and its ceiling are per second, in requests, or in documents for bulk ones.
 	pace    float64

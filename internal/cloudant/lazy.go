@@ -7,7 +7,7 @@ import (
 
 // lazy is a value that is loaded on first use. A failure to load it is not kept.
 type lazy[T any] struct {
-	loading gate
+	loading mutex
 	value   atomic.Pointer[T]
 }
 
@@ -18,10 +18,10 @@ func (l *lazy[T]) get(ctx context.Context, load func() (T, error)) (T, error) {
 	}
 
 	var zero T
-	if err := l.loading.enter(ctx); err != nil {
+	if err := l.loading.lock(ctx); err != nil {
 		return zero, err
 	}
-	defer l.loading.leave()
+	defer l.loading.unlock()
 
 	// Another caller may have loaded it during the wait.
 	if value := l.value.Load(); value != nil {

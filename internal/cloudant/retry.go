@@ -21,11 +21,11 @@ const (
 	maxRetryAfter = time.Minute
 
 	// A 429 is no fault, and the throttle slows down after it, so it gets more tries.
-	refusalsPerRetry = 8
+	overLimitsPerRetry = 8
 	// Bulk work has hours to lose, so it waits some minutes for a busy application.
-	bulkRefusalsPerRetry = 40
-	// refusalsOfAWhole is how often a divisible request is refused before its size gets the blame.
-	refusalsOfAWhole = 3
+	bulkOverLimitsPerRetry = 40
+	// overLimitsOfAWhole is how often a divisible request is refused before its size gets the blame.
+	overLimitsOfAWhole = 3
 	// A cluster can answer "not found" for a moment after a write.
 	absenceChecks            = 2
 	absenceChecksAfterCreate = 5
@@ -67,10 +67,10 @@ func (p retryPolicy) wait(tries int, asked time.Duration) time.Duration {
 
 // history is how a request's attempts have gone so far.
 type history struct {
-	failures int // faults that may pass
-	refusals int // replies of 429
-	absences int // replies of "not found"
-	detours  int // those of them that another node contradicted
+	failures   int // faults that may pass
+	overLimits int // replies of 429
+	absences   int // replies of "not found"
+	detours    int // those of them that another node contradicted
 	// renewed is set once the credentials were renewed, until the next fault.
 	renewed bool
 }
@@ -142,7 +142,7 @@ func (c *Client) do(ctx context.Context, r request, decode func([]byte) error) e
 // The throttle cuts bulk requests to size, but does not know what a page of documents costs.
 func isTooMuchAtOnce(r request, failure *Error, past history) bool {
 	if failure.Status == http.StatusTooManyRequests {
-		return r.query.Get("include_docs") == "true" && past.refusals >= refusalsOfAWhole
+		return r.query.Get("include_docs") == "true" && past.overLimits >= overLimitsOfAWhole
 	}
 	return IsTimeout(failure)
 }
@@ -152,9 +152,9 @@ func isTooMuchAtOnce(r request, failure *Error, past history) bool {
 func (c *Client) prepareRetry(
 	r request, failure *Error, generation int, past *history,
 ) (pause time.Duration, again bool) {
-	maxRefusals := c.retry.retries * refusalsPerRetry
+	maxOverLimits := c.retry.retries * overLimitsPerRetry
 	if r.documents > 0 {
-		maxRefusals = c.retry.retries * bulkRefusalsPerRetry
+		maxOverLimits = c.retry.retries * bulkOverLimitsPerRetry
 	}
 	switch {
 	case failure.Status == http.StatusUnauthorized && c.auth.renewable && !past.renewed:
@@ -162,9 +162,9 @@ func (c *Client) prepareRetry(
 		past.renewed = true
 		return 0, true
 
-	case failure.Status == http.StatusTooManyRequests && past.refusals < maxRefusals:
-		pause = c.retry.wait(min(past.refusals, 4), failure.retryAfter)
-		past.refusals++
+	case failure.Status == http.StatusTooManyRequests && past.overLimits < maxOverLimits:
+		pause = c.retry.wait(min(past.overLimits, 4), failure.retryAfter)
+		past.overLimits++
 		return pause, true
 
 	case failure.saysNotFound() && past.absences < c.absenceChecks(r, failure):

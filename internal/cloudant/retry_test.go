@@ -23,7 +23,7 @@ func TestHowOftenARequestIsSent(t *testing.T) {
 		{name: "a fault that stays", script: []responder{busy}, sent: 6},
 		{name: "0 is the default", settings: properties{"MAX_RETRIES": "0"}, script: []responder{busy}, sent: 6},
 		{name: "fewer retries", settings: twoRetries, script: []responder{busy}, sent: 3},
-		{name: "429 gets more", settings: twoRetries, script: []responder{tooMany}, sent: 3 + 2*refusalsPerRetry},
+		{name: "429 gets more", settings: twoRetries, script: []responder{tooMany}, sent: 3 + 2*overLimitsPerRetry},
 		{name: "retries off", settings: noRetries, script: []responder{tooMany}, sent: 1},
 		{name: "a conflict", script: []responder{conflict}, sent: 1},
 		{name: "401 with a password", script: []responder{expired}, sent: 1},

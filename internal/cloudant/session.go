@@ -19,8 +19,8 @@ type session struct {
 	client *Client
 	login  sessionLogin
 
-	// gate guards the fields below it, and lets one request log in for all.
-	gate    gate
+	// mutex guards the fields below it, and lets one request log in for all.
+	mutex   mutex
 	cookie  *http.Cookie
 	renewAt time.Time
 }
@@ -40,10 +40,10 @@ func newSessionSigner(client *Client, username, password string) signer {
 
 // sign adds the cookie to a request. It logs in first if there is none, or it is old.
 func (s *session) sign(r *http.Request) error {
-	if err := s.gate.enter(r.Context()); err != nil {
+	if err := s.mutex.lock(r.Context()); err != nil {
 		return fmt.Errorf("gave up waiting for a login: %w", err)
 	}
-	defer s.gate.leave()
+	defer s.mutex.unlock()
 
 	if s.cookie == nil || time.Now().After(s.renewAt) {
 		cookie, err := s.logIn(r.Context())

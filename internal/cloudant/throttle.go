@@ -33,7 +33,7 @@ var litePlan = map[string]float64{
 type throttle struct {
 	userLimit *rate.Limiter
 	// scout admits one request at a time until a reply shows what kind of server this is.
-	scout gate
+	scout mutex
 
 	mu       sync.Mutex
 	answered bool
@@ -90,7 +90,7 @@ func (t *throttle) admit(
 	ctx context.Context, r request,
 ) (done func(http.Header, error), err error) {
 	kind := r.meteredAs()
-	if err := t.scout.enter(ctx); err != nil {
+	if err := t.scout.lock(ctx); err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
@@ -99,7 +99,7 @@ func (t *throttle) admit(
 	l := t.laneFor(kind)
 	t.mu.Unlock()
 	if !scouting {
-		t.scout.leave()
+		t.scout.unlock()
 	}
 
 	admitted, err := t.waitIn(ctx, l, admission{kind: kind, documents: r.documents})
@@ -108,7 +108,7 @@ func (t *throttle) admit(
 			t.observe(admitted, header, failure)
 		}
 		if scouting {
-			t.scout.leave()
+			t.scout.unlock()
 		}
 	}
 	if err != nil {
@@ -120,10 +120,10 @@ func (t *throttle) admit(
 
 // waitIn waits for the lane's pace, and then for the user's limit.
 func (t *throttle) waitIn(ctx context.Context, l *lane, admitted admission) (admission, error) {
-	if err := l.queue.enter(ctx); err != nil {
+	if err := l.queue.lock(ctx); err != nil {
 		return admitted, err
 	}
-	defer l.queue.leave()
+	defer l.queue.unlock()
 
 	t.mu.Lock()
 	batch := l.batch()

@@ -18,7 +18,7 @@ const undecodable = "the server's sequences do not show which copy answered"
 func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, error) {
 	feeds := feedsOver(anyCopy, shards)
 	var last round
-	disobeyed := false
+	anyCopyAnswers := false
 	for range surveyRounds {
 		last = newRound()
 		for i := range feeds {
@@ -43,9 +43,9 @@ func survey(ctx context.Context, anyCopy Feed, shards []cloudant.Shard) (Set, er
 			slices.SortStableFunc(feeds, func(a, b Feed) int { return cmp.Compare(b.documents, a.documents) })
 			return newSet(feeds, shards), nil
 		}
-		disobeyed = disobeyed || last.showsDisobedience(shards)
+		anyCopyAnswers = anyCopyAnswers || last.showsAnyCopyAnswering(shards)
 	}
-	if disobeyed {
+	if anyCopyAnswers {
 		return weakSet(anyCopy, "the server does not answer from the copy that it is asked for"), nil
 	}
 	return last.withoutDown(anyCopy, shards), nil
@@ -75,9 +75,9 @@ func (r round) add(named []cloudant.Copy, answered []cloudant.Position) {
 	}
 }
 
-// showsDisobedience reports whether the answers cannot be explained by nodes that are down:
+// showsAnyCopyAnswering reports whether the answers cannot be explained by nodes that are down:
 // a copy that is up was passed over, or every copy of some range was.
-func (r round) showsDisobedience(shards []cloudant.Shard) bool {
+func (r round) showsAnyCopyAnswering(shards []cloudant.Shard) bool {
 	for passed := range r.passedOver {
 		if r.heard[passed] {
 			return true

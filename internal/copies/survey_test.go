@@ -99,7 +99,7 @@ func TestARoundTellsNodesThatAreDownFromDisobedience(t *testing.T) {
 			want:     true,
 		},
 	} {
-		if got := roundOver(shards, test.standIns).showsDisobedience(shards); got != test.want {
+		if got := roundOver(shards, test.standIns).showsAnyCopyAnswering(shards); got != test.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

@@ -51,7 +51,7 @@ func FindUnfinished(ctx context.Context, client *cloudant.Client, entry ownershi
 		return Unfinished{}, err
 	}
 	notes, err := parallel.Map(ctx, existing, func(name string) (*progressNote, error) {
-		return cloudant.ReadMark[progressNote](ctx, client, name, progressNoteName)
+		return cloudant.ReadNote[progressNote](ctx, client, name, progressNoteName)
 	})
 	if err != nil {
 		return Unfinished{}, err
@@ -117,7 +117,7 @@ func (u Update) writeNote(ctx context.Context, members, seen []string, attempt *
 	if err != nil {
 		return err
 	}
-	return cloudant.WriteMark(ctx, u.Client, members[len(members)-1], progressNoteName, progressNote{
+	return cloudant.WriteNote(ctx, u.Client, members[len(members)-1], progressNoteName, progressNote{
 		Members: members,
 		Seen:    creations,
 		Attempt: attempt,
@@ -128,7 +128,7 @@ func (u Update) writeNote(ctx context.Context, members, seen []string, attempt *
 func DeleteProgressNotes(ctx context.Context, client *cloudant.Client, anchors []string) error {
 	var errs []error
 	for _, anchor := range slices.Compact(slices.Sorted(slices.Values(anchors))) {
-		errs = append(errs, client.DeleteMark(ctx, anchor, progressNoteName))
+		errs = append(errs, client.DeleteNote(ctx, anchor, progressNoteName))
 	}
 	return errors.Join(errs...)
 }

@@ -122,7 +122,7 @@ func (r *run) copyBatch(ctx context.Context, next batch) error {
 	}
 
 	reached := next.reached
-	r.writer.Then(func() { r.ledger.markReached(reached...) })
+	r.writer.Then(func() { r.ledger.recordReached(reached...) })
 	if next.size() > 0 {
 		r.Progress(fmt.Sprintf("Migration %s has copied or checked %d documents in this run", r.Name, r.read))
 	}
@@ -175,6 +175,6 @@ func (r *run) startStep(ctx context.Context, writes []write) error {
 	if err := r.startWrites(ctx, writes); err != nil {
 		return err
 	}
-	r.writer.Then(func() { r.ledger.markWritten(step) })
+	r.writer.Then(func() { r.ledger.recordWritten(step) })
 	return nil
 }

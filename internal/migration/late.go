@@ -108,7 +108,7 @@ func (r *run) followLate(ctx context.Context) error {
 	}
 	for _, c := range cursors {
 		if c.Since != r.ledger.reached[c.key()] {
-			r.ledger.markReached(checkpoint{Feed: c.key(), Since: c.Since})
+			r.ledger.recordReached(checkpoint{Feed: c.key(), Since: c.Since})
 		}
 	}
 	return r.ledger.finish(ctx)

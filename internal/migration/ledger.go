@@ -105,12 +105,12 @@ func (l *ledger) record(added entry) error {
 	return l.index.put(added)
 }
 
-// markWritten notes that a step's documents are in their targets.
-func (l *ledger) markWritten(step int) {
+// recordWritten records that a step's documents are in their targets.
+func (l *ledger) recordWritten(step int) {
 	l.next.Written = append(l.next.Written, step)
 }
 
-func (l *ledger) markReached(reached ...checkpoint) {
+func (l *ledger) recordReached(reached ...checkpoint) {
 	l.next.Reached = append(l.next.Reached, reached...)
 }
 

@@ -105,13 +105,13 @@ type shelf struct {
 	migration string
 }
 
-func (s shelf) markName(number int) string {
+func (s shelf) noteName(number int) string {
 	return fmt.Sprintf("terraform-migration-%s-%d", s.migration, number)
 }
 
 // read returns nil past the last page.
 func (s shelf) read(ctx context.Context, number int) (*storedPage, error) {
-	stored, err := cloudant.ReadMark[storedPage](ctx, s.client, s.database, s.markName(number))
+	stored, err := cloudant.ReadNote[storedPage](ctx, s.client, s.database, s.noteName(number))
 	if err != nil {
 		return nil, s.unreadable(number, err)
 	}
@@ -119,7 +119,7 @@ func (s shelf) read(ctx context.Context, number int) (*storedPage, error) {
 }
 
 func (s shelf) unreadable(number int, err error) error {
-	return fmt.Errorf("cannot read the ledger's page _local/%s in %q: %w", s.markName(number), s.database, err)
+	return fmt.Errorf("cannot read the ledger's page _local/%s in %q: %w", s.noteName(number), s.database, err)
 }
 
 // readAll shows visit each page in order, and returns the ledger's id, or "" if there is none.
@@ -157,7 +157,7 @@ func (s shelf) write(ctx context.Context, id string, number int, written page) e
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	return cloudant.WriteMark(ctx, s.client, s.database, s.markName(number), storedPage{
+	return cloudant.WriteNote(ctx, s.client, s.database, s.noteName(number), storedPage{
 		Format: ledgerFormat,
 		Ledger: id,
 		Gzip:   packed.Bytes(),
@@ -174,7 +174,7 @@ func (s shelf) clear(ctx context.Context) error {
 	if err != nil || pages == 0 {
 		return err
 	}
-	remove := func(number int) error { return s.client.DeleteMark(ctx, s.database, s.markName(number)) }
+	remove := func(number int) error { return s.client.DeleteNote(ctx, s.database, s.noteName(number)) }
 	if err := remove(0); err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (m Migration) RemoveLedger(ctx context.Context, cutover Record) error {
 	if err != nil {
 		return err
 	}
-	if err := m.Client.DeleteMark(ctx, home.database, home.turnName()); err != nil {
+	if err := m.Client.DeleteNote(ctx, home.database, home.turnName()); err != nil {
 		return err
 	}
 	return home.clear(ctx)

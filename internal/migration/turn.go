@@ -54,7 +54,7 @@ type turn struct {
 func (s shelf) turnName() string { return "terraform-turn-" + s.migration }
 
 func (s shelf) readTurn(ctx context.Context) (turnNote, error) {
-	note, err := cloudant.ReadMark[turnNote](ctx, s.client, s.database, s.turnName())
+	note, err := cloudant.ReadNote[turnNote](ctx, s.client, s.database, s.turnName())
 	if note == nil {
 		return turnNote{}, err
 	}
@@ -124,7 +124,7 @@ func (t *turn) keepRenewing(ctx, renewing context.Context) {
 func (t *turn) write(ctx context.Context) error {
 	began := time.Now()
 	note := turnNote{Run: t.run, RenewedAt: t.home.client.ServerTime().UTC()}
-	err := cloudant.WriteMark(ctx, t.home.client, t.home.database, t.home.turnName(), note)
+	err := cloudant.WriteNote(ctx, t.home.client, t.home.database, t.home.turnName(), note)
 	if err == nil {
 		t.renewedAt.Store(&began)
 	}
@@ -153,6 +153,6 @@ func (t *turn) end(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), turnLife)
 	defer cancel()
 	if t.check(ctx) == nil {
-		_ = cloudant.WriteMark(ctx, t.home.client, t.home.database, t.home.turnName(), turnNote{})
+		_ = cloudant.WriteNote(ctx, t.home.client, t.home.database, t.home.turnName(), turnNote{})
 	}
 }

@@ -31,7 +31,7 @@ func (o Owner) noteName() string {
 
 // Claim records that the owner has adopted the object.
 func (o Owner) Claim(ctx context.Context, client *cloudant.Client, database string) error {
-	err := cloudant.WriteMark(ctx, client, database, o.noteName(), claim(o))
+	err := cloudant.WriteNote(ctx, client, database, o.noteName(), claim(o))
 	return ignoreClosedNotes(database, err)
 }
 
@@ -48,7 +48,7 @@ func (o Owner) Successor(ctx context.Context, client *cloudant.Client, database 
 	if o.Subject == "" || o.Since.IsZero() {
 		return nil, nil
 	}
-	note, err := cloudant.ReadMark[claim](ctx, client, database, o.noteName())
+	note, err := cloudant.ReadNote[claim](ctx, client, database, o.noteName())
 	if err != nil || note == nil || !note.Since.After(o.Since) {
 		return nil, ignoreClosedNotes(database, err)
 	}

@@ -80,10 +80,10 @@ func (r *Restored) yields(
 
 	for _, leaf := range r.leavesIn(database) {
 		if leaf.Get("_id").Text == designdoc.Prefix+address[0] && jsonvalue.Equal(partOf(leaf), part) {
-			return true, cloudant.WriteMark(ctx, client, database, noteName, note)
+			return true, cloudant.WriteNote(ctx, client, database, noteName, note)
 		}
 	}
-	earlier, err := cloudant.ReadMark[restoredNote](ctx, client, database, noteName)
+	earlier, err := cloudant.ReadNote[restoredNote](ctx, client, database, noteName)
 	if cloudant.IsForbidden(err) {
 		return false, nil
 	}

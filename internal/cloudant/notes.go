@@ -7,20 +7,20 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-// ReadMark reads one of the provider's notes in a database, or returns nil.
+// ReadNote reads one of the provider's notes in a database, or returns nil.
 //
 // Notes are _local documents, which no replication, index or archive sees. Nor do a cluster's
 // copies pass them on, so a note is written to a majority, and read from every copy that is up.
-func ReadMark[T any](ctx context.Context, c *Client, database, name string) (*T, error) {
-	stored, err := c.findMark(ctx, database, name)
+func ReadNote[T any](ctx context.Context, c *Client, database, name string) (*T, error) {
+	stored, err := c.findNote(ctx, database, name)
 	if err != nil || !stored.Exists() {
 		return nil, err
 	}
-	mark, err := jsonvalue.Decode[T](stored.Value)
-	return &mark, err
+	note, err := jsonvalue.Decode[T](stored.Value)
+	return &note, err
 }
 
-func (c *Client) findMark(ctx context.Context, database, name string) (Document, error) {
+func (c *Client) findNote(ctx context.Context, database, name string) (Document, error) {
 	r := onDocument(http.MethodGet, database, localPrefix+name)
 	r.query = quorum("r", usualCopies)
 	r.mayBeAbsent = true
@@ -28,15 +28,15 @@ func (c *Client) findMark(ctx context.Context, database, name string) (Document,
 	return stored, IgnoreNotFound(err)
 }
 
-// WriteMark writes a note, over any of the same name.
-func WriteMark[T any](ctx context.Context, c *Client, database, name string, mark T) error {
+// WriteNote writes a note, over any of the same name.
+func WriteNote[T any](ctx context.Context, c *Client, database, name string, note T) error {
 	return RetryConflicts(ctx, func() error {
-		stored, err := c.findMark(ctx, database, name)
+		stored, err := c.findNote(ctx, database, name)
 		if err != nil {
 			return err
 		}
 		r := onDocument(http.MethodPut, database, localPrefix+name)
-		r.body = []byte(jsonvalue.From(mark).With("_rev", stored.Get("_rev")).String())
+		r.body = []byte(jsonvalue.From(note).With("_rev", stored.Get("_rev")).String())
 		r.private = true
 		r.needsMajority = true
 		_, err = c.write(ctx, r)
@@ -44,7 +44,7 @@ func WriteMark[T any](ctx context.Context, c *Client, database, name string, mar
 	})
 }
 
-// DeleteMark removes a note if it exists.
-func (c *Client) DeleteMark(ctx context.Context, database, name string) error {
+// DeleteNote removes a note if it exists.
+func (c *Client) DeleteNote(ctx context.Context, database, name string) error {
 	return c.DeleteDocument(ctx, database, localPrefix+name)
 }

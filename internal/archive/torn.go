@@ -2,30 +2,30 @@ package archive
 
 import "fmt"
 
-// maxOpenTears bounds the torn lines that wait to be repeated. Each is one interruption of a backup.
-const maxOpenTears = 1000
+// maxTornLines bounds the torn lines that wait to be repeated. Each is one interruption of a backup.
+const maxTornLines = 1000
 
-// tear is a line that breaks off.
-type tear struct {
+// tornLine is a line that breaks off.
+type tornLine struct {
 	line  int
 	cause error
 }
 
-// tears keeps track of torn lines. An interrupted couchbackup leaves one, and writes
+// tornLines keeps track of torn lines. An interrupted couchbackup leaves one, and writes
 // that batch again when it is resumed. Any other torn line means that documents are lost.
-type tears struct {
+type tornLines struct {
 	// awaited has the first and the last id of each torn line, until they come again.
-	awaited map[string]tear
+	awaited map[string]tornLine
 	// last is the latest torn line, until a whole one follows.
-	last *tear
+	last *tornLine
 }
 
-func (t *tears) add(torn tear, ids []string) error {
-	if len(t.awaited) >= maxOpenTears {
+func (t *tornLines) add(torn tornLine, ids []string) error {
+	if len(t.awaited) >= maxTornLines {
 		return torn.cause
 	}
 	if t.awaited == nil {
-		t.awaited = map[string]tear{}
+		t.awaited = map[string]tornLine{}
 	}
 	for _, id := range ids {
 		t.awaited[id] = torn
@@ -34,12 +34,12 @@ func (t *tears) add(torn tear, ids []string) error {
 	return nil
 }
 
-func (t *tears) sawDocument(id string) { delete(t.awaited, id) }
+func (t *tornLines) sawDocument(id string) { delete(t.awaited, id) }
 
-func (t *tears) sawWholeLine() { t.last = nil }
+func (t *tornLines) sawWholeLine() { t.last = nil }
 
-// unmended returns an error for the first torn line that nothing made up for, or nil.
-func (t *tears) unmended() error {
+// firstLoss returns an error for the first torn line that nothing made up for, or nil.
+func (t *tornLines) firstLoss() error {
 	first := t.last
 	for _, torn := range t.awaited {
 		if first == nil || torn.line < first.line {
