@@ -15,14 +15,13 @@ type (
 )
 
 var (
-	first    = archivetest.First
 	lackedBy = archivetest.LackedBy
 )
 
 // clustered is an estate on three nodes, with a store for archives.
 type clustered struct {
 	archiving
-	*archivetest.Application
+	*archivetest.Writer
 	cluster *testenv.Cluster
 	written receipts
 }
@@ -43,7 +42,7 @@ func clusteredEstate(t *testing.T) clustered {
 	t.Helper()
 	cluster := testenv.ThreeNodes(t)
 	a := withStore(estateOn(t, cluster.CouchDB))
-	application := archivetest.NewApplication(cluster, a.Account, a.folder)
+	application := archivetest.NewWriter(cluster, a.Account, a.folder)
 	return clustered{
 		archiving:   a,
 		Application: application,

@@ -3,10 +3,7 @@ package acceptance
 import (
 	"bytes"
 	"crypto/sha256"
-	"flag"
 	"fmt"
-	"math/rand/v2"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,28 +12,14 @@ import (
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-var (
-	seedCount = flag.Int("seeds", 1, "how many seeds each seeded test runs")
-	firstSeed = flag.Int("first-seed", 1, "the first of them")
-)
-
-func TestFaults(t *testing.T) {
+func TestSeededFaults(t *testing.T) {
 	t.Parallel()
-	forEachSeed(t, func(t *testing.T, seed int) {
+	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
 		run := newFaultRun(t, seed)
 		run.liveUntilTheExpiry()
 		run.checkEstate()
 		run.restoreAndDestroy()
 	})
-}
-
-func forEachSeed(t *testing.T, run func(t *testing.T, seed int)) {
-	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			run(t, seed)
-		})
-	}
 }
 
 // faultRun takes one estate through its life on a cluster, with faults at every step.
@@ -58,11 +41,11 @@ func newFaultRun(t *testing.T, seed int) *faultRun {
 		chaos: &chaos{
 			clustered: c,
 			iam:       iam,
-			random:    rand.New(rand.NewPCG(uint64(seed), 0)),
+			Chaos:     testenv.NewChaos(t, c.cluster, seed),
 		},
-		shards: passOn,
+		shards: testenv.PassOn,
 	}
-	if run.draw(3) == 0 {
+	if run.Draw(3) == 0 {
 		t.Log("_shards is refused")
 		run.shards = testenv.HideShards
 	}
@@ -80,7 +63,7 @@ func (r *faultRun) shop(view string, more ...string) string {
 func (r *faultRun) liveUntilTheExpiry() {
 	r.T.Helper()
 	r.at("2020-01-01")
-	if r.draw(3) == 0 {
+	if r.Draw(3) == 0 {
 		r.createWhileANodeIsAway()
 	}
 	r.step("apply", r.shop(totalsView), r.rareNodeFault())
@@ -91,17 +74,17 @@ func (r *faultRun) liveUntilTheExpiry() {
 	r.checkEstate()
 
 	r.inUse = append(r.inUse, "events_2020_02")
-	r.splitOneCopy(expiring)
+	r.SplitOneCopy(expiring)
 	r.at("2020-02-01")
-	faults := []nodeFault{nodeStops, nodeReturns, nodeLags, nodeLags}
-	r.step("apply", r.shop(countsView), faults[r.draw(len(faults))])
+	faults := []testenv.NodeFault{testenv.NodeStops, testenv.NodeReturns, testenv.NodeLags, testenv.NodeLags}
+	r.step("apply", r.shop(countsView), faults[r.Draw(len(faults))])
 	equal(r.T, r.Databases(), append(months("2020_02", "2020_03"), "orders"))
 }
 
 // createWhileANodeIsAway creates and fills the estate, and then applies it unchanged through a node that knows none of it.
 func (r *faultRun) createWhileANodeIsAway() {
 	r.T.Helper()
-	number := r.draw(len(r.cluster.Nodes))
+	number := r.Draw(len(r.cluster.Nodes))
 	r.config(r.shop(totalsView))
 	r.Proxy.Use(r.iam.Layer, r.shards)
 	r.lag(number, func() {
@@ -110,7 +93,7 @@ func (r *faultRun) createWhileANodeIsAway() {
 		r.insert(expiring, 20)
 	})
 
-	nodes := []testenv.Layer{passOn, testenv.HideNodes}[r.draw(2)]
+	nodes := []testenv.Layer{testenv.PassOn, testenv.HideNodes}[r.Draw(2)]
 	r.Proxy.Use(r.iam.Layer, r.shards, nodes, r.cluster.Nodes[number].Only())
 	r.Proxy.Requests()
 	r.runTraced("apply")
@@ -137,50 +120,49 @@ func (r *faultRun) restoreAndDestroy() {
 }
 
 // rareNodeFault leaves the nodes alone more often than not, since each restart takes a second or two.
-func (r *faultRun) rareNodeFault() nodeFault {
-	faults := []nodeFault{nodeStops, nodeReturns, nodeLags}
-	if n := r.draw(4 * len(faults)); n < len(faults) {
+func (r *faultRun) rareNodeFault() testenv.NodeFault {
+	faults := []testenv.NodeFault{testenv.NodeStops, testenv.NodeReturns, testenv.NodeLags}
+	if n := r.Draw(4 * len(faults)); n < len(faults) {
 		return faults[n]
 	}
-	return noNodeFault
+	return testenv.NoNodeFault
 }
 
 // step runs a command under faults, while the application writes. Once the faults are over, it must succeed.
-func (r *faultRun) step(command, config string, fault nodeFault) {
+func (r *faultRun) step(command, config string, fault testenv.NodeFault) {
 	r.T.Helper()
 	r.T.Logf("%s, where %s", command, fault)
 	r.config(config)
-	nodeEvent, nodeSettled := r.disturb(fault, func() {
+	nodeEvent, nodeSettled := r.Disturb(fault, func() {
 		for _, database := range r.inUse {
 			r.update(database, r.insert(database, 20)[:5])
 		}
 	})
-	inFlight := testenv.Layer(passOn)
+	inFlight := testenv.Layer(testenv.PassOn)
 	land := func() revision { return revision{} }
 	if len(r.inUse) > 0 {
 		// That is the expiring member, for as long as there is one.
-		inFlight, land = r.writeInFlight(r.inUse[1], revision{ID: fmt.Sprint("slow-", r.draw(1<<30))})
+		inFlight, land = r.writeInFlight(r.inUse[1], revision{ID: fmt.Sprint("slow-", r.Draw(1<<30))})
 	}
 	stopWriting := r.keepWriting(r.inUse)
 	defer stopWriting()
 
-	r.earlier = map[string]*httptest.ResponseRecorder{}
-	r.justWritten = map[string]bool{}
-	r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
-	r.store.Use(r.sometimes(r.networkFaults()...))
+	r.Forget()
+	r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.StaleReads)
+	r.store.Use(r.storeFaults())
 	finished := r.runTraced(command)
 
 	r.Proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards)
 	r.store.Use()
 	// A kill usually ends the first run early. This one meets the node's fault alone.
-	if !finished && fault != noNodeFault {
+	if !finished && fault != testenv.NoNodeFault {
 		r.runTraced(command)
 	}
 	stopWriting()
 	r.Proxy.Use(inFlight, r.iam.Layer, r.shards)
 	defer land()
 	nodeSettled()
-	if fault != noNodeFault {
+	if fault != testenv.NoNodeFault {
 		r.catchUp()
 	}
 	r.ok(command)

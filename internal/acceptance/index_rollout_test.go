@@ -44,7 +44,7 @@ func indexSignature(e *estate, path string) any {
 
 // whileStaged calls look when the provider first asks for a staged index to be built.
 func whileStaged(look func()) testenv.Layer {
-	return testenv.On(stagedSuffix+`/_view/`, testenv.Times(1, first(look)))
+	return testenv.On(stagedSuffix+`/_view/`, testenv.Times(1, testenv.First(look)))
 }
 
 func TestStagedIndexTakesNoQueriesUntilItIsBuilt(t *testing.T) {

@@ -1,10 +1,9 @@
-//go:build cluster
+//go:build slow
 
 package acceptance
 
 import (
 	"context"
-	"net/http/httptest"
 	"sync"
 	"testing"
 	"time"
@@ -26,18 +25,18 @@ type retirementRun struct {
 	app application
 }
 
-func TestClusterRetirementFaults(t *testing.T) {
+func TestSeededRetirementFaults(t *testing.T) {
 	t.Parallel()
-	forEachSeed(t, func(t *testing.T, seed int) {
+	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
 		r := retirementRun{faultRun: newFaultRun(t, seed)}
 		r.app = newApplication(r.estate, seed, boxSources)
 		r.create(append(boxSources, boxes...)...)
 		r.app.Burst(20)
-		r.splitOneCopy(boxSources...)
+		r.SplitOneCopy(boxSources...)
 		inRetirement, land := r.slowWrite("right", "slow")
 
 		r.inPhase("cutover")
-		r.app.During(func() { r.applyUnderNetworkFaults(passOn, passOn) })
+		r.app.During(func() { r.applyUnderNetworkFaults(testenv.PassOn, testenv.PassOn) })
 		r.Proxy.Use(r.iam.Layer, r.shards)
 		r.catchUp()
 		r.ok("apply")
@@ -46,7 +45,7 @@ func TestClusterRetirementFaults(t *testing.T) {
 		r.settled().Lacks("Warning")
 
 		expected, _, _ := r.ExpectedOf(boxSources, testenv.BoxModel)
-		killedAt := pick(r.random, `^DELETE /left$`, `^PUT /right/_security$`, `^DELETE /box_c/_local/`)
+		killedAt := pick(r.app.Random, `^DELETE /left$`, `^PUT /right/_security$`, `^DELETE /box_c/_local/`)
 		r.retire(killedAt, r.rareNodeFault(), inRetirement)
 		equal(t, r.Databases(), boxes)
 		r.expectLate(expected, "right/ann:slow", land())
@@ -93,10 +92,10 @@ func (r retirementRun) secondRun() (wait func()) {
 		Progress: func(string) {},
 	}
 	run := work.Copy
-	if r.draw(2) == 0 {
+	if r.Draw(2) == 0 {
 		run = work.Cutover
 	}
-	delay := time.Duration(r.draw(3000)) * time.Millisecond
+	delay := time.Duration(r.Draw(3000)) * time.Millisecond
 
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -111,10 +110,9 @@ func (r retirementRun) secondRun() (wait func()) {
 
 func (r retirementRun) applyUnderNetworkFaults(nodeEvent, inFlight testenv.Layer) {
 	r.T.Helper()
-	r.earlier = map[string]*httptest.ResponseRecorder{}
-	r.justWritten = map[string]bool{}
-	r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.staleReads)
-	r.store.Use(r.sometimes(r.networkFaults()...))
+	r.Forget()
+	r.Proxy.Use(nodeEvent, inFlight, r.databaseFaults(), r.iam.Layer, r.shards, r.StaleReads)
+	r.store.Use(r.storeFaults())
 	secondRunEnded := r.secondRun()
 	r.runTraced("apply")
 	secondRunEnded()
@@ -124,11 +122,11 @@ func (r retirementRun) applyUnderNetworkFaults(nodeEvent, inFlight testenv.Layer
 
 // retire applies three times while the application tries to write: to be killed at a request, under network
 // faults beside a second run, and with only the node's fault. Once all is well, it must succeed.
-func (r retirementRun) retire(killedAt string, fault nodeFault, inFlight testenv.Layer) {
+func (r retirementRun) retire(killedAt string, fault testenv.NodeFault, inFlight testenv.Layer) {
 	r.T.Helper()
 	r.T.Logf("killed at %s, where %s", killedAt, fault)
 	r.inPhase("retire")
-	nodeEvent, nodeSettled := r.disturb(fault, func() { r.app.Burst(15) })
+	nodeEvent, nodeSettled := r.Disturb(fault, func() { r.app.Burst(15) })
 
 	r.app.During(func() {
 		r.Proxy.Use(nodeEvent, inFlight, r.iam.Layer, r.shards, testenv.On(killedAt, testenv.AfterServing(r.KillProvider)))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"sync/atomic"
 
 	"terraform-provider-cloudant/internal/testenv"
 )
@@ -96,18 +95,6 @@ func (a application) acknowledged(source string) (revisions []revision) {
 		revisions = append(revisions, revision{ID: stored.ID, Rev: stored.Rev})
 	}
 	return revisions
-}
-
-// atRequest applies a layer to the request with that number.
-func atRequest(number int, layer testenv.Layer) testenv.Layer {
-	var requests atomic.Int64
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if requests.Add(1) == int64(number) {
-			layer(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
 }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return testenv.Pick(random, choices...) }

@@ -89,7 +89,7 @@ func TestMemberDeletedDuringARefreshIsOnlyMissing(t *testing.T) {
 	e := newEstate(t)
 	e.at("2020-01-01").config(clock, events(seriesViews)).ok("apply")
 	e.WithData("events_2020_02")
-	e.Proxy.Use(testenv.On(`^GET /events_2020_02/`, testenv.Times(1, first(func() { e.Do("DELETE /events_2020_02") }))))
+	e.Proxy.Use(testenv.On(`^GET /events_2020_02/`, testenv.Times(1, testenv.First(func() { e.Do("DELETE /events_2020_02") }))))
 	e.ok("plan").Has("updated in-place", `+ "events_2020_02"`, "0 to add, 1 to change")
 }
 

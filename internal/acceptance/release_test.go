@@ -1,4 +1,4 @@
-//go:build release
+//go:build slow
 
 package acceptance
 

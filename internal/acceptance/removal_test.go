@@ -113,7 +113,7 @@ func TestFenceDoesNotStopAReplica(t *testing.T) {
 	recovery.at("2020-01-01").config(clock, events()).ok("apply")
 
 	// The replication runs while the fence is up.
-	a.store.Use(testenv.On(`^PUT .*\.json$`, first(func() {
+	a.store.Use(testenv.On(`^PUT .*\.json$`, testenv.First(func() {
 		equal(t, a.Status("POST /"+expiring, "{}"), 403)
 		a.Do("POST /_replicate", fmt.Sprintf(`{"source":%q,"target":%q}`,
 			a.Server.LoginURL()+"/"+expiring, recovery.Server.LoginURL()+"/"+expiring))
@@ -128,7 +128,7 @@ func TestFenceWithoutItsFlagActsByName(t *testing.T) {
 	a := newArchiving(t)
 	// This server says yes to the security object, and keeps the one that it had.
 	a.Proxy.Use(testenv.On(`^PUT .*/_security$`, testenv.Reply(200, `{"ok":true}`)))
-	a.store.Use(testenv.On(`^PUT .*\.json$`, first(func() { equal(t, a.Status("POST /"+expiring, "{}"), 403) })))
+	a.store.Use(testenv.On(`^PUT .*\.json$`, testenv.First(func() { equal(t, a.Status("POST /"+expiring, "{}"), 403) })))
 	a.converge().Has("The fence may have reached a replica")
 	equal(t, a.Databases(), months("2020_02", "2020_03"))
 	printed{T: t, Text: a.unzipped(a.archives()[0])}.Has("p:kept").Lacks("fence")

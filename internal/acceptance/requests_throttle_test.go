@@ -1,4 +1,4 @@
-//go:build throttle
+//go:build slow
 
 package acceptance
 

@@ -22,7 +22,7 @@ func TestARolloutSwitchesOnlyToTheRevisionThatItChecked(t *testing.T) {
 	live := e.Rev(reportsPath)
 
 	// Another run stages a good map just before this one's rows are counted.
-	e.Proxy.Use(testenv.On(`--terraform-staged/_view/`, testenv.Times(1, first(func() {
+	e.Proxy.Use(testenv.On(`--terraform-staged/_view/`, testenv.Times(1, testenv.First(func() {
 		e.Edit(stagedReports, object{"views": object{"totals": object{"map": "function (doc) { emit(doc._id); }"}}})
 		time.Sleep(200 * time.Millisecond)
 	}))))
@@ -39,7 +39,7 @@ func TestARolloutOutlastsTheDeletionOfItsStagedCopy(t *testing.T) {
 	e.Do("PUT "+reportsPath, viewOf(totalsMap))
 	const changed = "function (doc) { emit(doc._id); }"
 
-	e.Proxy.Use(testenv.On(`--terraform-staged/_view/`, testenv.Times(1, first(func() { e.Remove(stagedReports) }))))
+	e.Proxy.Use(testenv.On(`--terraform-staged/_view/`, testenv.Times(1, testenv.First(func() { e.Remove(stagedReports) }))))
 	check(t, e.deploy("orders", viewOf(changed), nil))
 
 	printed{T: t, Text: fmt.Sprint(e.Do("GET " + reportsPath))}.Has(changed)

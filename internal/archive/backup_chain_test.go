@@ -143,7 +143,7 @@ func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 func TestWritesDuringABackupReachTheNext(t *testing.T) {
 	v := newVault(t)
 	var writing sync.Mutex
-	v.Proxy.Use(archivetest.First(func() {
+	v.Proxy.Use(testenv.First(func() {
 		writing.Lock()
 		defer writing.Unlock()
 		v.Edit("/orders/p:kept", object{"last": v.Do("POST /orders", "{}")["id"]})

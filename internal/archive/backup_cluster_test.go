@@ -1,4 +1,4 @@
-//go:build cluster
+//go:build slow
 
 package archive_test
 
@@ -123,7 +123,7 @@ func TestClusterBackupOutlastsAFrozenNode(t *testing.T) {
 	c.CatchUp()
 
 	var reads atomic.Int64
-	c.Proxy.Use(testenv.On(`/_changes$`, archivetest.First(func() {
+	c.Proxy.Use(testenv.On(`/_changes$`, testenv.First(func() {
 		if reads.Add(1) == 4 {
 			check(t, c.Cluster.Nodes[0].Freeze())
 		}

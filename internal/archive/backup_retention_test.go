@@ -68,7 +68,7 @@ func TestBeforeGoesByWhenABackupEnded(t *testing.T) {
 	v := newVault(t)
 	good := v.Full()
 	var damagedAt time.Time
-	v.Proxy.Use(testenv.On(`/_changes$`, testenv.Times(1, archivetest.First(func() {
+	v.Proxy.Use(testenv.On(`/_changes$`, testenv.Times(1, testenv.First(func() {
 		time.Sleep(time.Second) // a store dates its objects to the second
 		damagedAt = time.Now()
 		v.Edit("/orders/p:kept", object{"total": "damaged"})

@@ -1,4 +1,4 @@
-//go:build couchbackup
+//go:build slow
 
 package archive_test
 

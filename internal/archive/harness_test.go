@@ -47,7 +47,7 @@ func siteOn(t *testing.T, server *testenv.CouchDB) site {
 // clustered is a site on three nodes.
 type clustered struct {
 	site
-	*archivetest.Application
+	*archivetest.Writer
 }
 
 func onThreeNodes(t *testing.T) clustered {
@@ -55,7 +55,7 @@ func onThreeNodes(t *testing.T) clustered {
 	t.Parallel()
 	cluster := testenv.ThreeNodes(t)
 	s := siteOn(t, cluster.CouchDB)
-	return clustered{site: s, Application: archivetest.NewApplication(cluster, s.Account, s.Folder)}
+	return clustered{site: s, Application: archivetest.NewWriter(cluster, s.Account, s.Folder)}
 }
 
 // vault is a site that backs up the database orders.

@@ -1,11 +1,9 @@
-//go:build cluster
+//go:build slow
 
 package migration_test
 
 import (
 	"context"
-	"math/rand/v2"
-	"net/http/httptest"
 	"sync"
 	"testing"
 	"time"
@@ -16,8 +14,10 @@ import (
 
 // faultRun takes a migration through its phases on a cluster, with faults in each.
 type faultRun struct {
-	*chaos
-	app *testenv.Application
+	*mover
+	*testenv.Chaos
+	cluster *testenv.Cluster
+	app     *testenv.Application
 	// shards refuses _shards, for a third of the seeds.
 	shards testenv.Layer
 	// cutover is what the last apply left, once one has cut over.
@@ -29,32 +29,34 @@ func newFaultRun(t *testing.T, seed int) faultRun {
 	cluster := testenv.ThreeNodes(t)
 	m, app := boxMover(t, cluster.CouchDB, seed)
 	r := faultRun{
-		chaos:   &chaos{mover: m, cluster: cluster, random: rand.New(rand.NewPCG(uint64(seed), 0))},
+		mover:   m,
+		Chaos:   testenv.NewChaos(t, cluster, seed),
+		cluster: cluster,
 		app:     app,
-		shards:  passOn,
+		shards:  testenv.PassOn,
 		cutover: &migration.Result{},
 	}
-	if r.draw(3) == 0 {
+	if r.Draw(3) == 0 {
 		t.Log("_shards is refused")
 		r.shards = testenv.HideShards
 	}
 	return r
 }
 
-func TestClusterMigrationFaults(t *testing.T) {
+func TestSeededMigrationFaults(t *testing.T) {
 	t.Parallel()
-	forEachSeed(t, func(t *testing.T, seed int) {
+	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
 		r := newFaultRun(t, seed)
 		r.app.Burst(20)
-		r.splitOneCopy(r.sources...)
-		r.phase(copyStep, copyStep, `^POST /box_./_bulk_docs$`, nodeLags, passOn)
+		r.SplitOneCopy(r.sources...)
+		r.phase(copyStep, copyStep, `^POST /box_./_bulk_docs$`, testenv.NodeLags, testenv.PassOn)
 
 		// One write lands during the cutover, or just after it.
 		inCutover, land := r.slowWrite("left", "slow")
-		r.phase(r.cutOverOnce, testenv.Pick(r.random, copyStep, cutoverStep),
-			testenv.Pick(r.random, `^PUT /left/_security$`, `^POST /left/_bulk_docs$`, `^PUT /box_c/_local/`),
-			testenv.Pick(r.random, nodeLags, nodeLags, nodeStops, nodeReturns),
-			testenv.Pick(r.random, inCutover, passOn))
+		r.phase(r.cutOverOnce, testenv.Pick(r.app.Random, copyStep, cutoverStep),
+			testenv.Pick(r.app.Random, `^PUT /left/_security$`, `^POST /left/_bulk_docs$`, `^PUT /box_c/_local/`),
+			testenv.Pick(r.app.Random, testenv.NodeLags, testenv.NodeLags, testenv.NodeStops, testenv.NodeReturns),
+			testenv.Pick(r.app.Random, inCutover, testenv.PassOn))
 		if landed := land(); landed.Rev != "" {
 			r.app.Acknowledged["left"] = append(r.app.Acknowledged["left"], landed)
 		}
@@ -105,13 +107,13 @@ func (r faultRun) slowWrite(source, id string) (testenv.Layer, func() testenv.Ac
 	written := testenv.Acknowledgement{ID: id}
 	written.Rev = r.Do("PUT /"+source+"/"+id, `{"box":"a","user":"ann"}`)["rev"].(string)
 	r.app.Acknowledged[source] = append(r.app.Acknowledged[source], written)
-	return r.writeInFlight(source, written)
+	return r.WriteInFlight(source, written)
 }
 
 // secondRun is the same migration in another state. It starts at a random moment, and is cut off after a while.
 func (r faultRun) secondRun(run step) (wait func()) {
 	work := r.rival().work()
-	delay := time.Duration(r.draw(1500)) * time.Millisecond
+	delay := time.Duration(r.Draw(1500)) * time.Millisecond
 
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -139,10 +141,10 @@ func (r faultRun) mayFail(doomed process, run step) {
 
 // phase runs a step three times while the application writes: to be killed at a request, under network
 // faults beside a second run, and with only the node's fault. Once all is well, it must succeed.
-func (r faultRun) phase(run, second step, killedAt string, fault nodeFault, inFlight testenv.Layer) {
+func (r faultRun) phase(run, second step, killedAt string, fault testenv.NodeFault, inFlight testenv.Layer) {
 	r.T.Helper()
 	r.T.Logf("killed at %s, where %s", killedAt, fault)
-	nodeEvent, nodeSettled := r.disturb(fault, func() { r.app.Burst(15) })
+	nodeEvent, nodeSettled := r.Disturb(fault, func() { r.app.Burst(15) })
 
 	r.app.During(func() {
 		doomed := newProcess(r.T)
@@ -150,17 +152,16 @@ func (r faultRun) phase(run, second step, killedAt string, fault nodeFault, inFl
 		r.mayFail(doomed, run)
 		r.LapseTurn("box_c", "move")
 
-		r.earlier = map[string]*httptest.ResponseRecorder{}
-		r.justWritten = map[string]bool{}
+		r.Forget()
 		doomed = newProcess(r.T)
-		r.Proxy.Use(doomed.silence, nodeEvent, inFlight, r.databaseFaults(doomed.kill), r.shards, r.staleReads)
+		r.Proxy.Use(doomed.silence, nodeEvent, inFlight, r.DatabaseFaults(doomed.kill), r.shards, r.StaleReads)
 		secondRunEnded := r.secondRun(second)
 		r.mayFail(doomed, run)
 		secondRunEnded()
 		r.LapseTurn("box_c", "move")
 
 		r.Proxy.Use(nodeEvent, inFlight, r.shards)
-		if fault == nodeLags {
+		if fault == testenv.NodeLags {
 			r.ok(run) // a lag alone stops neither a copy nor a cutover
 		} else {
 			r.mayFail(newProcess(r.T), run)

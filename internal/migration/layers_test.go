@@ -4,36 +4,15 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-// first runs an action when a request arrives, and then lets the request through.
-func first(action func()) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		action()
-		next.ServeHTTP(w, r)
-	}
-}
-
 // once runs an action when the first of some requests arrives, and then lets it through.
 func once(pattern string, action func()) testenv.Layer {
-	layer := testenv.Times(1, first(action))
+	layer := testenv.Times(1, testenv.First(action))
 	return testenv.On(pattern, layer)
-}
-
-// atRequest applies a layer to the request with that number.
-func atRequest(number int, layer testenv.Layer) testenv.Layer {
-	var requests atomic.Int64
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if requests.Add(1) == int64(number) {
-			layer(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
 }
 
 // heldAt holds the first of some requests until release is called. reached is closed once it has come.
@@ -81,7 +60,7 @@ func (p process) silence(w http.ResponseWriter, r *http.Request, next http.Handl
 func (m *mover) killAt(run step, pattern string, number int) {
 	m.T.Helper()
 	doomed := newProcess(m.T)
-	m.Proxy.Use(doomed.silence, testenv.On(pattern, atRequest(number, doomed.kill)))
+	m.Proxy.Use(doomed.silence, testenv.On(pattern, testenv.AtRequest(number, doomed.kill)))
 	_, err := m.try(doomed.ctx, run)
 	failed(m.T, err)
 	equal(m.T, doomed.isKilled(), true)

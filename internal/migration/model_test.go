@@ -2,28 +2,12 @@ package migration_test
 
 import (
 	"context"
-	"flag"
-	"fmt"
 	"net/http"
 	"slices"
 	"testing"
 
 	"terraform-provider-cloudant/internal/testenv"
 )
-
-var (
-	seedCount = flag.Int("seeds", 1, "how many seeds each seeded test runs")
-	firstSeed = flag.Int("first-seed", 1, "the first of them")
-)
-
-func forEachSeed(t *testing.T, run func(t *testing.T, seed int)) {
-	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			run(t, seed)
-		})
-	}
-}
 
 // boxMover moves what an application writes to two sources into three targets.
 func boxMover(t *testing.T, server *testenv.CouchDB, seed int) (*mover, *testenv.Application) {
@@ -36,16 +20,16 @@ func boxMover(t *testing.T, server *testenv.CouchDB, seed int) (*mover, *testenv
 }
 
 // A seed has many copies, each cut off at a request of its own.
-func TestMigrationAgainstAModel(t *testing.T) {
+func TestSeededMigrationAgainstAModel(t *testing.T) {
 	t.Parallel()
-	forEachSeed(t, func(t *testing.T, seed int) {
+	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
 		m, app := boxMover(t, testenv.Server(t), seed)
 		for range 12 {
 			app.Burst(12)
 			m.place = testenv.Pick(app.Random, testenv.IntoBoxes, testenv.IntoBoxes, testenv.IntoBoxes,
 				`return { database: "box_a", id: source + "/ann:" + doc._id };`)
 			ctx, cancel := context.WithCancel(t.Context())
-			m.Proxy.Use(atRequest(1+app.Random.IntN(45), testenv.AfterServing(
+			m.Proxy.Use(testenv.AtRequest(1+app.Random.IntN(45), testenv.AfterServing(
 				func(http.ResponseWriter, *http.Request, http.Handler) { cancel() })))
 			_, err := m.work().Copy(ctx, nil)
 			if ctx.Err() == nil {

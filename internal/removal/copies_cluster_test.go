@@ -1,4 +1,4 @@
-//go:build cluster
+//go:build slow
 
 package removal
 
@@ -10,7 +10,6 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
-	"terraform-provider-cloudant/internal/testenv/archivetest"
 )
 
 func TestClusterNodeThatIsDownStopsAnExpiry(t *testing.T) {
@@ -22,7 +21,7 @@ func TestClusterNodeThatIsDownStopsAnExpiry(t *testing.T) {
 		s.Lag(1, func() { s.Insert("orders", 1) })
 	})
 
-	s.StoreProxy.Use(testenv.Times(1, archivetest.First(s.Cluster.Nodes[2].Kill)))
+	s.StoreProxy.Use(testenv.Times(1, testenv.First(s.Cluster.Nodes[2].Kill)))
 	s.failsToExpire(target).Has("the copy on n3@127.0.0.1 cannot be read")
 	equal(t, s.Archives(), []string{})
 	s.Insert("orders", 1)

@@ -63,7 +63,7 @@ func TestArchiveThatFailsItsLastCheckDoesNotStay(t *testing.T) {
 	s := onOneNode(t)
 	target := s.orders()
 	var late atomic.Int64
-	s.StoreProxy.Use(testenv.On(`^PUT .*\.json$`, archivetest.First(func() {
+	s.StoreProxy.Use(testenv.On(`^PUT .*\.json$`, testenv.First(func() {
 		s.Do(fmt.Sprint("PUT /orders/_design/late", late.Add(1)), "{}")
 	})))
 

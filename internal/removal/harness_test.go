@@ -32,7 +32,7 @@ type site struct {
 	*testenv.Account
 	*archivetest.Folder
 	// Application is nil on one node.
-	*archivetest.Application
+	*archivetest.Writer
 	remover Remover
 }
 
@@ -47,7 +47,7 @@ func onThreeNodes(t *testing.T) *site {
 	t.Parallel()
 	cluster := testenv.ThreeNodes(t)
 	s := siteOn(t, cluster.CouchDB)
-	s.Application = archivetest.NewApplication(cluster, s.Account, s.Folder)
+	s.Application = archivetest.NewWriter(cluster, s.Account, s.Folder)
 	return s
 }
 
@@ -160,7 +160,7 @@ func (s *site) hasOneArchive(archiver archive.Archiver, documents int64) archive
 
 // once runs an action when the first of some requests arrives, and then lets it through.
 func once(pattern string, action func()) testenv.Layer {
-	return testenv.On(pattern, testenv.Times(1, archivetest.First(action)))
+	return testenv.On(pattern, testenv.Times(1, testenv.First(action)))
 }
 
 // fenceIsRead matches the request with which a deletion begins a check of its fence.

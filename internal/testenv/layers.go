@@ -89,3 +89,26 @@ func Latency(delay time.Duration) Layer {
 		next.ServeHTTP(w, r)
 	}
 }
+
+// PassOn changes nothing.
+func PassOn(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) }
+
+// First runs an action, and then lets the request through.
+func First(action func()) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		action()
+		next.ServeHTTP(w, r)
+	}
+}
+
+// AtRequest applies a layer to one request only. They count from 1.
+func AtRequest(number int, layer Layer) Layer {
+	var requests atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if requests.Add(1) == int64(number) {
+			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}

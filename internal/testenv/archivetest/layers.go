@@ -9,14 +9,6 @@ import (
 	"terraform-provider-cloudant/internal/testenv"
 )
 
-// First runs an action when a request arrives, and then lets the request through.
-func First(action func()) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		action()
-		next.ServeHTTP(w, r)
-	}
-}
-
 // InColdStorage answers a read of an object as a store does once its archive rule has acted.
 func InColdStorage(pattern string) testenv.Layer {
 	const refusal = `<Error><Code>InvalidObjectState</Code><Message>It is archived.</Message></Error>`

@@ -10,8 +10,8 @@ import (
 	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
-// Application writes to three nodes, and checks that what it was told had been stored is never lost.
-type Application struct {
+// Writer writes to three nodes, and checks that what it was told had been stored is never lost.
+type Writer struct {
 	Cluster *testenv.Cluster
 	Written *Receipts
 
@@ -20,9 +20,9 @@ type Application struct {
 	folder  *Folder
 }
 
-// NewApplication takes an account on the cluster, and the folder that its archives go to.
-func NewApplication(cluster *testenv.Cluster, account *testenv.Account, folder *Folder) *Application {
-	return &Application{
+// NewWriter takes an account on the cluster, and the folder that its archives go to.
+func NewWriter(cluster *testenv.Cluster, account *testenv.Account, folder *Folder) *Writer {
+	return &Writer{
 		Cluster: cluster,
 		Written: &Receipts{byDatabase: map[string][]Revision{}},
 		t:       account.T,
@@ -32,19 +32,19 @@ func NewApplication(cluster *testenv.Cluster, account *testenv.Account, folder *
 }
 
 // Lag keeps the writes from one node's copies until CatchUp.
-func (a *Application) Lag(node int, write func()) {
+func (a *Writer) Lag(node int, write func()) {
 	a.t.Helper()
 	expect.NoError(a.t, a.Cluster.Lag(a.t.Context(), a.Cluster.Nodes[node], write))
 }
 
 // CatchUp brings every node back, and waits until no copy lags.
-func (a *Application) CatchUp() {
+func (a *Writer) CatchUp() {
 	a.t.Helper()
 	expect.NoError(a.t, a.Cluster.CatchUp(a.t.Context()))
 }
 
 // TryWrite sends documents as an application would, and keeps the receipts of those that were stored.
-func (a *Application) TryWrite(database string, documents []testenv.Object) ([]Revision, error) {
+func (a *Writer) TryWrite(database string, documents []testenv.Object) ([]Revision, error) {
 	body, err := json.Marshal(testenv.Object{"docs": documents})
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (a *Application) TryWrite(database string, documents []testenv.Object) ([]R
 }
 
 // Save is TryWrite for documents that must all be stored.
-func (a *Application) Save(database string, documents []testenv.Object) []Revision {
+func (a *Writer) Save(database string, documents []testenv.Object) []Revision {
 	a.t.Helper()
 	stored, err := a.TryWrite(database, documents)
 	expect.NoError(a.t, err)
@@ -69,13 +69,13 @@ func (a *Application) Save(database string, documents []testenv.Object) []Revisi
 }
 
 // Insert adds documents with ids of the server's choosing.
-func (a *Application) Insert(database string, count int) []Revision {
+func (a *Writer) Insert(database string, count int) []Revision {
 	a.t.Helper()
 	return a.Save(database, slices.Repeat([]testenv.Object{{"type": "order", "total": 5}}, count))
 }
 
 // Update gives each of the revisions a successor, which changes no count.
-func (a *Application) Update(database string, revisions []Revision) {
+func (a *Writer) Update(database string, revisions []Revision) {
 	a.t.Helper()
 	var documents []testenv.Object
 	for _, old := range revisions {
@@ -85,7 +85,7 @@ func (a *Application) Update(database string, revisions []Revision) {
 }
 
 // StoredLeaves reads documents by id, from all three copies.
-func (a *Application) StoredLeaves(database string, revisions []Revision) (leaves []Leaf) {
+func (a *Writer) StoredLeaves(database string, revisions []Revision) (leaves []Leaf) {
 	a.t.Helper()
 	var wanted []testenv.Object
 	for _, r := range revisions {
@@ -106,7 +106,7 @@ func (a *Application) StoredLeaves(database string, revisions []Revision) (leave
 }
 
 // Lost returns the acknowledged revisions that are neither in a database nor in its newest archive.
-func (a *Application) Lost(database string) []Revision {
+func (a *Writer) Lost(database string) []Revision {
 	a.t.Helper()
 	written := a.Written.Of(database)
 	if len(written) == 0 {
@@ -123,7 +123,7 @@ func (a *Application) Lost(database string) []Revision {
 }
 
 // LostNothing ends the test if an acknowledged revision is lost.
-func (a *Application) LostNothing(databases ...string) {
+func (a *Writer) LostNothing(databases ...string) {
 	a.t.Helper()
 	for _, database := range databases {
 		if lost := a.Lost(database); len(lost) > 0 {
@@ -133,7 +133,7 @@ func (a *Application) LostNothing(databases ...string) {
 }
 
 // OnlyWholeArchives checks every file that has a manifest, and not just the newest.
-func (a *Application) OnlyWholeArchives(databases ...string) {
+func (a *Writer) OnlyWholeArchives(databases ...string) {
 	a.t.Helper()
 	for _, database := range databases {
 		for _, key := range a.folder.ArchivesOf(database) {
