@@ -44,10 +44,10 @@ func clusteredEstate(t *testing.T) clustered {
 	a := withStore(estateOn(t, cluster.CouchDB))
 	application := archivetest.NewWriter(cluster, a.Account, a.folder)
 	return clustered{
-		archiving:   a,
-		Application: application,
-		cluster:     cluster,
-		written:     receipts{application.Written},
+		archiving: a,
+		Writer:    application,
+		cluster:   cluster,
+		written:   receipts{application.Written},
 	}
 }
 

@@ -55,7 +55,7 @@ func onThreeNodes(t *testing.T) clustered {
 	t.Parallel()
 	cluster := testenv.ThreeNodes(t)
 	s := siteOn(t, cluster.CouchDB)
-	return clustered{site: s, Application: archivetest.NewWriter(cluster, s.Account, s.Folder)}
+	return clustered{site: s, Writer: archivetest.NewWriter(cluster, s.Account, s.Folder)}
 }
 
 // vault is a site that backs up the database orders.

@@ -47,7 +47,7 @@ func onThreeNodes(t *testing.T) *site {
 	t.Parallel()
 	cluster := testenv.ThreeNodes(t)
 	s := siteOn(t, cluster.CouchDB)
-	s.Application = archivetest.NewWriter(cluster, s.Account, s.Folder)
+	s.Writer = archivetest.NewWriter(cluster, s.Account, s.Folder)
 	return s
 }
 

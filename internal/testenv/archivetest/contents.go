@@ -29,9 +29,11 @@ func Plant(account *testenv.Account, database string) {
 // Everything returns every leaf of every document, as the server spells it.
 func Everything(account *testenv.Account, database string) (leaves []string) {
 	account.T.Helper()
-	for _, change := range account.Do("GET /" + database + "/_changes")["results"].([]any) {
+	var changes struct{ Results []struct{ ID string } }
+	expect.NoError(account.T, account.Server.Do(account.T.Context(), "GET /"+database+"/_changes", nil, &changes))
+	for _, change := range changes.Results {
 		var answer []struct{ OK json.RawMessage }
-		request := fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.(testenv.Object)["id"])
+		request := fmt.Sprintf("GET /%s/%s?open_revs=all&revs=true&attachments=true", database, change.ID)
 		expect.NoError(account.T, account.Server.Do(account.T.Context(), request, nil, &answer))
 		for _, leaf := range answer {
 			leaves = append(leaves, string(leaf.OK))

@@ -37,7 +37,7 @@ func CutAfter(size int) testenv.Layer {
 		w.WriteHeader(reply.Code)
 		_, _ = w.Write(reply.Body.Next(size))
 		if reply.Body.Len() > 0 {
-			w.(http.Flusher).Flush()
+			_ = http.NewResponseController(w).Flush() // the client may have gone
 			panic(http.ErrAbortHandler)
 		}
 	}
