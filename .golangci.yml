@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [cluster, couchbackup, long, release, throttle, upgrade]
+  build-tags: [slow]
 
 linters:
   default: standard
@@ -32,9 +32,10 @@ linters:
       #   provider, and the packages below it
       #   removal
       #   archive, audit, drift, members, migration, replication, rollout
+      #   transfer
       #   copies, fence, ownership
       #   cloudant, objectstore
-      #   advice, designdoc, erlang, hcltext, javascript, jsonvalue, mango, nameset, policy, reducer, series
+      #   advice, designdoc, erlang, hcltext, javascript, jsonvalue, mango, nameset, parallel, policy, reducer, series, usertext, wait
       rules:
         below-provider:
           files: ["**/internal/**", "!**/internal/{provider,acceptance}/**"]
@@ -49,7 +50,7 @@ linters:
             - pkg: terraform-provider-cloudant/internal/removal
               desc: only a resource may decide to delete a database
         above-clients:
-          files: ["**/internal/{copies,fence,ownership}/**"]
+          files: ["**/internal/{copies,fence,ownership,transfer}/**"]
           deny:
             - pkg: terraform-provider-cloudant/internal/archive
               desc: it is in a higher layer
@@ -65,6 +66,16 @@ linters:
               desc: it is in a higher layer
             - pkg: terraform-provider-cloudant/internal/rollout
               desc: it is in a higher layer
+        below-transfer:
+          files: ["**/internal/{copies,fence,ownership}/**"]
+          deny:
+            - pkg: terraform-provider-cloudant/internal/transfer
+              desc: it is in a higher layer
+        index-store:
+          files: ["!**/internal/transfer/**"]
+          deny:
+            - pkg: github.com/cockroachdb/pebble
+              desc: use transfer.Index
         clients:
           files: ["**/internal/{cloudant,objectstore}/**", "!$test"]
           list-mode: lax
@@ -77,14 +88,18 @@ linters:
             - terraform-provider-cloudant/internal/jsonvalue
             - terraform-provider-cloudant/internal/mango
             - terraform-provider-cloudant/internal/nameset
+            - terraform-provider-cloudant/internal/parallel
             - terraform-provider-cloudant/internal/policy
             - terraform-provider-cloudant/internal/reducer
             - terraform-provider-cloudant/internal/series
+            - terraform-provider-cloudant/internal/testenv/expect
+            - terraform-provider-cloudant/internal/usertext
+            - terraform-provider-cloudant/internal/wait
           deny:
             - pkg: terraform-provider-cloudant/internal/
               desc: a client imports only the pure packages
         pure:
-          files: ["**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,reducer,series}/**"]
+          files: ["**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,parallel,policy,reducer,series,usertext,wait}/**"]
           list-mode: lax
           allow: *pure
           deny:
@@ -92,7 +107,7 @@ linters:
               desc: a pure package imports only pure packages
         no-io:
           files:
-            - "**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,policy,reducer,series}/**"
+            - "**/internal/{advice,designdoc,erlang,hcltext,javascript,jsonvalue,mango,nameset,parallel,policy,reducer,series,usertext,wait}/**"
             - "!**/internal/javascript/worker/**"
             - "!$test"
           list-mode: lax
@@ -109,7 +124,7 @@ linters:
             - {pkg: path/filepath, desc: *no-io}
             - {pkg: syscall, desc: *no-io}
         test-support:
-          files: ["!$test", "!**/internal/tools/**"]
+          files: ["!$test", "!**/internal/{testenv,tools}/**"]
           deny:
             - pkg: terraform-provider-cloudant/internal/testenv
               desc: it must not be linked into the provider

@@ -1,102 +1,47 @@
 VERSION ?= 0.3.0
 SOURCE  := terraform.local/local/cloudant
 PLUGINS ?= $(HOME)/.terraform.d/plugins
-SEEDS   ?= 200
+
+# Every target builds as a release does, so that each package is compiled once. RACE=1 needs cgo.
+export GOFLAGS     += -trimpath
+export CGO_ENABLED := $(if $(RACE),1,0)
+export GORACE      := atexit_sleep_ms=0
 
 # tool gives the path of a pinned program, which it installs into .tools the first time.
 tool = "$$(go run ./internal/tools/which $(1))"
 
-# One package at a time, because a server named in TEST_COUCHDB_URL cannot be shared.
-GO_TEST := go test -count=1 -p 1 -parallel 4 -timeout 60m
+# Tests spend much of their time waiting, so several run at once. A server named in TEST_COUCHDB_URL cannot be shared.
+PACKAGES_AT_ONCE := $(if $(TEST_COUCHDB_URL),1,2)
+GO_TEST          := go test -count=1 -p $(PACKAGES_AT_ONCE) -parallel 6 -timeout 60m $(if $(RACE),-race)
 
-# A package's tests need servers or tools if they import testenv. The others need only Go.
-TEST_IMPORTS    := go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./...
-UNIT_PACKAGES   := $$($(TEST_IMPORTS) | grep -v ' .*/internal/testenv' | cut -d ' ' -f 1)
-SERVER_PACKAGES := $$($(TEST_IMPORTS) | grep ' .*/internal/testenv' | cut -d ' ' -f 1)
+# A package's tests need servers if their TestMain starts them. Slow tests are in files with the tag slow.
+SERVER_FOLDERS := $$(grep -rl --include='*_test.go' 'testenv.Main(' internal | xargs -n 1 dirname)
+SLOW_FILES     := $$(grep -rl '^//go:build slow' internal)
+SLOW_PACKAGES  := $$(dirname $(SLOW_FILES) | sort -u | sed 's|^|./|')
+SLOW_TESTS     := $$(grep -ho '^func Test[A-Za-z0-9_]*' $(SLOW_FILES) | cut -d ' ' -f 2 | paste -sd '|' -)
 
-# These tags hide the tests that make test leaves out. .golangci.yml lists them too.
-TEST_TAGS := cluster,couchbackup,long,release,throttle,upgrade
-
-# These tests draw their faults from a seed.
-SEEDED_TESTS := 'Faults$$|AgainstAModel'
-
-# In these tests the provider does many things at once, or shares something between resources.
-RACE_TESTS := \
-	TestAdoptingALivedInAccount \
-	TestArchiveAndRestoreKeepEverything \
-	TestAudit \
-	TestCreateBeforeDestroyLosesNothing \
-	TestEveryAcknowledgedWriteIsArchived \
-	TestFailedRestoreResumesOnAnotherMachine \
-	TestFaults \
-	TestIndexes \
-	TestLitePlan \
-	TestManyOffendersShareOneExplanation \
-	TestMigrationAgainstAModel \
-	TestMigrationPartitionsByAField \
-	TestMigrationResumesAndReadsOnlyChanges \
-	TestQueriesKeepAnsweringDuringAStagedRollout \
-	TestSecurityAndUsers \
-	TestSeriesKeepsItsMembersTheSame \
-	TestSeriesRollsAndExpires
-
-.PHONY: install demo fuzz bench lint docs check-docs dist release
-.PHONY: test unit test-servers test-race test-cluster test-upgrade test-opentofu
-.PHONY: test-long test-merge test-couchbackup test-throttle test-faults test-release
+.PHONY: install demo unit test test-slow test-opentofu fuzz bench lint docs dist release
 
 install:
-	go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" \
+	go build -ldflags "-s -w -X main.version=$(VERSION)" \
 		-o "$(PLUGINS)/$(SOURCE)/$(VERSION)/$$(go env GOOS)_$$(go env GOARCH)/terraform-provider-cloudant_v$(VERSION)$$(go env GOEXE)" .
 
 demo:
 	@go run ./internal/tools/demo
 
+# Go passes over the packages that a change does not reach.
+unit:
+	go test $$(go list ./... | grep -vF "$(SERVER_FOLDERS)")
+
 test:
 	$(GO_TEST) ./...
 
-# unit and test-servers are the two halves of test. The race detector would sleep for a second after each package.
-# These tests depend on no server, so Go may pass over the packages that a change does not reach.
-unit:
-	GORACE=atexit_sleep_ms=0 go test -race $(UNIT_PACKAGES)
-
-test-servers:
-	$(GO_TEST) $(SERVER_PACKAGES)
-
-# TEST_RACE builds the provider with the race detector. A report of a race fails the test.
-test-race:
-	TEST_RACE=1 $(GO_TEST) -tags throttle -run "^($$(echo $(RACE_TESTS) | tr ' ' '|'))$$" ./internal/acceptance
-
-# make test runs only the first seed of the fault runs.
-test-cluster:
-	$(GO_TEST) -tags cluster -run TestCluster $(SERVER_PACKAGES)
-	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -first-seed 2
-
-test-long:
-	$(GO_TEST) -tags long -run TestLong $(SERVER_PACKAGES)
-
-# This builds every earlier release from the history, so it needs a clone that is not shallow.
-test-upgrade:
-	$(GO_TEST) -tags upgrade -run TestUpgrade ./internal/acceptance
+# Some of these install the zip, and some build the earlier releases, so the clone must not be shallow.
+test-slow: dist
+	$(GO_TEST) -tags slow -run "^($(SLOW_TESTS))$$" $(SLOW_PACKAGES)
 
 test-opentofu:
 	TEST_CLI=tofu $(GO_TEST) ./internal/acceptance
-
-# make test merges only a few databases.
-test-merge:
-	$(GO_TEST) -run TestMigrationMerges ./internal/acceptance -users 200
-	TEST_CLI=tofu $(GO_TEST) -run TestMigrationMerges ./internal/acceptance -users 200
-
-test-couchbackup:
-	$(GO_TEST) -tags couchbackup -run Couch ./internal/acceptance
-
-test-throttle:
-	$(GO_TEST) -tags throttle -v -run 'LitePlan|StandardBlock' ./internal/acceptance
-
-test-faults:
-	$(GO_TEST) -tags cluster -run $(SEEDED_TESTS) ./internal/acceptance -timeout 12h -seeds $(SEEDS)
-
-test-release: dist
-	$(GO_TEST) -tags release -run TestRelease ./internal/acceptance
 
 fuzz:
 	@set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ name; do \
@@ -108,14 +53,11 @@ bench:
 
 # The linter's cache holds absolute paths. Shared between checkouts, it reports another's files.
 lint:
-	go vet -tags $(TEST_TAGS) ./...
+	go vet -tags slow ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" $(call tool,golangci-lint) run ./...
 
 docs:
 	go run ./internal/tools/docgen
-
-check-docs: docs
-	@git diff --exit-code -- docs && test -z "$$(git ls-files --others -- docs)" || { echo "The docs are stale: run make docs and commit them."; exit 1; }
 
 # A snapshot is for this platform, and needs no tag and no signing key.
 dist:

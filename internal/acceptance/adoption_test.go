@@ -115,6 +115,7 @@ func (e *estate) adopts(objects int) {
 
 // The steps are those of the guide to adopting an account.
 func TestAdoptingALivedInAccount(t *testing.T) {
+	testenv.WatchForRaces(t)
 	needsTerraform(t)
 	e := newEstate(t)
 	e.livedIn()

@@ -67,6 +67,7 @@ func (a archiving) restoredFrom(name, key string) string {
 }
 
 func TestArchiveAndRestoreKeepEverything(t *testing.T) {
+	testenv.WatchForRaces(t)
 	settings := []string{`partitioned = true`, seriesViews, `security = { members = { names = ["ann"] } }`}
 	a := newArchiving(t, settings...)
 	a.Do("PUT /"+expiring+"/p:numbers", `{"big":9007199254740993123,"whole":1.0,"tiny":1e-7}`)
@@ -192,6 +193,7 @@ func TestRestoreRefusesABadFileBeforeCreating(t *testing.T) {
 }
 
 func TestFailedRestoreResumesOnAnotherMachine(t *testing.T) {
+	testenv.WatchForRaces(t)
 	v := newVault(t)
 	check(t, v.Server.Fill(t.Context(), "orders", 1500))
 	made := v.full()

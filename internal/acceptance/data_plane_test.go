@@ -23,6 +23,7 @@ func (e *estate) reimports(address, id string) {
 }
 
 func TestIndexes(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	index := func(attributes ...string) string {
 		return block("index", "open", append(attributes, inOrders, `name = "open"`, `wait_for_build = true`)...)
@@ -94,6 +95,7 @@ func TestTextIndex(t *testing.T) {
 }
 
 func TestSecurityAndUsers(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	security := func(attributes ...string) string {
 		return orders() + block("database_security", "orders", append(attributes, inOrders)...)

@@ -84,6 +84,7 @@ func TestExistingDatabaseIsNeverTakenOver(t *testing.T) {
 }
 
 func TestCreateBeforeDestroyLosesNothing(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	const first = `lifecycle { create_before_destroy = true }`
 	in := `database = cloudant_database.orders.name`

@@ -188,6 +188,7 @@ func TestChangeWithoutViewsWaitsForNoIndex(t *testing.T) {
 }
 
 func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	e.config(orders(), reports(countsView)).converge()
 	check(t, e.Server.Fill(t.Context(), "orders", 3000))

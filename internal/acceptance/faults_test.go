@@ -13,6 +13,7 @@ import (
 )
 
 func TestSeededFaults(t *testing.T) {
+	testenv.WatchForRaces(t)
 	t.Parallel()
 	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
 		run := newFaultRun(t, seed)

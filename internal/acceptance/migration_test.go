@@ -67,6 +67,7 @@ func countDocuments(count *testenv.Tally) testenv.Layer {
 }
 
 func TestMigrationResumesAndReadsOnlyChanges(t *testing.T) {
+	testenv.WatchForRaces(t)
 	a := newMove(t)
 	check(t, a.Server.Fill(t.Context(), "old", 50))
 	a.Proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, testenv.AfterServing(a.KillProvider)))

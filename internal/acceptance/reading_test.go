@@ -63,6 +63,7 @@ output "all" {
 }
 
 func TestAudit(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	audit := func(attributes string) (findings []string) {
 		e.config(`data "cloudant_audit" "a" {`+"\n"+attributes+"\n}", `output "audit" { value = data.cloudant_audit.a }`).

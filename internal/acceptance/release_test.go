@@ -32,7 +32,7 @@ func installedBy(t *testing.T, script string) *estate {
 	shell(t, folder, script)
 	settings := filepath.Join(folder, "cli.tfrc")
 	check(t, os.WriteFile(settings, testenv.MirrorConfig(filepath.Join(folder, "mirror")), 0o600))
-	return e.setenv("TF_CLI_CONFIG_FILE=" + settings)
+	return e.setenv("TF_CLI_CONFIG_FILE="+settings, "TF_DISABLE_PLUGIN_TLS=")
 }
 
 const fromZip = `mkdir -p mirror/` + testenv.Source + ` && cp "$ROOT"/dist/*.zip mirror/` + testenv.Source

@@ -79,6 +79,7 @@ func TestFamiliesAreRefusedAtPlan(t *testing.T) {
 }
 
 func TestManyOffendersShareOneExplanation(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	output := e.config(block("database", "each", `count = 400`, `name = "user-${count.index + 1000}"`)).
 		fails("plan").

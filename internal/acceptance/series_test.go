@@ -25,6 +25,7 @@ func months(suffixes ...string) (names []string) {
 }
 
 func TestSeriesRollsAndExpires(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	settings := []string{
 		`retain = 1`,
@@ -178,6 +179,7 @@ func TestSeriesAdoption(t *testing.T) {
 }
 
 func TestSeriesKeepsItsMembersTheSame(t *testing.T) {
+	testenv.WatchForRaces(t)
 	e := newEstate(t)
 	const start, shards = `start = "2019-01-01"`, `shards = 1`
 	e.at("2020-11-01").config(clock, events(start, shards)).converge()

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 // Source is the provider's address.
@@ -64,7 +65,7 @@ func NewCLI(ctx context.Context, folder string) (*CLI, error) {
 	return newCLI(ctx, Root(), folder, Version)
 }
 
-func newCLI(ctx context.Context, source, folder, version string) (*CLI, error) {
+func newCLI(ctx context.Context, source, folder, version string, buildFlags ...string) (*CLI, error) {
 	program, err := Tool(ctx, CLIName())
 	if err != nil {
 		return nil, err
@@ -74,16 +75,20 @@ func newCLI(ctx context.Context, source, folder, version string) (*CLI, error) {
 		Provider: filepath.Join(folder, "provider"),
 		config:   filepath.Join(folder, "cli.tfrc"),
 	}
-	if err := cli.build(ctx, source); err != nil {
+	if err := cli.build(ctx, source, buildFlags); err != nil {
 		return nil, err
 	}
 	return cli, cli.publish(filepath.Join(folder, "mirror"), version)
 }
 
-func (c *CLI) build(ctx context.Context, source string) error {
-	race := fmt.Sprintf("-race=%t", detectsRaces())
-	build := exec.CommandContext(ctx, "go", "build", race, "-ldflags=-s -w", "-o", c.Provider, ".")
+func (c *CLI) build(ctx context.Context, source string, flags []string) error {
+	arguments := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", c.Provider}, flags, []string{"."})
+	build := exec.CommandContext(ctx, "go", arguments...)
 	build.Dir = source
+	if len(flags) == 0 {
+		// A release has no cgo. Building alike lets the two share their compiled packages.
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the provider: %w\n%s", err, output)
 	}

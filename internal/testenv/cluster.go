@@ -92,7 +92,8 @@ func (c *Cluster) environment() []string { return []string{"ERL_EPMD_PORT=" + c.
 
 func (c *Cluster) startNodes(ctx context.Context) error {
 	for number := 1; number <= clusterSize; number++ {
-		name := fmt.Sprintf("n%d@127.0.0.1", number)
+		// The names are as long as Cloudant's, since every sequence holds them.
+		name := fmt.Sprintf("dbcore-of-a-cluster-far-away-n%d@127.0.0.1", number)
 		server, err := newNode(c.Password, fmt.Sprintf(clusterSettings, c.id), fmt.Sprintf(clusterArguments, name, c.id))
 		if err != nil {
 			return err

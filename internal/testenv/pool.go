@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 )
@@ -45,6 +46,10 @@ func openPool() (err error) {
 		return err
 	}
 	if err := Isolate(pool.folder); err != nil {
+		return err
+	}
+	// The CLI spends nearly half of a short command on keys for its local socket to the provider.
+	if err := os.Setenv("TF_DISABLE_PLUGIN_TLS", "1"); err != nil {
 		return err
 	}
 	for _, address := range ownServers() {
@@ -144,6 +149,9 @@ var (
 	sharedCLI = sync.OnceValues(func() (*CLI, error) {
 		return NewCLI(context.Background(), pool.folder)
 	})
+	sharedRaceCLI = sync.OnceValues(func() (*CLI, error) {
+		return newCLI(context.Background(), Root(), filepath.Join(pool.folder, "race"), Version, "-race")
+	})
 )
 
 // SharedS3 returns the S3 server that a package's tests share.
@@ -159,7 +167,11 @@ func SharedS3(t *testing.T) *S3 {
 // SharedCLI returns the CLI that a package's tests share.
 func SharedCLI(t *testing.T) *CLI {
 	t.Helper()
-	cli, err := sharedCLI()
+	shared := sharedCLI
+	if isWatchedForRaces(t) {
+		shared = sharedRaceCLI
+	}
+	cli, err := shared()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
+	"sync"
+	"testing"
 )
 
 // raceLog starts the name of each report. The detector adds the process id.
@@ -17,9 +21,22 @@ const raceHeading = "\nA data race is a bug in the provider:\n"
 
 var errRace = errors.New("the provider has a data race")
 
-// detectsRaces reports whether TEST_RACE asks for a provider that is built with the race detector.
-func detectsRaces() bool {
-	return os.Getenv("TEST_RACE") != ""
+// watched holds the names of the tests that have asked for the race detector.
+var watched sync.Map
+
+// WatchForRaces is for a test in which the provider does many things at once, or shares something between
+// resources. If the tests are built with the race detector, so is its provider. That is too slow for every test.
+func WatchForRaces(t *testing.T) {
+	build, _ := debug.ReadBuildInfo()
+	if slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		watched.Store(t.Name(), true)
+	}
+}
+
+func isWatchedForRaces(t *testing.T) bool {
+	test, _, _ := strings.Cut(t.Name(), "/")
+	_, isWatched := watched.Load(test)
+	return isWatched
 }
 
 // raceOptions sends the detector's reports to files, since the CLI drops what a provider prints.

@@ -26,8 +26,8 @@ var (
 	Release020 = &Release{Version: "0.2.0", commit: "1501948fd6e94b83772ab4f40e5405ddaa613b62"}
 )
 
-// NewCLI builds the release, from the checkout's history, below a folder.
-func (r *Release) NewCLI(ctx context.Context, parent string) (*CLI, error) {
+// build builds the release, from the checkout's history, below a folder.
+func (r *Release) build(ctx context.Context, parent string) (*CLI, error) {
 	folder := filepath.Join(parent, "release-"+r.Version)
 	source := filepath.Join(folder, "source")
 	if err := exportCommit(ctx, r.commit, source); err != nil {
@@ -39,7 +39,7 @@ func (r *Release) NewCLI(ctx context.Context, parent string) (*CLI, error) {
 // SharedCLI returns the release's CLI that tests share.
 func (r *Release) SharedCLI(t *testing.T) *CLI {
 	t.Helper()
-	r.built.Do(func() { r.cli, r.err = r.NewCLI(context.Background(), pool.folder) })
+	r.built.Do(func() { r.cli, r.err = r.build(context.Background(), pool.folder) })
 	if r.err != nil {
 		t.Fatal(r.err)
 	}

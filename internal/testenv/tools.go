@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 )
 
@@ -35,10 +34,18 @@ var tools = map[string]tool{
 }
 
 // Root returns the checkout's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
+
+// root is found from the working folder, since a build with -trimpath does not know where its source is.
+var root = func() string {
+	folder, _ := filepath.Abs(".") // without it, every path below fails
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+	}
+	return folder
+}()
 
 // Tool returns a program's path, and installs it into .tools the first time.
 func Tool(ctx context.Context, name string) (string, error) {
