@@ -22,7 +22,7 @@ type frameworkServer interface {
 func NewServer(version string, journal *ownership.Journal) tfprotov6.ProviderServer {
 	server := newFrameworkServer(version, journal)
 	if framework, ok := server.(frameworkServer); ok {
-		return releasingServer{newRoomyServer(patientServer{framework})}
+		return releasingServer{patientServer{framework}}
 	}
 	return server
 }
