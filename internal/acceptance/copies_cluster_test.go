@@ -53,7 +53,7 @@ func TestClusterPlanNeedsAMajorityAndADestroyEveryCopy(t *testing.T) {
 
 	c.cluster.Nodes[2].Kill()
 	c.config(many("shop", 1)).ok("plan").Has("1 to destroy")
-	c.fails("apply").Has("The copy on n3@127.0.0.1 cannot be read")
+	c.fails("apply").Has("The copy on dbcore-of-a-cluster-far-away-n3@127.0.0.1 cannot be read")
 	equal(t, c.takesWrites("shop_1"), true)
 
 	c.cluster.Nodes[1].Kill()

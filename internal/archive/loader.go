@@ -20,8 +20,8 @@ import (
 const (
 	// A load is about two seconds' work where the pace is limited. Two of them, and checkpointInterval, are what a kill costs.
 	loadBatches        = 60
-	loadDocuments      = 2500
-	loadBytes          = 3 << 20
+	loadDocuments      = 3300
+	loadBytes          = 2 << 20
 	checkpointInterval = 5 * time.Second
 )
 

@@ -117,7 +117,7 @@ To repeat the request:
 func TestErrorSaysWhatCameBack(t *testing.T) {
 	for want, reply := range map[string]responder{
 		`forbidden: {"field":"total"}`:      respond(403, `{"error":"forbidden","reason":{"field":"total"}}`),
-		"not the database's own: Bad mutex": respond(502, "Bad\n\tgate"),
+		"not the database's own: Bad gate":  respond(502, "Bad\n\tgate"),
 		"a redirect to /new, which is not":  respond(301, "", "Location", "/new"),
 		"failed: unexpected EOF":            dropped,
 		"so a proxy may have answered":      respond(200, "<html>"),

@@ -1,6 +1,7 @@
 package cloudant
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -30,9 +31,18 @@ func (c *Client) findNote(ctx context.Context, database, name string) (Document,
 
 // WriteNote writes a note, over any of the same name.
 func WriteNote[T any](ctx context.Context, c *Client, database, name string, note T) error {
+	return WriteNoteIf(ctx, c, database, name, note, func(context.Context) error { return nil })
+}
+
+// WriteNoteIf is WriteNote after a check, which shares the round trip that finds the note's revision.
+func WriteNoteIf[T any](
+	ctx context.Context, c *Client, database, name string, note T, check func(context.Context) error,
+) error {
 	return RetryConflicts(ctx, func() error {
+		checked := make(chan error, 1)
+		go func() { checked <- check(ctx) }()
 		stored, err := c.findNote(ctx, database, name)
-		if err != nil {
+		if err := cmp.Or(<-checked, err); err != nil {
 			return err
 		}
 		r := onDocument(http.MethodPut, database, localPrefix+name)

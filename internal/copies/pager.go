@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/fence"
@@ -23,19 +24,23 @@ type Page struct {
 	Listed int
 	// Pending is how many rows the server says will follow.
 	Pending int64
-	IsLast  bool
+
+	end    string
+	isLast bool
 }
 
 // Pager is a position in a feed. It asks for less when a page is too much for the server.
 type Pager struct {
 	Feed Feed
-	// Since is where the next page starts.
+	// Since is where the last page that was shown ends.
 	Since string
 	// WantsBodies asks for the documents with their rows, as long as enough of them fit into a page.
 	WantsBodies bool
 
 	rows   *Portion
 	bodies *Portion
+	// readsAhead has the server build the next page while this one is worked on.
+	readsAhead bool
 }
 
 // Pager returns a pager at a sequence.
@@ -48,15 +53,55 @@ func (f Feed) Pager(since string) *Pager {
 	}
 }
 
-// PagerOf returns a pager at the start of a feed, which knows how large the database's documents are.
+// PagerOf returns a pager for moving a database's documents, at the start of the feed.
 func (f Feed) PagerOf(database cloudant.Database) *Pager {
 	pager := f.Pager(f.Start())
 	pager.bodies = PortionOfBodies(database, pageRowsWithBodies)
+	pager.readsAhead = true
 	return pager
 }
 
-// Next reads a page, and moves past it.
-func (p *Pager) Next(ctx context.Context) (Page, error) {
+// ErrStop, from a visit, ends a walk with no error.
+var ErrStop = errors.New("enough was read")
+
+// Walk shows visit each page to the feed's end.
+func (p *Pager) Walk(ctx context.Context, visit func(Page) error) error {
+	ctx, dropReadAhead := context.WithCancel(ctx)
+	defer dropReadAhead()
+	var ahead func() (Page, error)
+	for {
+		if ahead == nil {
+			ahead = p.ask(ctx)
+		}
+		page, err := ahead()
+		if err != nil {
+			return err
+		}
+		p.Since = page.end
+		ahead = nil
+		if p.readsAhead && !page.isLast {
+			ahead = p.ask(ctx)
+		}
+
+		err = visit(page)
+		if errors.Is(err, ErrStop) {
+			return nil
+		}
+		if err != nil || page.isLast {
+			return err
+		}
+	}
+}
+
+// ask starts to read the next page, and returns what waits for it.
+func (p *Pager) ask(ctx context.Context) func() (Page, error) {
+	asItIs := *p
+	await := sync.OnceValues(func() (Page, error) { return asItIs.read(ctx) })
+	go await() //nolint:errcheck // the caller's own call gets the error
+	return await
+}
+
+func (p *Pager) read(ctx context.Context) (Page, error) {
 	for {
 		query := p.query()
 		reply, err := p.Feed.changes(ctx, query)
@@ -68,13 +113,13 @@ func (p *Pager) Next(ctx context.Context) (Page, error) {
 			return Page{}, err
 		}
 
-		p.Since = reply.LastSeq
 		p.rows.Grow()
 		p.bodies.Grow()
 		page := Page{
 			Listed:  len(reply.Results),
 			Pending: reply.Pending,
-			IsLast:  len(reply.Results) < query.Limit && reply.Pending == 0,
+			end:     reply.LastSeq,
+			isLast:  len(reply.Results) < query.Limit && reply.Pending == 0,
 		}
 		page.Rows = slices.DeleteFunc(reply.Results, func(row cloudant.FeedRow) bool { return fence.IsOwn(row.ID) })
 		return page, nil
@@ -101,25 +146,5 @@ func (p *Pager) shrink(tried cloudant.ChangesQuery, failure error) {
 	}
 	if !tried.IncludeDocs || cloudant.IsTimeout(failure) {
 		p.rows.Shrink(tried.Limit)
-	}
-}
-
-// ErrStop, from a visit, ends a walk with no error.
-var ErrStop = errors.New("enough was read")
-
-// Walk shows visit each page to the feed's end.
-func (p *Pager) Walk(ctx context.Context, visit func(Page) error) error {
-	for {
-		page, err := p.Next(ctx)
-		if err != nil {
-			return err
-		}
-		err = visit(page)
-		if errors.Is(err, ErrStop) {
-			return nil
-		}
-		if err != nil || page.IsLast {
-			return err
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"terraform-provider-cloudant/internal/drift"
@@ -118,10 +119,11 @@ func (r *run) finishUnderFences(ctx context.Context, standing map[*source]*fence
 // describeAgain notes the sources as they are under their fences, and sees that no database was made again.
 // It comes before the last look at the fences and the rows, so that whatever that misses shows as a change.
 func (r *run) describeAgain(ctx context.Context) error {
-	infos, err := r.describe(ctx, "database", slices.Concat(r.Sources, r.Targets))
+	infos, targets, err := r.describe(ctx)
 	if err != nil {
 		return err
 	}
+	maps.Copy(infos, targets)
 	marks, err := drift.Marks(ctx, r.Client, r.Sources)
 	if err != nil {
 		return err

@@ -124,13 +124,9 @@ func (l *ledger) setFences(ctx context.Context, standing fences) error {
 
 // flush stores all that was added, and returns the number of its step.
 func (l *ledger) flush(ctx context.Context) (int, error) {
-	if err := l.turn.check(ctx); err != nil {
-		return 0, err
-	}
-
 	l.next.Step = l.pages
 	for _, part := range l.next.split() {
-		if err := l.shelf.write(ctx, l.id, l.pages, part); err != nil {
+		if err := l.shelf.write(ctx, l.turn, l.id, l.pages, part); err != nil {
 			return 0, err
 		}
 		l.pages++

@@ -148,7 +148,8 @@ func (s shelf) readAll(ctx context.Context, visit func(page) error) (string, err
 	}
 }
 
-func (s shelf) write(ctx context.Context, id string, number int, written page) error {
+// write stores a page, unless the turn is no longer this run's.
+func (s shelf) write(ctx context.Context, own *turn, id string, number int, written page) error {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	if _, err := writer.Write(encode(written)); err != nil {
@@ -157,11 +158,12 @@ func (s shelf) write(ctx context.Context, id string, number int, written page) e
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	return cloudant.WriteNote(ctx, s.client, s.database, s.noteName(number), storedPage{
+	stored := storedPage{
 		Format: ledgerFormat,
 		Ledger: id,
 		Gzip:   packed.Bytes(),
-	})
+	}
+	return cloudant.WriteNoteIf(ctx, s.client, s.database, s.noteName(number), stored, own.check)
 }
 
 // clear removes the first page first, so that a part of the ledger never passes for the whole.

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -64,11 +65,7 @@ type target struct {
 
 // open takes the turn, and reads the databases' descriptions and the ledger. The caller must close the run.
 func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
-	sources, err := m.describe(ctx, "source", m.Sources)
-	if err != nil {
-		return nil, err
-	}
-	targets, err := m.describe(ctx, "target", m.Targets)
+	sources, targets, err := m.describe(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -118,18 +115,27 @@ func (r *run) begin(ctx context.Context, earlier *Record) error {
 	return r.liftFences(ctx)
 }
 
-// describe reads databases that must all exist.
-func (m Migration) describe(ctx context.Context, role string, names []string) (map[string]cloudant.Database, error) {
-	infos, err := m.Client.Databases(ctx, names)
+// describe reads the sources and the targets, which must all exist.
+func (m Migration) describe(ctx context.Context) (sources, targets map[string]cloudant.Database, err error) {
+	infos, err := m.Client.Databases(ctx, slices.Concat(m.Sources, m.Targets))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	sources, sourceErr := pick(infos, "source", m.Sources)
+	targets, targetErr := pick(infos, "target", m.Targets)
+	return sources, targets, cmp.Or(sourceErr, targetErr)
+}
+
+func pick(infos map[string]cloudant.Database, role string, names []string) (map[string]cloudant.Database, error) {
+	picked := map[string]cloudant.Database{}
 	for _, name := range names {
-		if _, exists := infos[name]; !exists {
+		info, exists := infos[name]
+		if !exists {
 			return nil, fmt.Errorf("the %s %q does not exist; create it first, or take it out of %ss", role, name, role)
 		}
+		picked[name] = info
 	}
-	return infos, nil
+	return picked, nil
 }
 
 func (r *run) findCopies(ctx context.Context, infos map[string]cloudant.Database) error {

@@ -152,7 +152,5 @@ func (t *turn) end(ctx context.Context) {
 	t.stopRenewing()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), turnLife)
 	defer cancel()
-	if t.check(ctx) == nil {
-		_ = cloudant.WriteNote(ctx, t.home.client, t.home.database, t.home.turnName(), turnNote{})
-	}
+	_ = cloudant.WriteNoteIf(ctx, t.home.client, t.home.database, t.home.turnName(), turnNote{}, t.check)
 }

@@ -22,12 +22,12 @@ func TestClusterNodeThatIsDownStopsAnExpiry(t *testing.T) {
 	})
 
 	s.StoreProxy.Use(testenv.Times(1, testenv.First(s.Cluster.Nodes[2].Kill)))
-	s.failsToExpire(target).Has("the copy on n3@127.0.0.1 cannot be read")
+	s.failsToExpire(target).Has("the copy on dbcore-of-a-cluster-far-away-n3@127.0.0.1 cannot be read")
 	equal(t, s.Archives(), []string{})
 	s.Insert("orders", 1)
 
 	_, err := s.deleteIfEmpty(empty)
-	failed(t, err).Has("the copy on n3@127.0.0.1 cannot be read")
+	failed(t, err).Has("the copy on dbcore-of-a-cluster-far-away-n3@127.0.0.1 cannot be read")
 	s.takesWrites("empty")
 
 	s.CatchUp()
@@ -40,7 +40,7 @@ func TestClusterNodeKilledDuringTheArchive(t *testing.T) {
 	target := s.create("orders")
 	s.Insert("orders", 20)
 	s.StoreProxy.Use(once(`^GET .*\.gz$`, s.Cluster.Nodes[1].Kill))
-	s.failsToExpire(target).Has("the copy on n2@127.0.0.1 cannot be read")
+	s.failsToExpire(target).Has("the copy on dbcore-of-a-cluster-far-away-n2@127.0.0.1 cannot be read")
 	equal(t, s.Archives(), []string{})
 	s.Insert("orders", 1)
 

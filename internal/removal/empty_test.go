@@ -154,7 +154,7 @@ func TestASplitNetworkStopsADestroyOnEitherSide(t *testing.T) {
 	}
 
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
-	failed(t, err).Has("the copy on n3@127.0.0.1 cannot be read")
+	failed(t, err).Has("the copy on dbcore-of-a-cluster-far-away-n3@127.0.0.1 cannot be read")
 	s.Proxy.Use(testenv.HideShards)
 	_, err = s.remover.DeleteIfEmpty(t.Context(), target)
 	failed(t, err).Has("one of the copies never answered")

@@ -121,9 +121,10 @@ func (s *site) fill(name string, documents int) {
 	check(s.T, s.Server.Fill(s.T.Context(), name, documents))
 }
 
+// isGone allows for the node that is the last to hear of a deletion.
 func (s *site) isGone(name string) {
 	s.T.Helper()
-	equal(s.T, s.Status("GET /"+name), http.StatusNotFound)
+	s.Eventually(name+" is gone", func() bool { return s.Status("GET /"+name) == http.StatusNotFound })
 }
 
 // takesWrites allows for the moment that each copy needs to see that a fence is gone.
