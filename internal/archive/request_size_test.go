@@ -59,19 +59,6 @@ func TestPagesAreSizedFromTheDatabase(t *testing.T) {
 	s.sameLeaves("copy", "orders")
 }
 
-// requestCap refuses a larger request, as Cloudant does.
-func requestCap(bytes int64) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.ContentLength > bytes {
-			next = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-				w.WriteHeader(http.StatusRequestEntityTooLarge)
-				_, _ = fmt.Fprint(w, `{"error":"too_large","reason":"the request entity is too large"}`)
-			})
-		}
-		next.ServeHTTP(w, r)
-	}
-}
-
 // attach adds an attachment in a revision of its own.
 func (s site) attach(path, name, contentType string, content []byte) {
 	s.T.Helper()
@@ -108,7 +95,7 @@ func TestWhatWasArchivedIsRestoredUnderACapOnRequests(t *testing.T) {
 
 	// The first try stops between two steps of one document.
 	refusal := testenv.Reply(402, `{"error":"payment_required","reason":"full"}`)
-	s.Proxy.Use(requestCap(11_000_000), testenv.On(`^PUT .*album$`, testenv.Times(1, testenv.AfterServing(refusal))))
+	s.Proxy.Use(testenv.RequestCap(11_000_000), testenv.On(`^PUT .*album$`, testenv.Times(1, testenv.AfterServing(refusal))))
 	_, err := s.restoreInto(made.At.String(), "copy")
 	failed(t, err).Has("402")
 	s.mustRestore(made.At.String(), "copy")
@@ -119,7 +106,7 @@ func TestABatchOverTheCapIsHalved(t *testing.T) {
 	s := onOneNode(t)
 	s.WithData("orders")
 	check(t, s.Server.Fill(t.Context(), "orders", 300))
-	s.Proxy.Use(requestCap(50_000))
+	s.Proxy.Use(testenv.RequestCap(50_000))
 	s.mustRestore(s.fullBackup().At.String(), "copy")
 	equal(t, s.Do("GET /copy")["doc_count"], 301)
 }

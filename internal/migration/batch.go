@@ -1,7 +1,6 @@
 package migration
 
 import (
-	"cmp"
 	"context"
 
 	"golang.org/x/sync/errgroup"
@@ -13,8 +12,9 @@ import (
 const (
 	batchDocuments = 2000
 	batchBytes     = 2 << 20
-	// firstBatch lets writes begin soon where reads are slow. Each batch after it is twice as large, until they are full.
-	firstBatch = 60
+	// firstBatchReads is how many requests' documents the first batch of a copy needs. At a limited pace
+	// that is two seconds' worth, so writes begin soon. Each batch after it needs twice as many, until they are full.
+	firstBatchReads = 60
 )
 
 // doubt is a source's document that may not be as the ledger has it, and the leaves that it is known to have had.
@@ -60,8 +60,8 @@ type emit func(batch) error
 type gathering[T any] struct {
 	read func(context.Context, *transfer.Reader, T, emit) error
 	use  func(context.Context, batch) error
-	// enough, if set, is how many documents the first batch needs.
-	enough int
+	// readBatch, if set, tells how many documents a request reads now. Without it, batches are full.
+	readBatch func() int
 }
 
 func (g gathering[T]) run(ctx context.Context, items []T) error {
@@ -94,7 +94,7 @@ func (g gathering[T]) run(ctx context.Context, items []T) error {
 
 // gather goes on adding to a batch while the one before is in use.
 func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered chan<- batch) error {
-	enough := cmp.Or(g.enough, batchDocuments)
+	reads := firstBatchReads
 	var open batch
 	for {
 		in := emitted
@@ -102,7 +102,8 @@ func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered
 			in = nil
 		}
 		out := gathered
-		if !open.isFull() && len(open.documents) < enough {
+		isEnough := g.readBatch != nil && len(open.documents)/reads >= g.readBatch()
+		if !open.isFull() && !isEnough {
 			out = nil
 		}
 
@@ -111,7 +112,7 @@ func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered
 			return ctx.Err()
 		case out <- open:
 			open = batch{}
-			enough = min(2*enough, batchDocuments)
+			reads = min(2*reads, batchDocuments)
 		case next, isOpen := <-in:
 			if !isOpen {
 				return hand(ctx, open, gathered)

@@ -94,7 +94,7 @@ func (r *run) catchUp(ctx context.Context) error {
 func (r *run) copyFeeds(ctx context.Context, cursors []cursor) error {
 	// Writes get the outer context: they outlast the reading, and a failed read need not undo them.
 	use := func(_ context.Context, next batch) error { return r.copyBatch(ctx, next) }
-	err := gathering[cursor]{read: r.follow, use: use, enough: firstBatch}.run(ctx, cursors)
+	err := gathering[cursor]{read: r.follow, use: use, readBatch: r.Client.ReadBatch}.run(ctx, cursors)
 	writeErr := r.awaitWrites()
 	return cmp.Or(err, writeErr)
 }

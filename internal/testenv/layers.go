@@ -1,11 +1,14 @@
 package testenv
 
 import (
+	"bytes"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -107,6 +110,39 @@ func AtRequest(number int, layer Layer) Layer {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if requests.Add(1) == int64(number) {
 			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// WhenBody applies a layer to the requests whose body passes a test.
+func WhenBody(test func(body []byte) bool, layer Layer) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		body, _ := io.ReadAll(r.Body) // a cut body fails at the server
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if test(body) {
+			layer(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// RequestCap refuses a larger request, as Cloudant does.
+func RequestCap(most int) Layer {
+	return WhenBody(func(body []byte) bool { return len(body) > most },
+		Reply(http.StatusRequestEntityTooLarge, `{"error":"too_large","reason":"the request entity is too large"}`))
+}
+
+// TimesOut answers as a gateway that has waited too long.
+var TimesOut = Reply(http.StatusGatewayTimeout, "Gateway Timeout")
+
+// PageCap lets a page of the changes feed time out if it asks for more rows.
+func PageCap(most int) Layer {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > most && strings.HasSuffix(r.URL.Path, "/_changes") {
+			TimesOut(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)
 		}

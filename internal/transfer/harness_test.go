@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -137,23 +136,3 @@ func (s site) attach(id, name string, size int) {
 	defer reply.Body.Close()
 	expect.Equal(s.T, reply.StatusCode, http.StatusCreated)
 }
-
-// whenBody applies a layer to the requests whose body passes a test.
-func whenBody(test func(body []byte) bool, layer testenv.Layer) testenv.Layer {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		if test(body) {
-			layer(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
-}
-
-func capOnRequests(most int) testenv.Layer {
-	return whenBody(func(body []byte) bool { return len(body) > most },
-		testenv.Reply(http.StatusRequestEntityTooLarge, `{"error":"too_large","reason":"the request entity is too large"}`))
-}
-
-var timesOut = testenv.Reply(http.StatusGatewayTimeout, "Gateway Timeout")

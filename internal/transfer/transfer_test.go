@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strconv"
 	"testing"
 	"time"
 
@@ -54,7 +53,7 @@ func TestLargeAttachmentsPassACapOnRequests(t *testing.T) {
 	s.attach("two", "b", 6_000_000)
 	s.Edit("/from/two", testenv.Object{"edited": true})
 	s.Do("PUT /to/_design/rules", `{"validate_doc_update":"function (doc) { if (!doc.type) throw { forbidden: 'no type' }; }"}`)
-	s.Proxy.Use(capOnRequests(11_000_000))
+	s.Proxy.Use(testenv.RequestCap(11_000_000))
 	expect.NoError(t, s.move(func(id string) string { return "new:" + id }))
 
 	for _, id := range []string{"one", "two"} {
@@ -71,16 +70,10 @@ func TestRequestsShrinkUntilTheServerServesThem(t *testing.T) {
 		return func(body []byte) bool { return bytes.Count(body, []byte(key)) > most }
 	}
 	for name, layer := range map[string]testenv.Layer{
-		"pages time out": func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > most {
-				timesOut(w, r, next)
-			} else {
-				next.ServeHTTP(w, r)
-			}
-		},
-		"reads time out":       whenBody(hasMany(`{"id"`), timesOut),
-		"writes time out":      whenBody(hasMany(`"_id"`), timesOut),
-		"writes are too large": capOnRequests(most * 600),
+		"pages time out":       testenv.PageCap(most),
+		"reads time out":       testenv.WhenBody(hasMany(`{"id"`), testenv.TimesOut),
+		"writes time out":      testenv.WhenBody(hasMany(`"_id"`), testenv.TimesOut),
+		"writes are too large": testenv.RequestCap(most * 600),
 		"all is metered":       testenv.StandardBlocks(3).Layer,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -107,8 +100,8 @@ func TestAFailureNamesItsDocument(t *testing.T) {
 	for want, layer := range map[string]testenv.Layer{
 		`cannot read document "a" and the 2 after it in "from"`:         testenv.On(`/_bulk_get$`, broken),
 		`cannot write document "a" and the 2 after it in "to"`:          testenv.On(`/_bulk_docs$`, broken),
-		`the server refuses document "b", with HTTP 400 doc_validation`: whenBody(isB, malformed),
-		`the server refuses document "c", with HTTP 413 too_large`:      capOnRequests(2000),
+		`the server refuses document "b", with HTTP 400 doc_validation`: testenv.WhenBody(isB, malformed),
+		`the server refuses document "c", with HTTP 413 too_large`:      testenv.RequestCap(2000),
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := onOneNode(t)

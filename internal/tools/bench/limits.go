@@ -33,8 +33,8 @@ func (b *bench) limits() {
 	if !b.startStore() {
 		return
 	}
-	b.underLimits(1, 12)
-	b.underLimits(20, 2)
+	b.underLimits(1, 4)
+	b.underLimits(20, 1)
 }
 
 // underLimits does several runs at once, as far as they leave the machine idle. Each has a meter of its own.
