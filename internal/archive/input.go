@@ -36,10 +36,6 @@ type input struct {
 	inBatchLine bool
 }
 
-func inputOf(text []byte) *input {
-	return &input{buffer: text, err: io.EOF, line: 1}
-}
-
 // peek returns what is not consumed yet: at least size bytes, unless the source ends.
 func (in *input) peek(size int) []byte {
 	for len(in.buffer)-in.at < size && in.err == nil {

@@ -4,6 +4,8 @@ package archive_test
 
 import (
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestClusterKeepsLargeAttachmentsThatOneCopyLacks(t *testing.T) {
@@ -13,7 +15,7 @@ func TestClusterKeepsLargeAttachmentsThatOneCopyLacks(t *testing.T) {
 	made := c.fullBackup()
 
 	c.Do("PUT /copy")
-	c.Proxy.Use(requestCap(11_000_000))
+	c.Proxy.Use(testenv.RequestCap(11_000_000))
 	c.Lag(1, func() { c.mustRestore(made.At.String(), "copy") })
 	c.CatchUp()
 	c.sameLeaves("copy", "orders")

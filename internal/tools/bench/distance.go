@@ -40,17 +40,17 @@ func (b *bench) distance() {
 
 		b.do("PUT /new")
 		restore.theirs = append(restore.theirs, b.couchrestore(proxy.URL, "new"))
-		b.expectAndDelete("new")
+		b.checkAndDeleteNew()
 		restore.ours = append(restore.ours, b.through(proxy, b.configured(proxy.URL, restoreOf("new", url)), "apply"))
-		b.expectAndDelete("new")
+		b.checkAndDeleteNew()
 
 		b.do("PUT /new?partitioned=true")
 		migration.theirs = append(migration.theirs, b.pipeline(proxy.URL))
-		b.expectAndDelete("new")
+		b.checkAndDeleteNew()
 		b.do("PUT /new?partitioned=true")
 		w = b.configured(proxy.URL, migrationOf("copy", "new", "old"))
 		migration.ours = append(migration.ours, b.through(proxy, w, "apply"))
-		b.expectAndDelete("new")
+		b.checkAndDeleteNew()
 	}
 
 	b.compare(fmt.Sprintf("Back up %d updated documents at 120 ms", b.documents), "couchbackup", backup)
@@ -74,9 +74,9 @@ func (b *bench) configured(url, config string) *testenv.Workspace {
 	return w
 }
 
-func (b *bench) expectAndDelete(database string) {
-	b.expectDocuments(database, b.documents)
-	b.do("DELETE /" + database)
+func (b *bench) checkAndDeleteNew() {
+	b.expectDocuments("new", b.documents)
+	b.do("DELETE /new")
 }
 
 // distantCutover has few documents, since the time for which writes are refused does not depend on them.
