@@ -127,16 +127,15 @@ func (p *Pager) read(ctx context.Context) (Page, error) {
 }
 
 func (p *Pager) query() cloudant.ChangesQuery {
-	query := cloudant.ChangesQuery{
-		Since:    p.Since,
-		Limit:    p.rows.Size(),
-		MaxBytes: MaxReplyBytes,
-	}
+	query := cloudant.ChangesQuery{Since: p.Since, Limit: p.rows.Size()}
 	if withBodies := min(query.Limit, p.bodies.Size()); p.WantsBodies && withBodies >= minRowsWithBodies {
 		query.Limit = withBodies
 		query.IncludeDocs = true
 	}
-	query.Divisible = query.Limit > 1
+	if query.Limit > 1 {
+		query.Divisible = true
+		query.MaxBytes = MaxReplyBytes
+	}
 	return query
 }
 

@@ -73,3 +73,9 @@ func TestAFenceThatIsLiftedAfterItsProofFailsTheCutover(t *testing.T) {
 		})
 	}
 }
+
+func TestCredentialsThatMayNotWriteAreNotBlamedOnADocument(t *testing.T) {
+	m := newMoverWithData(t, "")
+	m.Proxy.Use(testenv.On(`^POST /new/_bulk_docs$`, testenv.Reply(http.StatusForbidden, `{"error":"forbidden","reason":"No role."}`)))
+	m.fails(copyStep).Has(`cannot write document "a" in "new"`, "Manager role", "Request id").Lacks("correct the document")
+}

@@ -99,10 +99,11 @@ type step struct {
 // stepsOf returns the ancestors that added attachments, oldest first, and then the revision.
 // It returns none if the history is not known.
 func stepsOf(leaf Revision) ([]step, error) {
-	if err := jsonvalue.DecodeBulk(leaf.Body, &leaf); err != nil {
+	var parsed Revision
+	if err := jsonvalue.DecodeBulk(leaf.Body, &parsed); err != nil {
 		return nil, &cloudant.RefusedError{ID: leaf.ID, Code: "doc_validation", Reason: "its _revisions are not valid"}
 	}
-	past := leaf.History
+	past := parsed.History
 	if len(past.IDs) == 0 || leaf.Rev == "" {
 		return nil, nil
 	}

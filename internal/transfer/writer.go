@@ -175,7 +175,7 @@ func (w *Writer) storePart(ctx context.Context, part []Write) error {
 		err := next.WithData(ctx, func(whole Revision) error {
 			if whole.IsLarge() {
 				large := Write{Into: next.Into, Revision: whole}
-				return explainWrite([]Write{large}, w.storeInSteps(ctx, large))
+				return explainWrite([]Write{large}, cloudant.Blame(large.ID, w.storeInSteps(ctx, large)))
 			}
 			document, err := whole.Bytes(ForServer)
 			documents = append(documents, document)
@@ -187,20 +187,20 @@ func (w *Writer) storePart(ctx context.Context, part []Write) error {
 	}
 
 	err := w.client.PutRevisions(ctx, part[0].Into.Name, documents, part[0].Rev != "")
-	if cloudant.IsBadContent(err) && len(part) > 1 {
+	switch {
+	case !cloudant.IsBadContent(err):
+		return explainWrite(part, err)
+	case len(part) > 1:
 		return cloudant.ErrTooMuchAtOnce
+	default:
+		return cloudant.Blame(part[0].ID, err)
 	}
-	return explainWrite(part, err)
 }
 
 // explainWrite makes sure that a failure names a document.
 func explainWrite(batch []Write, err error) error {
-	first := batch[0]
-	if len(batch) == 1 {
-		err = cloudant.Blame(first.ID, err)
-	}
 	if _, isRefused := errors.AsType[*cloudant.RefusedError](err); isRefused {
 		return err
 	}
-	return naming("write", first.Into, first.ID, len(batch), err)
+	return naming("write", batch[0].Into, batch[0].ID, len(batch), err)
 }

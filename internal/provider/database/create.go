@@ -137,7 +137,7 @@ func (r *databaseResource) createOrResume(
 func (r *databaseResource) isUnfinished(
 	ctx context.Context, name string, earlier *ownership.Attempt, backup *archive.Source,
 ) (bool, error) {
-	// A restore also leaves a mark on the server, which another machine can find.
+	// A restore also leaves a note on the server, which another machine can find.
 	if backup != nil {
 		isUnfinished, err := backup.Unfinished(ctx, r.client, name)
 		if isUnfinished || err != nil {
