@@ -1,3 +1,5 @@
+//go:build slow
+
 package archive_test
 
 import "testing"
