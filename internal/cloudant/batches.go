@@ -55,7 +55,7 @@ func (c *Client) batchFor(r request) int {
 	return min(c.documentLimitOf(r).Burst(), c.throttle.batchOf(r))
 }
 
-// ReadBatch returns how many documents a read by id may carry now. A call with more sends several requests, in turn.
+// ReadBatch returns how many documents a read by id may carry now.
 func (c *Client) ReadBatch() int { return c.batchFor(bulkGet(Database{}, 0)) }
 
 // WriteBatch is ReadBatch for PutRevisions.

@@ -54,7 +54,7 @@ func (b bulkGetReply) leaves(documents int) ([]json.RawMessage, error) {
 
 // Revisions reads every leaf of each document as stored, with its history and attachments.
 // It hears every copy that is up, since a revision may be on only one.
-// If several documents take more than maxBytes, or too long, the error is ErrTooMuchAtOnce.
+// If several documents take more than maxBytes, too long, or many requests, the error is ErrTooMuchAtOnce.
 func (c *Client) Revisions(
 	ctx context.Context, database Database, ids []string, maxBytes int64,
 ) ([]json.RawMessage, error) {
@@ -75,8 +75,11 @@ func (c *Client) revisions(ctx context.Context, r request, ids []string) ([]json
 
 	var all []json.RawMessage
 	var received int64
+	wanted := len(ids)
 	err := inBatches(ctx, c, r, ids, func(r request, ids []string) error {
-		if received > r.maxReply {
+		// The pace has fallen since the caller chose the ids. In smaller calls it gets the first documents sooner.
+		isOutpaced := received == 0 && wanted > 2*c.batchFor(r)
+		if isOutpaced || received > r.maxReply {
 			return ErrTooMuchAtOnce
 		}
 		r.body = bulkGetBody(ids)

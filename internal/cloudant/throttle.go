@@ -27,6 +27,12 @@ var litePlan = map[string]float64{
 	"query":  5,
 }
 
+// bulkClasses are as IBM documents them. Many such requests start at once, and must not wait among the queries.
+var bulkClasses = map[string]string{
+	"POST _bulk_get":  "read",
+	"POST _bulk_docs": "write",
+}
+
 // throttle paces all of a client's requests together. A server that names
 // request classes is metered: each class has a lane, which starts at the Lite
 // plan's rate. Any other server is not paced unless it sends a 429.
@@ -165,7 +171,7 @@ func (t *throttle) laneFor(kind string) *lane {
 func (t *throttle) laneOf(kind string) *lane {
 	class := t.classes[kind]
 	if class == "" && t.metered {
-		class = strictestClass
+		class = cmp.Or(bulkClasses[kind], strictestClass)
 	}
 	if t.lanes[class] == nil {
 		t.lanes[class] = newLane(litePlan[class])

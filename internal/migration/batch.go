@@ -13,7 +13,7 @@ const (
 	batchDocuments = 2000
 	batchBytes     = 2 << 20
 	// firstBatchReads is how many requests' documents the first batch of a copy needs. At a limited pace
-	// that is two seconds' worth, so writes begin soon. Each batch after it needs twice as many, until they are full.
+	// that is two seconds' worth, so writes begin soon. Each batch after it needs a quarter more, so that the writes never wait for one.
 	firstBatchReads = 60
 )
 
@@ -102,7 +102,7 @@ func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered
 			in = nil
 		}
 		out := gathered
-		isEnough := g.readBatch != nil && len(open.documents)/reads >= g.readBatch()
+		isEnough := g.readBatch != nil && len(open.documents)/reads > g.readBatch()
 		if !open.isFull() && !isEnough {
 			out = nil
 		}
@@ -112,7 +112,7 @@ func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered
 			return ctx.Err()
 		case out <- open:
 			open = batch{}
-			reads = min(2*reads, batchDocuments)
+			reads = min(reads+reads/4, batchDocuments)
 		case next, isOpen := <-in:
 			if !isOpen {
 				return hand(ctx, open, gathered)

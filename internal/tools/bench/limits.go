@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// The share of the allowance is measured for watchedFor, up to this long after the command began.
-	watchedUntil = 15 * time.Second
-	watchedFor   = 5 * time.Second
+	// The share of the allowance is measured for watchedFor, from this long after the command began.
+	watchedFrom = 13 * time.Second
+	watchedFor  = 5 * time.Second
 	// workSeconds is how much work a run has, at the full allowance. Beside an application it takes twice as long.
 	workSeconds = 18
 )
@@ -33,7 +33,7 @@ func (b *bench) limits() {
 	if !b.startStore() {
 		return
 	}
-	b.underLimits(1, 4)
+	b.underLimits(1, 3)
 	b.underLimits(20, 1)
 }
 
@@ -95,7 +95,7 @@ func (b *bench) runLimited(w *testenv.Workspace, run limitedRun) string {
 		application = func() string { return fmt.Sprintf(", of the application %.1f%%", 100*stop()) }
 	}
 	share := make(chan float64, 1)
-	time.AfterFunc(watchedUntil-watchedFor, func() { share <- run.meter.ShareOver(run.class, watchedFor) })
+	time.AfterFunc(watchedFrom, func() { share <- run.meter.ShareOver(run.class, watchedFor) })
 	measured := b.terraform(w, "apply")
 	besideApplication := application()
 
