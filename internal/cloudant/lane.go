@@ -31,11 +31,11 @@ const (
 	// second, so larger ones would fill it unevenly, and leave no gaps for the application.
 	pacedBatches = 30
 	// probeEvery is how many batches there are to each that has a single document.
-	probeEvery = 4
+	probeEvery = 3
 	// A 429 that comes alone is mostly uneven latency. Several in a row mean that the application needs the capacity.
 	loneAfter    = 700 * time.Millisecond
 	loneSlowdown = 0.98
-	slowdown     = 0.92
+	slowdown     = 0.87
 	// boldAfter is how long after a 429 the pace more than doubles each second. Before, it grows with the square of the time.
 	boldAfter = 22 * time.Second
 )
@@ -52,6 +52,8 @@ type lane struct {
 	lastDue time.Time
 	// cuts counts the batches.
 	cuts int
+	// proven is what the server is known to take in a second. The search goes by it.
+	proven float64
 	// accepted holds the requests of the last second of the search.
 	accepted []admission
 	// pacedSince is the time of the first 429, and slowedAt that of the latest. Both are zero during the search.
@@ -61,9 +63,10 @@ type lane struct {
 
 // newLane starts just under a limit, or at full speed if that is 0.
 func newLane(limit float64) *lane {
-	l := &lane{pace: math.Inf(1), ceiling: math.Inf(1)}
+	l := &lane{pace: math.Inf(1), ceiling: math.Inf(1), proven: math.Inf(1)}
 	if limit > 0 {
 		l.pace = limit * margin
+		l.proven = 0
 	}
 	return l
 }
@@ -76,7 +79,7 @@ func (l *lane) paces(admitted admission) bool { return !l.isSearching() || admit
 // batch returns how many documents one request may carry.
 func (l *lane) batch() int {
 	if l.isSearching() {
-		return wholeDocuments(l.pace / searchBatches)
+		return wholeDocuments(l.proven / searchBatches)
 	}
 	return wholeDocuments(l.pace / pacedBatches)
 }
@@ -118,14 +121,15 @@ func (l *lane) recordAcceptance(admitted admission) {
 
 func (l *lane) search(admitted admission) {
 	l.accepted = append(l.accepted, admitted)
-	l.pace = max(l.pace, l.acceptedInASecond())
+	l.proven = max(l.proven, l.acceptedInASecond())
+	l.pace = max(l.pace, l.proven)
 	switch {
 	case !admitted.wasHeldBack:
 	case admitted.documents == 0:
 		l.pace += searchStep
 	default:
 		// However slow the replies, the next batch is larger.
-		l.pace = max(l.pace, searchBatches*(1.5*admitted.cost()+1))
+		l.proven = max(l.proven, searchBatches*(1.5*admitted.cost()+0.5))
 	}
 }
 
