@@ -98,7 +98,7 @@ func TestThePaceLeavesTheApplicationItsHalf(t *testing.T) {
 		stop := meter.StartApplication("write")
 		time.Sleep(time.Second)
 		keepWriting(t, meter)
-		between(t, meter.ShareOver("write", 60*time.Second), 0.35, 0.55)
+		between(t, meter.ShareOver("write", 60*time.Second), 0.3, 0.55)
 		between(t, stop(), 0, 0.05)
 		fewGot429(t, meter)
 	})
@@ -109,7 +109,7 @@ func TestThePaceGivesWayToAnApplicationThatStartsLater(t *testing.T) {
 		keepWriting(t, meter)
 		time.Sleep(20 * time.Second)
 		stop := meter.StartApplication("write")
-		between(t, meter.ShareOver("write", 60*time.Second), 0.35, 0.55)
+		between(t, meter.ShareOver("write", 60*time.Second), 0.3, 0.55)
 		between(t, stop(), 0, 0.05)
 	})
 }

@@ -18,7 +18,7 @@ import (
 const grace = 2 * time.Second
 
 // Journal notes on local disk that a database is about to be created. A server
-// cannot create a database and mark it in one step, so without the note a
+// cannot create a database and label it in one step, so without the note a
 // provider killed in between would take its own database for a stranger's.
 // Losing the note is safe: the next apply then asks for an import.
 type Journal struct {
