@@ -30,7 +30,7 @@ const (
 	// pacedBatches cuts a second's allowance into requests. Cloudant counts over a sliding
 	// second, so larger ones would fill it unevenly, and leave no gaps for the application.
 	pacedBatches = 30
-	// probeEvery is how many batches there are to each that has a single document.
+	// One batch in probeEvery has a single document; cut says why.
 	probeEvery = 3
 	// A 429 that comes alone is mostly uneven latency. Several in a row mean that the application needs the capacity.
 	loneAfter    = 700 * time.Millisecond

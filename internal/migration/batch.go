@@ -13,7 +13,8 @@ const (
 	batchDocuments = 2000
 	batchBytes     = 2 << 20
 	// firstBatchReads is how many requests' documents the first batch of a copy needs. At a limited pace
-	// that is two seconds' worth, so writes begin soon. Each batch after it needs a quarter more, so that the writes never wait for one.
+	// that is two seconds' worth, so writes begin soon.
+	// Each later batch needs a quarter more, until they are full.
 	firstBatchReads = 60
 )
 
@@ -70,7 +71,7 @@ func (g gathering[T]) run(ctx context.Context, items []T) error {
 	gathered := make(chan batch)
 	group.Go(func() error {
 		err := transfer.ReadEach(ctx, items, func(ctx context.Context, reader *transfer.Reader, item T) error {
-			return g.read(ctx, reader, item, func(next batch) error { return hand(ctx, next, emitted) })
+			return g.read(ctx, reader, item, func(next batch) error { return handOn(ctx, next, emitted) })
 		})
 		if err == nil {
 			close(emitted)
@@ -115,14 +116,14 @@ func (g gathering[T]) gather(ctx context.Context, emitted <-chan batch, gathered
 			reads = min(reads+reads/4, batchDocuments)
 		case next, isOpen := <-in:
 			if !isOpen {
-				return hand(ctx, open, gathered)
+				return handOn(ctx, open, gathered)
 			}
 			open.add(next)
 		}
 	}
 }
 
-func hand(ctx context.Context, next batch, to chan<- batch) error {
+func handOn(ctx context.Context, next batch, to chan<- batch) error {
 	select {
 	case to <- next:
 		return nil

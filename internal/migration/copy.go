@@ -140,7 +140,8 @@ func (r *run) recordNew(ctx context.Context, documents []document) (writes []wri
 		if err != nil {
 			return nil, nil, err
 		}
-		if !isFree || next.place != nil && taken[*next.place] {
+		isTaken := next.place != nil && taken[*next.place]
+		if !isFree || isTaken {
 			contested = append(contested, doubt{from: next.from, revs: next.revs()})
 			continue
 		}

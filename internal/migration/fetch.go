@@ -11,17 +11,17 @@ import (
 
 // checking returns what takes the documents that were read for one source's doubts, and passes them on to send.
 func checking(wanted []doubt, send emit) transfer.Use {
-	known := map[string]doubt{}
+	knownRevs := map[string][]string{}
 	for _, doubted := range wanted {
-		doubted.revs = append(doubted.revs, known[doubted.from.ID].revs...)
-		known[doubted.from.ID] = doubted
+		knownRevs[doubted.from.ID] = append(knownRevs[doubted.from.ID], doubted.revs...)
 	}
 	return func(_ context.Context, read []transfer.Document) error {
 		documents := make([]document, len(read))
 		for i, fetched := range read {
-			documents[i] = document{from: address{Database: wanted[0].from.Database, ID: fetched.ID}, leaves: fetched.Leaves}
-			if slices.ContainsFunc(known[fetched.ID].revs, documents[i].predates) {
-				return documents[i].from.fault(errors.New("the copy that has its newest revision did not answer; " +
+			from := address{Database: wanted[0].from.Database, ID: fetched.ID}
+			documents[i] = document{from: from, leaves: fetched.Leaves}
+			if slices.ContainsFunc(knownRevs[fetched.ID], documents[i].predates) {
+				return from.fault(errors.New("the copy that has its newest revision did not answer; " +
 					"apply again once that node is back"))
 			}
 		}

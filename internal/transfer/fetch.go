@@ -41,11 +41,11 @@ func (s *Source) fetch(ctx context.Context, ids []string, use Use) error {
 				"which is the limit; delete its conflicting revisions, or split it", part[0], s.database.Name, MaxDocumentBytes)
 		}
 		if err != nil {
-			return naming("read", s.database, part[0], len(part), err)
+			return nameDocuments("read", s.database, part[0], len(part), err)
 		}
 		documents, err := documentsOf(s.client, s.database, bodies)
 		if err != nil {
-			return naming("read", s.database, part[0], len(part), err)
+			return nameDocuments("read", s.database, part[0], len(part), err)
 		}
 		return use(ctx, documents)
 	})
@@ -87,7 +87,7 @@ func (s *Source) Leaves(ctx context.Context, ids []string) (map[string][]cloudan
 			mu.Lock()
 			defer mu.Unlock()
 			maps.Copy(all, leaves)
-			return naming("read", s.database, part[0], len(part), err)
+			return nameDocuments("read", s.database, part[0], len(part), err)
 		})
 	}
 	err := Read(ctx, func(_ context.Context, r *Reader) error { return r.inBatches(s, ids, read) })

@@ -65,8 +65,8 @@ func inParts[T any](items []T, portion *copies.Portion, do func(part []T) error)
 	return nil
 }
 
-// naming adds to a request's failure which documents it was about.
-func naming(verb string, database cloudant.Database, first string, count int, err error) error {
+// nameDocuments adds to a request's failure which documents it was about.
+func nameDocuments(verb string, database cloudant.Database, first string, count int, err error) error {
 	switch {
 	case err == nil:
 		return nil

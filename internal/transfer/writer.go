@@ -133,9 +133,15 @@ func (w *Writer) send(ctx context.Context, writes []Write, sent chan<- struct{})
 
 // compareRequests is 0 for writes that may share a request. The server takes those without revisions in one of their own.
 func compareRequests(a, b Write) int {
+	rank := func(write Write) int {
+		if write.Rev == "" {
+			return 0
+		}
+		return 1
+	}
 	return cmp.Or(
 		cmp.Compare(a.Into.Name, b.Into.Name),
-		cmp.Compare(min(len(a.Rev), 1), min(len(b.Rev), 1)),
+		cmp.Compare(rank(a), rank(b)),
 	)
 }
 
@@ -202,5 +208,5 @@ func explainWrite(batch []Write, err error) error {
 	if _, isRefused := errors.AsType[*cloudant.RefusedError](err); isRefused {
 		return err
 	}
-	return naming("write", batch[0].Into, batch[0].ID, len(batch), err)
+	return nameDocuments("write", batch[0].Into, batch[0].ID, len(batch), err)
 }
