@@ -2,8 +2,6 @@ package acceptance
 
 import (
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -100,12 +98,11 @@ func TestAnotherServerAtTheSameURL(t *testing.T) {
 	e, theirs := twoAccounts(t)
 	e.config(orders(force)).ok("apply")
 	theirs.WithData("orders")
-	address, err := url.Parse(theirs.Server.URL)
-	check(t, err)
-	e.Proxy.Use(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	logInThere := func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		r.SetBasicAuth(theirs.Server.Username, theirs.Server.Password)
-		httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
-	})
+		next.ServeHTTP(w, r)
+	}
+	e.Proxy.Use(logInThere, testenv.SendTo(theirs.Server.URL))
 	e.fails("destroy").Has(otherAccount, "another server than the one that now answers")
 	theirs.Do("GET /orders/p:kept")
 }

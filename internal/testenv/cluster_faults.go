@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"syscall"
 )
 
@@ -99,10 +96,4 @@ func (j splitJob) isInEffect() bool {
 }
 
 // Only is a last layer that sends every request to this node, past the balancer.
-func (n *Node) Only() Layer {
-	address, _ := url.Parse(n.URL) // it is one of this package's servers
-	direct := httputil.NewSingleHostReverseProxy(address)
-	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		direct.ServeHTTP(w, r)
-	}
-}
+func (n *Node) Only() Layer { return SendTo(n.URL) }

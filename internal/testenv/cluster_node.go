@@ -3,10 +3,7 @@ package testenv
 import (
 	"context"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
-	"net/http/httputil"
 	"os"
 	"os/exec"
 	"slices"
@@ -100,12 +97,5 @@ func newBalancer(cluster *Cluster) http.Handler {
 		}
 		return node
 	}
-	return &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme = "http"
-			r.Out.URL.Host = strings.TrimPrefix(nextNode().URL, "http://")
-		},
-		Transport: &http.Transport{MaxIdleConnsPerHost: 64},
-		ErrorLog:  log.New(io.Discard, "", 0),
-	}
+	return forward(func() string { return nextNode().URL })
 }

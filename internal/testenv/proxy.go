@@ -1,12 +1,8 @@
 package testenv
 
 import (
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"slices"
 	"sync"
 )
@@ -23,12 +19,7 @@ type Proxy struct {
 
 // NewProxy listens on a loopback port.
 func NewProxy(target string) *Proxy {
-	address, _ := url.Parse(target) // it is one of this package's servers
-	upstream := httputil.NewSingleHostReverseProxy(address)
-	upstream.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
-	upstream.ErrorLog = log.New(io.Discard, "", 0)
-
-	proxy := &Proxy{upstream: upstream}
+	proxy := &Proxy{upstream: forward(func() string { return target })}
 	proxy.Server = httptest.NewServer(http.HandlerFunc(proxy.serve))
 	return proxy
 }
