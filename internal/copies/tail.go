@@ -112,8 +112,12 @@ func (t Tail) anyCopy() Feed { return AnyCopy(t.Client, t.Database.Name) }
 
 // ReadOn shows visit the rows after a sequence, and returns the sequence at the feed's end.
 func (f Feed) ReadOn(ctx context.Context, since string, visit func([]cloudant.FeedRow) error) (string, error) {
-	end, err := f.walk(ctx, since, func(page Page) error { return visit(page.Rows) })
-	if cloudant.IsBadRequest(err) {
+	var visitErr error
+	end, err := f.walk(ctx, since, func(page Page) error {
+		visitErr = visit(page.Rows)
+		return visitErr
+	})
+	if visitErr == nil && cloudant.IsBadRequest(err) {
 		return "", fmt.Errorf("%w: the server refuses the sequence", ErrCannotGoOn)
 	}
 	return end, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/testenv"
 	"terraform-provider-cloudant/internal/testenv/expect"
 	"terraform-provider-cloudant/internal/transfer"
@@ -192,4 +193,19 @@ func TestTablesKeepApartAndInOrder(t *testing.T) {
 	gone, err := numbers.Get("a/gone")
 	expect.NoError(t, err)
 	expect.Equal(t, gone == nil, true)
+}
+
+func TestOnlyTheFeedsOwn400IsARefusedSequence(t *testing.T) {
+	s := onOneNode(t)
+	client := s.client()
+	feed := copies.AnyCopy(client, "from")
+	makeBadRequest := func([]cloudant.FeedRow) error {
+		return client.CreateDatabase(t.Context(), "Capital", cloudant.Layout{})
+	}
+
+	_, err := feed.ReadOn(t.Context(), "nonsense", makeBadRequest)
+	expect.Equal(t, errors.Is(err, copies.ErrCannotGoOn), true)
+
+	_, err = feed.ReadOn(t.Context(), feed.Start(), makeBadRequest)
+	expect.Equal(t, cloudant.IsBadRequest(err), true)
 }
