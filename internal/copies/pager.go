@@ -68,19 +68,15 @@ var ErrStop = errors.New("enough was read")
 func (p *Pager) Walk(ctx context.Context, visit func(Page) error) error {
 	ctx, dropReadAhead := context.WithCancel(ctx)
 	defer dropReadAhead()
-	var ahead func() (Page, error)
+	next := func() (Page, error) { return p.read(ctx) }
 	for {
-		if ahead == nil {
-			ahead = p.ask(ctx)
-		}
-		page, err := ahead()
+		page, err := next()
 		if err != nil {
 			return err
 		}
 		p.Since = page.end
-		ahead = nil
 		if p.readsAhead && !page.isLast {
-			ahead = p.ask(ctx)
+			next = p.ask(ctx)
 		}
 
 		err = visit(page)
