@@ -33,11 +33,11 @@ const (
 	// One batch in probeEvery has a single document; cut says why.
 	probeEvery = 3
 	// A 429 that comes alone is mostly uneven latency. Several in a row mean that the application needs the capacity.
-	loneAfter    = 700 * time.Millisecond
+	loneAfter    = 2500 * time.Millisecond
 	loneSlowdown = 0.98
-	slowdown     = 0.87
+	slowdown     = 0.82
 	// boldAfter is how long after a 429 the pace more than doubles each second. Before, it grows with the square of the time.
-	boldAfter = 22 * time.Second
+	boldAfter = 35 * time.Second
 )
 
 // lane paces one class of request. The throttle's mutex guards all but queue.

@@ -121,10 +121,10 @@ func TestALaneGoesOnWithWhatTheServerTook(t *testing.T) {
 		equal(t, l.pace, 40)
 
 		l.recordOverLimit(admission{due: time.Now()}, 50)
-		equal(t, math.Round(10*l.pace), 348)
+		equal(t, math.Round(10*l.pace), 328)
 		time.Sleep(2 * loneAfter)
 		l.recordOverLimit(admission{due: time.Now()}, 50)
-		equal(t, math.Round(10*l.pace), 341)
+		equal(t, math.Round(10*l.pace), 321)
 		for range 100 {
 			l.recordOverLimit(admission{due: time.Now()}, 50)
 		}
