@@ -2,10 +2,8 @@ package archive_test
 
 import (
 	"fmt"
-	"net/http"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -129,13 +127,7 @@ func TestAnIncrementalAsksForLessAfterATimeout(t *testing.T) {
 	v := newVault(t)
 	v.Full()
 	check(t, v.Server.Fill(t.Context(), "orders", 700))
-	v.Proxy.Use(testenv.On(`/_changes$`, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > 400 {
-			w.WriteHeader(http.StatusGatewayTimeout)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}))
+	v.Proxy.Use(testenv.PageCap(400))
 	equal(t, v.Incremental().Counts.Revisions, 700)
 }
 
