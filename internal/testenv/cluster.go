@@ -184,9 +184,18 @@ func (c *Cluster) CatchUp(ctx context.Context) error {
 		if _, err := node.call(ctx, "mem3_sync initial_sync [["+strings.Join(names, ",")+"]]"); err != nil {
 			return err
 		}
+		if err := node.evaluate(ctx, syncSplitShards); err != nil {
+			return err
+		}
 	}
 	return waitUntil(func() error { return c.checkBacklog(ctx) }, ctx.Done())
 }
+
+// syncSplitShards does what initial_sync leaves out: it pushes each of a node's copies to the nodes that hold other ranges.
+const syncSplitShards = `[mem3_sync:push(mem3:name(Own), Other) ||
+	Own <- mem3_shards:fold(fun(Shard, All) -> [Shard | All] end, []), mem3:node(Own) =:= node(),
+	Other <- nodes(),
+	[] =:= [S || S <- mem3:shards(mem3:dbname(Own)), mem3:node(S) =:= Other, mem3:name(S) =:= mem3:name(Own)]]`
 
 // checkBacklog fails while any node still has something to send to another.
 func (c *Cluster) checkBacklog(ctx context.Context) error {

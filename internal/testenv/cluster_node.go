@@ -71,15 +71,29 @@ func (n *Node) checkMembership(ctx context.Context) error {
 
 // call runs an Erlang function on the node, given as "module function [arguments]".
 func (n *Node) call(ctx context.Context, function string) (string, error) {
+	return n.erlCall(ctx, "", "-a", function)
+}
+
+// evaluate runs an Erlang expression on the node.
+func (n *Node) evaluate(ctx context.Context, expression string) error {
+	result, err := n.erlCall(ctx, expression+".\n", "-e")
+	if err == nil && !strings.HasPrefix(result, "{ok,") {
+		return fmt.Errorf("%s on %s: %s", expression, n.Name, result)
+	}
+	return err
+}
+
+func (n *Node) erlCall(ctx context.Context, input string, arguments ...string) (string, error) {
 	program, err := erlangTool(ctx, "erl_call")
 	if err != nil {
 		return "", err
 	}
-	command := exec.CommandContext(ctx, program, "-name", n.Name, "-c", n.cluster.id, "-R", "-a", function)
+	command := exec.CommandContext(ctx, program, append([]string{"-name", n.Name, "-c", n.cluster.id, "-R"}, arguments...)...)
+	command.Stdin = strings.NewReader(input)
 	command.Env = append(os.Environ(), n.cluster.environment()...)
 	output, err := command.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("%s on %s: %w\n%s\nThe node's log:\n%s", function, n.Name, err, output, n.output())
+		return "", fmt.Errorf("%s on %s: %w\n%s\nThe node's log:\n%s", arguments, n.Name, err, output, n.output())
 	}
 	return strings.TrimSpace(string(output)), nil
 }
