@@ -138,3 +138,23 @@ func (a *Account) Eventually(what string, holds func() bool) {
 		}
 	}
 }
+
+// TakesView reports whether the server compiles a view, and then has a row for a document. Versions differ in that.
+func (a *Account) TakesView(view Object) bool {
+	a.T.Helper()
+	const database = "/abilities"
+	body, err := json.Marshal(Object{"views": Object{"v": view}})
+	expect.NoError(a.T, err)
+	a.WithData(database[1:])
+	defer a.Do("DELETE " + database)
+	if a.Status("PUT "+database+"/_design/d", string(body)) != http.StatusCreated {
+		return false
+	}
+	return len(a.IDs(database+"/_design/d/_view/v")) > 0
+}
+
+// Runs reports whether the server's engine compiles a statement about doc, and gets through it.
+func (a *Account) Runs(statement string) bool {
+	a.T.Helper()
+	return a.TakesView(Object{"map": "function (doc) { " + statement + "; emit(1); }"})
+}
