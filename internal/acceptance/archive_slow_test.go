@@ -10,7 +10,7 @@ import (
 
 func TestKilledArchiveIsFinished(t *testing.T) {
 	for name, step := range map[string]string{
-		"create": `^PUT /events_2020_03$`, "fence": `^PUT .*fence$`, "read": `/_changes$`, "upload": `^POST .*\.gz$`,
+		"create": `^PUT /events_2020_03$`, "fence": `^PUT .*fence$`, "read": `/_changes$`, "upload": `^PUT .*\.gz$`,
 		"verify": `^GET .*\.gz$`, "manifest": `^PUT .*\.json$`, "delete": `^DELETE /` + expiring + `$`,
 	} {
 		t.Run(name, func(t *testing.T) {

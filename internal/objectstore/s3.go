@@ -1,6 +1,7 @@
 package objectstore
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -37,13 +38,13 @@ func newS3(settings Settings) (Store, error) {
 	}
 	options := &minio.Options{
 		Secure:     secure,
-		Transport:  transport,
+		Transport:  checksummed{transport},
 		Region:     settings.region(),
 		MaxRetries: maxRetries,
 	}
 	if apiKey := settings.apiKey(endpoint); apiKey != "" {
 		options.Creds = credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
-		options.Transport, err = settings.newBearer(apiKey, transport)
+		options.Transport, err = settings.newBearer(apiKey, options.Transport)
 	} else {
 		options.Creds, err = settings.keys(endpoint)
 	}
@@ -61,14 +62,20 @@ func keyOf(at Location) string {
 	return strings.TrimPrefix(at.Path, "/")
 }
 
-// Put uploads an object. It sends plain bodies with Content-MD5,
-// since some services refuse chunked signatures.
+// Put uploads an object: a small one in one request, and a large one in parts. It sends plain bodies
+// with Content-MD5, since some services refuse chunked signatures, and buckets with retention need it.
 func (s s3) Put(ctx context.Context, at Location, content io.Reader, sizeHint int64) (time.Time, error) {
-	size := int64(-1)
-	if sized, ok := content.(interface{ Size() int64 }); ok {
-		size = sized.Size()
+	start, err := io.ReadAll(io.LimitReader(content, minPartSize))
+	if err != nil {
+		return time.Time{}, describe("write", at, err)
 	}
-	stored, err := s.client.PutObject(ctx, at.Bucket, keyOf(at), content, size, minio.PutObjectOptions{
+	var body io.Reader = bytes.NewReader(start)
+	size := int64(len(start))
+	if size == minPartSize {
+		body = io.MultiReader(body, content)
+		size = -1
+	}
+	stored, err := s.client.PutObject(ctx, at.Bucket, keyOf(at), body, size, minio.PutObjectOptions{
 		PartSize:             uint64(max(minPartSize, sizeHint/maxParts)), //nolint:gosec // max makes it positive
 		SendContentMd5:       true,
 		DisableContentSha256: true,

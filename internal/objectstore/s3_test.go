@@ -2,6 +2,7 @@ package objectstore_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"terraform-provider-cloudant/internal/objectstore"
@@ -133,4 +135,32 @@ func TestStorageWithAnIAMKey(t *testing.T) {
 	tokens.Requests()
 	expect.NoError(t, storeAndRead(t, folder, objectstore.Settings{APIKey: testenv.APIKey, AuthURL: tokens.URL}))
 	expect.Equal(t, tokens.Requests(), []string{"POST /identity/token"})
+}
+
+func TestABucketWithRetentionTakesAnySize(t *testing.T) {
+	folder := archivetest.NewFolder(t)
+	folder.StoreProxy.Use(testenv.WithRetention)
+	for size, requests := range map[int]int{0: 1, 100: 1, 5<<20 - 1: 1, 5 << 20: 3, 6 << 20: 4} {
+		store, at := folder.Open(fmt.Sprint(folder.URL(), "/", size))
+		folder.StoreProxy.Requests()
+		stream := io.MultiReader(bytes.NewReader(twoParts[:size])) // of unknown size, as an archive is
+		_, err := store.Put(t.Context(), at, stream, 0)
+		expect.NoError(t, err)
+		expect.Equal(t, len(folder.StoreProxy.Requests()), requests)
+
+		content, err := download(t, store, at)
+		expect.NoError(t, err)
+		expect.Equal(t, bytes.Equal(content, twoParts[:size]), true)
+	}
+}
+
+func TestAStreamThatFailsLeavesNoObject(t *testing.T) {
+	folder := archivetest.NewFolder(t)
+	for _, size := range []int{100, len(twoParts)} {
+		store, at := folder.Open(folder.URL() + "/cut")
+		_, err := store.Put(t.Context(), at, io.MultiReader(bytes.NewReader(twoParts[:size]), iotest.ErrReader(io.ErrClosedPipe)), 0)
+		expect.Failure(t, err).Has("closed pipe")
+		_, err = store.Stat(t.Context(), at)
+		expect.Equal(t, errors.Is(err, objectstore.ErrNotFound), true)
+	}
 }

@@ -2,6 +2,8 @@ package testenv
 
 import (
 	"context"
+	"crypto/md5" //nolint:gosec // S3 asks for it
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
@@ -101,4 +103,20 @@ func ExpiresIn(days int) Layer {
 		w.Header().Set("X-Amz-Expiration", fmt.Sprintf(`expiry-date=%q, rule-id="tidy"`, date))
 		next.ServeHTTP(w, r)
 	}
+}
+
+// WithRetention is a layer that refuses what a bucket with a retention policy does:
+// a deletion, and an upload or its completion without the right Content-MD5.
+func WithRetention(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	const refusal = `<Error><Code>%s</Code><Message>The bucket has a retention policy.</Message></Error>`
+	isUpload := r.Method == http.MethodPut || r.Method == http.MethodPost && r.URL.Query().Has("uploadId")
+	lacksChecksum := func(body []byte) bool {
+		sum := md5.Sum(body) //nolint:gosec // S3 asks for it
+		return isUpload && r.Header.Get("Content-MD5") != base64.StdEncoding.EncodeToString(sum[:])
+	}
+	if r.Method == http.MethodDelete && !r.URL.Query().Has("uploadId") {
+		respond(w, http.StatusUnavailableForLegalReasons, fmt.Sprintf(refusal, "InvalidRequestForLegalReasons"))
+		return
+	}
+	WhenBody(lacksChecksum, Reply(http.StatusBadRequest, fmt.Sprintf(refusal, "MissingDigest")))(w, r, next)
 }
