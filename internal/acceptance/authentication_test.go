@@ -159,3 +159,13 @@ func TestCurlCommandRepeatsTheRequest(t *testing.T) {
 	check(t, repeat.Run())
 	equal(t, e.Do("GET /a%24(b)%2Bc/_design/it's")["views"], object{"v": object{"map": source}})
 }
+
+func TestAUserWhoIsLockedOutIsToldToWait(t *testing.T) {
+	e := newEstate(t)
+	e.config(block("database", "each", `count = 20`, `name = "d${count.index}"`), `data "cloudant_account" "a" {}`)
+	e.Proxy.Use(testenv.LockedOut)
+	for _, authType := range []string{"basic", "couchdb_session"} {
+		e.setenv("CLOUDANT_AUTH_TYPE="+authType).fails("plan").Has("locked this user out", "wait five minutes").Lacks("Manager")
+		equal(t, len(e.Proxy.Requests()), 1)
+	}
+}

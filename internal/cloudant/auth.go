@@ -48,7 +48,7 @@ type credentials struct {
 	signer signer
 	// generation counts the renewals, so that one rejected token causes only one.
 	generation int
-	// refused keeps a wrong password from being sent again, which locks the user out.
+	// refused keeps a wrong password from being sent again, which locks the user out, and stops a user who is locked out.
 	refused error
 }
 

@@ -163,6 +163,11 @@ func (e *Error) isWrongPassword() bool {
 	return e.Status == http.StatusUnauthorized && strings.Contains(e.Reason, "password is incorrect")
 }
 
+// isLockout reports whether the server refuses even the right password, after too many wrong ones.
+func (e *Error) isLockout() bool {
+	return e.Status == http.StatusForbidden && strings.Contains(e.Reason, "temporarily locked")
+}
+
 // isClosedEndpoint reports whether the server lacks an endpoint, or keeps it from these credentials.
 func isClosedEndpoint(err error) bool {
 	return IsForbidden(err) || errorIs(err, func(e *Error) bool { return e.Code != "" && !e.passing() })

@@ -125,18 +125,25 @@ var hints = map[int]string{
 		"and that they are an administrator's.",
 	http.StatusPaymentRequired: "The Lite plan's storage is full. " +
 		"Delete data or change plan.",
-	http.StatusForbidden: "Check that the credentials have the Manager role. " +
+	http.StatusForbidden: "Check that the credentials have the role that this needs; most changes need the Manager role. " +
 		"A validator, or the account's cap on databases, gives this answer too.",
 	http.StatusTooManyRequests: "The instance's capacity is used up. " +
 		"Lower requests_per_second or documents_per_second, or add capacity.",
 }
+
+const lockoutHint = "The server has locked this user out, after several wrong passwords from this address. " +
+	"Correct whatever sends those, wait five minutes, and run this again."
 
 // Error gives the summary, a hint, the request's id and a command that repeats it.
 func (e *Error) Error() string {
 	if login, ok := errors.AsType[*loginError](e.cause); ok {
 		return login.Error()
 	}
-	problem := strings.TrimSpace(e.Summary() + "\n" + hints[e.Status])
+	hint := hints[e.Status]
+	if e.isLockout() {
+		hint = lockoutHint
+	}
+	problem := strings.TrimSpace(e.Summary() + "\n" + hint)
 	// Terraform does not wrap an indented line, so the command can be pasted.
 	return fmt.Sprintf("%s\n\nRequest id: %s\nTo repeat the request:\n  %s",
 		problem, e.RequestID, e.curl)

@@ -118,6 +118,10 @@ func (c *Client) attempt(ctx context.Context, r request, decode func([]byte) err
 	}
 
 	answer, err = c.exchange(httpRequest, r)
+	if errorIs(err, (*Error).isLockout) {
+		// As a 403, it would pass for a role's lack of this one endpoint, which many callers do without.
+		return generation, c.newError(r, httpRequest, &loginError{cause: err})
+	}
 	if err != nil {
 		return generation, err
 	}
@@ -197,7 +201,7 @@ func (c *Client) exchange(httpRequest *http.Request, r request) (reply, error) {
 
 	failure := c.newError(r, httpRequest, nil)
 	failure.readReply(answer)
-	if failure.isWrongPassword() {
+	if failure.isWrongPassword() || failure.isLockout() {
 		c.auth.refuse(&loginError{cause: failure})
 	}
 	return answer, failure
