@@ -3,6 +3,7 @@ package acceptance
 import (
 	"bytes"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"terraform-provider-cloudant/internal/testenv"
@@ -148,4 +149,28 @@ func TestImportedCloudantRolesStayPrivate(t *testing.T) {
 	access(`cloudant = { key = ["_reader"], nobody = ["_reader"] }`).fails("plan").Has("would be public")
 	// This is what version 0.1 generated.
 	access(`cloudant = { key = ["_reader"], nobody = [] }`, `admins = {}`, `members = {}`, `allow_public = true`).converge()
+}
+
+func TestAnInterruptedCreateClaimsNothingByAnIDThatIsNoTime(t *testing.T) {
+	for _, id := range []string{"0", "1798218943000000", "opaque"} {
+		t.Run(id, func(t *testing.T) {
+			e := newEstate(t)
+			undated := testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+				return status, regexp.MustCompile(`"instance_start_time":"\d+"`).ReplaceAll(body, []byte(`"instance_start_time":"`+id+`"`))
+			})
+			e.Proxy.Use(testenv.On(`^PUT /events_2020_01$`, e.KillProvider), undated)
+			e.at("2020-01-01").config(clock, events()).fails("apply")
+			e.Proxy.Use(undated)
+			e.WithData("events_2020_01")
+			e.fails("apply").Has("events_2020_01 (1 document)", "adopt_existing")
+
+			e.file("backup.txt", `[{"_id":"archived"}]`)
+			e.Proxy.Use(testenv.On(`_bulk_docs$`, testenv.Reply(400, `{"error":"bad_request","reason":"no"}`)), undated, testenv.OpaqueSequences)
+			e.config(restored("copy", "file://"+filepath.Join(e.Dir, "backup.txt"))).fails("apply").Has("next apply resumes")
+			e.Proxy.Use(undated, testenv.OpaqueSequences)
+			e.remake("copy")
+			e.fails("apply").Has("already exists")
+			equal(t, e.IDs("/copy/_all_docs"), []string{"p:kept"})
+		})
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 // Creation tells a database from the others that had, or have, its name.
 type Creation struct {
-	// ID is the second in which the database was made.
+	// ID changes when the name is made again. On CouchDB it is that second, but IBM calls it opaque.
 	ID string `json:"id"`
 	// Node holds a copy of the first shard, and File is that copy's random id.
 	// Both are empty if the server's sequences do not show them.
@@ -40,19 +40,30 @@ func (c Creation) Differs(other Creation) bool {
 	return c.Node == other.Node && c.File != other.File && !c.IsOfOtherShard(other)
 }
 
+// IsSame reports whether two creations are known to be one. It is stricter than Differs for a server that gives no ID.
+func (c Creation) IsSame(other Creation) bool {
+	hasID := c.ID != "" && c.ID != "0"
+	return !c.Differs(other) && (hasID || c.HasSameFile(other))
+}
+
+// HasSameFile reports whether both name the same copy of a shard, which proves that they are one, whatever their IDs mean.
+func (c Creation) HasSameFile(other Creation) bool {
+	return c.File != "" && c.File == other.File
+}
+
 // IsOfOtherShard reports whether two creations name copies of different ranges.
 // Their files then prove nothing, since a split gives a database new ones.
 func (c Creation) IsOfOtherShard(other Creation) bool {
 	return c.ShardEnd != 0 && other.ShardEnd != 0 && c.ShardEnd != other.ShardEnd
 }
 
-// Time returns when the database was made, by the server's clock. It is zero if the server does not say.
+// Time returns when the database was made, by the server's clock. It is zero unless the ID is a count of seconds.
 func (c Creation) Time() time.Time {
-	second, err := strconv.ParseInt(c.ID, 10, 64)
+	second, err := strconv.ParseUint(c.ID, 10, 32)
 	if err != nil || second == 0 {
 		return time.Time{}
 	}
-	return time.Unix(second, 0)
+	return time.Unix(int64(second), 0)
 }
 
 // IsBetween reports whether the database was made in a span of the server's time.

@@ -18,10 +18,11 @@ func TestACreationNamesNoCopyUnlessTheSequenceShowsItsFile(t *testing.T) {
 
 func TestCreationTime(t *testing.T) {
 	for id, want := range map[string]time.Time{
-		"1700000000": time.Date(2023, time.November, 14, 22, 13, 20, 0, time.UTC),
-		"0":          {},
-		"":           {},
-		"opaque":     {},
+		"1700000000":       time.Date(2023, time.November, 14, 22, 13, 20, 0, time.UTC),
+		"0":                {},
+		"":                 {},
+		"opaque":           {},
+		"1700000000000000": {},
 	} {
 		if got := (Creation{ID: id}).Time(); !got.Equal(want) {
 			t.Errorf("%q gives %s, want %s", id, got, want)

@@ -31,7 +31,7 @@ type progressNote struct {
 // explains reports whether a database is one of the note's members, and not a later one of that name.
 func (n progressNote) explains(name string, creation cloudant.Creation) bool {
 	if seen, ok := n.Seen[name]; ok {
-		return !seen.Differs(creation)
+		return seen.IsSame(creation)
 	}
 	return slices.Contains(n.Members, name) && n.Attempt.Explains(creation)
 }

@@ -24,13 +24,14 @@ type Attempt struct {
 }
 
 // Explains reports whether a database is the one that the attempt made. A run that was
-// killed before it saw the database can claim only one from the moment of its request.
+// killed before it saw the database can claim only one from the moment of its request,
+// and so none on a server that does not date its databases.
 func (a *Attempt) Explains(creation cloudant.Creation) bool {
 	switch {
 	case a == nil:
 		return false
 	case a.Made != nil:
-		return !a.Made.Differs(creation)
+		return a.Made.IsSame(creation)
 	default:
 		return creation.IsBetween(a.AskedAt.Add(-clockError), a.AskedAt.Add(createTime+a.Allowance))
 	}

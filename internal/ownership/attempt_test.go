@@ -53,3 +53,16 @@ func TestAMissingOrEmptyAttemptExplainsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoIDOnlyTheSameFileIsExplained(t *testing.T) {
+	made := cloudant.Creation{ID: "0", Node: "n1", File: "abc"}
+	for creation, want := range map[cloudant.Creation]bool{
+		made:                               true,
+		{ID: "0", Node: "n2", File: "def"}: false,
+		{ID: "0"}:                          false,
+	} {
+		if got := (&Attempt{Made: &made}).Explains(creation); got != want {
+			t.Errorf("%+v: got %t", creation, got)
+		}
+	}
+}

@@ -148,11 +148,11 @@ func (r *databaseResource) isUnfinished(
 	if err != nil || !earlier.Explains(info.Creation()) {
 		return false, err
 	}
-	if backup == nil || earlier.Made != nil {
+	if backup == nil || earlier.Made != nil && earlier.Made.HasSameFile(info.Creation()) {
 		return true, nil
 	}
 
-	// The time alone is too little to merge a backup into someone's data.
+	// The ID alone is too little to merge a backup into someone's data.
 	count, err := copies.CountData(ctx, r.client, info)
 	if err != nil || count.Documents == 0 {
 		return err == nil, err
