@@ -164,3 +164,36 @@ func TestClusterReplicationStartsFromABusySourceAndWithANodeDown(t *testing.T) {
 	c.catchUp()
 	equal(t, len(c.IDs("/short/_all_docs")), len(c.written.of("orders")))
 }
+
+func TestClusterReplicationsLeaveNoConflictWithoutReadRepair(t *testing.T) {
+	for name, refused := range map[string]string{"CouchDB": `^GET /_scheduler/docs/`, "IAM": `^GET /_scheduler/docs/|^POST /_replicator/_`} {
+		t.Run(name, func(t *testing.T) {
+			c := newClustered(t)
+			c.Do("PUT /orders")
+			c.addNumbered("orders", 20)
+			var jobs []string
+			for n := range 4 {
+				name := fmt.Sprint("copy", n)
+				c.Do("PUT /" + name)
+				jobs = append(jobs, c.replication(name, "orders", name, c.Server.Password, continuous, untilCaught, `timeouts = { create = "1m" }`))
+			}
+			// The end of each pass is written to one copy, and stays there while the nodes do not sync.
+			c.lag(2, func() {})
+			c.Proxy.Use(
+				testenv.On(refused, testenv.Reply(http.StatusForbidden, `{"error":"forbidden","reason":"No."}`)),
+				c.cluster.WithoutReplicatorRepair(),
+			)
+			c.config(strings.ReplaceAll(strings.Join(jobs, ""), c.Server.URL, c.cluster.Nodes[0].URL)).ok("apply")
+			c.catchUp()
+			for n := range jobs {
+				stored := c.Do(fmt.Sprintf("GET /_replicator/copy%d?conflicts=true&deleted_conflicts=true&r=3", n))
+				equal(t, []any{stored["_conflicts"], stored["_deleted_conflicts"], stored["continuous"]}, []any{nil, nil, true})
+			}
+			c.settled()
+
+			c.ok("destroy")
+			c.catchUp()
+			equal(t, c.IDs(`/_replicator/_all_docs?start_key="a"`), []string{})
+		})
+	}
+}

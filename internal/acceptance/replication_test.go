@@ -123,3 +123,24 @@ func TestReplicationStartsAgainWhenItsLoginLosesTheConnection(t *testing.T) {
 	e.converge()
 	equal(t, e.Status("GET /copy/p:kept"), 200)
 }
+
+func TestReplicationsNeedOnlyTheSchedulersListings(t *testing.T) {
+	e := newEstate(t)
+	e.WithData("orders", "copy")
+	for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
+		e.Proxy.Use(testenv.On(`^GET /_scheduler/docs/`, testenv.Reply(status, `{"error":"refused","reason":"No."}`)))
+		e.config(e.replication("live", "orders", "copy", e.Server.Password, continuous, untilCaught)).converge()
+		e.ok("destroy")
+		equal(t, e.Do("GET /_scheduler/jobs")["jobs"], []any{})
+	}
+}
+
+func TestAJobInAnotherReplicatorDatabaseIsNamed(t *testing.T) {
+	e := newEstate(t)
+	e.WithData("orders", "copy")
+	e.Do("PUT /team%2F_replicator")
+	e.Do("PUT /team%2F_replicator/nightly", fmt.Sprintf(`{"source":"%[1]s/orders","target":"%[1]s/copy"}`, e.Server.LoginURL()))
+	e.config(`data "cloudant_inventory" "all" {}`).ok("plan").
+		Has("The list leaves out some replications", `"nightly" in team/_replicator`).
+		Lacks(e.Server.Password)
+}

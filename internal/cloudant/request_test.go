@@ -77,7 +77,7 @@ func TestEndpointsEscapeNames(t *testing.T) {
 		"DELETE /N/_index/_design/N/json/N",
 		"GET /N/_partition/N/_design/N/_view/N?limit=0&reduce=false",
 		"GET /N/_partition/N",
-		"GET /_scheduler/docs/_replicator?key=%22N%22&limit=100&skip=0",
+		"GET /_scheduler/docs?key=%22N%22&limit=100&skip=0",
 		"GET /_scheduler/docs/_replicator/N",
 		"GET /N/_all_docs?include_docs=true&keys=%5B%22_design%2F%5C%22%26%22%5D",
 	})

@@ -36,11 +36,11 @@ func (c *Client) RunningReplications(ctx context.Context) ([]Running, error) {
 		}
 	}
 	for _, job := range jobs {
-		if _, isKnown := byName[job.Document]; isKnown {
+		if _, isKnown := byName[job.name()]; isKnown {
 			continue
 		}
-		if job.Database != ReplicatorDatabase || IsForbidden(documentsErr) {
-			byName[cmp.Or(job.Document, job.ID)] = job.running()
+		if !job.isOfReplicator() || IsForbidden(documentsErr) {
+			byName[job.name()] = job.running()
 			continue
 		}
 		// A job outlasts its document for a moment.
@@ -69,10 +69,20 @@ type activeJob struct {
 	Target   Endpoint `json:"target"`
 }
 
+func (j activeJob) isOfReplicator() bool { return j.Database == ReplicatorDatabase }
+
+// name tells apart the documents of one id in several replicator databases.
+func (j activeJob) name() string {
+	if j.Document != "" && !j.isOfReplicator() {
+		return j.Database + "/" + j.Document
+	}
+	return cmp.Or(j.Document, j.ID)
+}
+
 // running leaves out the credentials, which the scheduler masks.
 func (j activeJob) running() Running {
 	return Running{
-		Name:   cmp.Or(j.Document, j.ID),
+		Name:   j.name(),
 		Source: Endpoint{URL: j.Source.URL},
 		Target: Endpoint{URL: j.Target.URL},
 	}

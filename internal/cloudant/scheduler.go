@@ -2,6 +2,8 @@ package cloudant
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -60,22 +62,56 @@ func (c *Client) Job(ctx context.Context, name string, secrets map[string]string
 }
 
 // HasJob reports whether the scheduler still knows a replication that was deleted, which its listing
-// leaves out at once. Call AlignReplication first, for the reason that Job gives.
+// leaves out at once. Call LevelReplication first, for the reason that Job gives.
 func (c *Client) HasJob(ctx context.Context, name string) (bool, error) {
 	r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase, name)
 	r.mayBeAbsent = true
 	job, err := call[Job](ctx, c, r)
-	return job.State != "", IgnoreNotFound(err)
+	if IsNotFound(err) || !isClosedEndpoint(err) {
+		return job.State != "", IgnoreNotFound(err)
+	}
+	// IBM's table of roles has only the listings.
+	jobs, err := c.activeJobs(ctx)
+	isIts := func(job activeJob) bool { return job.Document == name && job.isOfReplicator() }
+	return slices.ContainsFunc(jobs, isIts), err
 }
 
-// AlignReplication reads every copy of a replication's document, which brings up to date any that is behind.
-// A job's end is written to one copy only, and the scheduler's listing may read another.
-func (c *Client) AlignReplication(ctx context.Context, name string) error {
+// NewestReplication reads every copy of a replication's document, which may be absent, with its history.
+// A job's end is written to one copy only, and any other read may miss it.
+func (c *Client) NewestReplication(ctx context.Context, name string) (Document, error) {
 	r := onDocument(http.MethodGet, ReplicatorDatabase, name)
 	r.query = quorum("r", usualCopies)
+	r.query.Set("revs", "true")
+	r.query.Set("attachments", "true")
 	r.mayBeAbsent = true
-	_, err := c.readDocument(ctx, r)
-	return IgnoreNotFound(err)
+	newest, err := c.readDocument(ctx, r)
+	return newest, IgnoreNotFound(err)
+}
+
+// LevelReplication gives every copy the newest revision of a replication's document, and reports whether there is one.
+// A write would otherwise conflict with it. CouchDB 3.5 does not repair _replicator as it is read.
+func (c *Client) LevelReplication(ctx context.Context, name string) (exists bool, err error) {
+	newest, err := c.NewestReplication(ctx, name)
+	// Only the replicator writes to one copy alone, and it leaves a state when it does.
+	if err != nil || !newest.Get("_replication_state").Exists() {
+		return newest.Exists(), err
+	}
+
+	bulk := bulkDocs(ReplicatorDatabase)
+	bulk.body = fmt.Appendf(nil, `{"new_edits":false,"docs":[%s]}`, newest.Value)
+	// IBM's table of roles has only this form for _replicator.
+	single := onDocument(http.MethodPut, ReplicatorDatabase, name)
+	single.body = []byte(newest.String())
+	for _, r := range []request{bulk, single} {
+		r.query = quorum("w", usualCopies)
+		r.query.Set("new_edits", "false")
+		r.private = true
+		r.secrets = ReadReplication(newest.Value).Secrets()
+		if _, err := call[json.RawMessage](ctx, c, r); !IsForbidden(err) {
+			return true, err
+		}
+	}
+	return true, nil
 }
 
 // CompletedJob returns the job that a document records, if it says that the job has completed.
@@ -127,7 +163,7 @@ func schedulerPage(skip int) url.Values {
 func (c *Client) scheduled(ctx context.Context, filter url.Values) (map[string]scheduledJob, error) {
 	jobs := map[string]scheduledJob{}
 	for skip := 0; ; skip += schedulerPageSize {
-		r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs", ReplicatorDatabase)
+		r := onServer(http.MethodGet, "_scheduler", "_scheduler", "docs") // which lists those of _replicator
 		r.mayBeAbsent = true
 		r.query = schedulerPage(skip)
 		maps.Copy(r.query, filter)

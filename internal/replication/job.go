@@ -58,8 +58,9 @@ func stillRunning(cause error) error {
 
 // poll reads a job whose document may have just changed.
 func poll(ctx context.Context, client *cloudant.Client, name string, secrets map[string]string) (cloudant.Job, error) {
-	if err := client.AlignReplication(ctx, name); err != nil {
-		return cloudant.Job{}, err
+	newest, err := client.NewestReplication(ctx, name)
+	if job, isCompleted := cloudant.CompletedJob(newest); isCompleted || err != nil {
+		return job, err
 	}
 	return client.Job(ctx, name, secrets)
 }
@@ -113,18 +114,21 @@ func Inspect(ctx context.Context, client *cloudant.Client, name string, stored c
 
 // Stop deletes a replication, and returns once the scheduler has dropped its job.
 func Stop(ctx context.Context, client *cloudant.Client, name string) error {
-	if err := client.AlignReplication(ctx, name); err != nil {
+	if _, err := client.LevelReplication(ctx, name); err != nil {
 		return err
 	}
 	return wait.Until(ctx, wait.Every(firstPause), func(int) (bool, error) {
-		// A job that ends meanwhile writes a revision beside the deletion, which brings the document back.
 		if err := client.DeleteDocument(ctx, cloudant.ReplicatorDatabase, name); err != nil {
 			return false, err
 		}
-		if err := client.AlignReplication(ctx, name); err != nil {
+		// A job that ends meanwhile writes a revision beside the deletion, which brings the document back.
+		if isBack, err := client.LevelReplication(ctx, name); isBack || err != nil {
 			return false, err
 		}
-		hasJob, err := client.HasJob(ctx, name)
-		return !hasJob, err
+		if hasJob, err := client.HasJob(ctx, name); hasJob || err != nil {
+			return false, err
+		}
+		isBack, err := client.LevelReplication(ctx, name)
+		return !isBack, err
 	})
 }
