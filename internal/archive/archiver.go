@@ -38,7 +38,12 @@ type Draft struct {
 
 // Draft uploads the first of a database's feeds, and reads the others beside it for comparison.
 func (a Archiver) Draft(ctx context.Context, database string, set copies.Set) (Draft, error) {
+	access, err := readAccess(ctx, a.Client, database)
+	if err != nil {
+		return Draft{}, err
+	}
 	draft, err := a.write(ctx, job{database: database, source: set.Feeds[0], compared: set.Feeds[1:]})
+	draft.Database.Access = access
 	draft.WeakerCheck = set.Doubt()
 	return draft, err
 }

@@ -27,6 +27,8 @@ type BackupOptions struct {
 	Previous objectstore.Location
 	// Retention goes into the manifest, for whoever prunes the folder.
 	Retention Retention
+
+	access Access
 }
 
 // BackupResult is a backup, and what was found on the way.
@@ -45,6 +47,12 @@ func (a Archiver) Backup(ctx context.Context, database string, options BackupOpt
 	info, err := a.Client.Database(ctx, database)
 	if err != nil {
 		return BackupResult{}, err
+	}
+	if options.access, err = BackupAccess(ctx, a.Client, database); err != nil {
+		return BackupResult{}, err
+	}
+	if options.access.SecurityUnread {
+		a.Progress(DescribeUnread(database))
 	}
 	result, err := a.backUp(ctx, info, options)
 	if err != nil {
@@ -120,6 +128,7 @@ func (a Archiver) finishBackup(
 	object, _ := a.Store.Stat(ctx, draft.At) // without a tag, the next backup reads the file to check it
 	draft.ETag = object.ETag
 	draft.expires = cmp.Or(draft.expires, object.Expires)
+	draft.Database.Access = options.access
 	draft.Purges = info.PurgeCount()
 	draft.Retention = &options.Retention
 	draft.Seal = draft.seal()

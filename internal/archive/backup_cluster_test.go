@@ -3,6 +3,7 @@
 package archive_test
 
 import (
+	"fmt"
 	"sync/atomic"
 	"testing"
 
@@ -132,4 +133,24 @@ func TestClusterBackupOutlastsAFrozenNode(t *testing.T) {
 
 	c.OnlyWholeArchives("orders")
 	equal(t, len(c.Archives()), 1)
+}
+
+func TestClusterBackupsByAReaderMissNothing(t *testing.T) {
+	c := onThreeNodes(t)
+	c.Do("PUT /orders?q=2")
+	c.CatchUp()
+	grant := &testenv.Grant{Roles: []testenv.Role{testenv.Reader}}
+	c.Proxy.Use(grant.Layer)
+	h := newHistory(vaultOf(c.site, c.URL()), 11)
+	for _, node := range []int{2, 0} {
+		c.Lag(node, h.change)
+		h.record()
+	}
+	printed{T: t, Text: fmt.Sprint(grant.Refused())}.Has("GET /orders/_security", "GET /orders/_shards")
+
+	c.Proxy.Use()
+	c.CatchUp()
+	h.restoreAll()
+	c.CatchUp()
+	h.expectExactRestores()
 }

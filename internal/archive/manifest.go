@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/usertext"
@@ -49,12 +48,12 @@ type Manifest struct {
 	Reason   Reason    `json:"reason"`
 	Account  string    `json:"account"`
 	Database struct {
-		Name        string            `json:"name"`
-		Partitioned bool              `json:"partitioned"`
-		Shards      int64             `json:"shards"`
-		CreationID  string            `json:"creation_id"`
-		LastSeq     string            `json:"last_seq"`
-		Security    cloudant.Security `json:"security"`
+		Name        string `json:"name"`
+		Partitioned bool   `json:"partitioned"`
+		Shards      int64  `json:"shards"`
+		CreationID  string `json:"creation_id"`
+		LastSeq     string `json:"last_seq"`
+		Access
 	} `json:"database"`
 	Counts      Counts `json:"counts"`
 	Attachments bool   `json:"attachments"`

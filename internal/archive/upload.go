@@ -126,7 +126,7 @@ func (a Archiver) stream(
 	return nil
 }
 
-// describe notes what the data file does not hold: the database's layout and its access list.
+// describe notes what the data file does not hold: the database's layout.
 func (a Archiver) describe(ctx context.Context, m *Manifest, before cloudant.Database) error {
 	info, err := a.Client.Database(ctx, before.Name)
 	if err != nil {
@@ -139,9 +139,5 @@ func (a Archiver) describe(ctx context.Context, m *Manifest, before cloudant.Dat
 	m.Database.Partitioned = info.Props.Partitioned
 	m.Database.Shards = info.Cluster.Shards
 	m.Database.CreationID = info.CreationID
-	m.Database.Security, err = a.Client.Security(ctx, info.Name)
-	if cloudant.IsUnsupported(err) { // Gen 2 keeps permissions in IAM
-		return nil
-	}
-	return err
+	return nil
 }

@@ -22,7 +22,7 @@ func (m Migration) CheckReplications(ctx context.Context, isRetiring bool) error
 			return nil
 		}
 		return &copies.WeakerCheckError{
-			Doubt: "the credentials may not list the account's replications, and one that writes into a source would lose documents",
+			Doubt: "the credentials may not list the account's replications, as the Manager role may, and one that writes into a source would lose documents",
 		}
 	}
 	if err != nil {

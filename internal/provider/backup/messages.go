@@ -32,6 +32,16 @@ func damageWarning(made archive.BackupResult) diag.Diagnostic {
 		diagnose.Sentence(made.Damage.Error()), made.Database.Name)
 }
 
+// accessWarning returns nil unless a backup lacks the access list.
+func accessWarning(database string, access archive.Access) diag.Diagnostic {
+	if !access.SecurityUnread {
+		return nil
+	}
+	return diagnose.Warning("A backup leaves out the access list",
+		"%s. It has every document. A restore never sets access, so keep that in a cloudant_database_security, or in IAM.",
+		archive.DescribeUnread(database))
+}
+
 // weakerCheckWarning returns nil for an archive that had the full check.
 func weakerCheckWarning(latest archive.Archive) diag.Diagnostic {
 	if !latest.HadWeakerCheck() {

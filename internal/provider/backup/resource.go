@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/archive"
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -26,6 +27,7 @@ var (
 
 // backupResource has no import: a new one goes on from the backups that it finds.
 type backupResource struct {
+	client  *cloudant.Client
 	storage wiring.Storage
 	gate    *lifecycle.Gate
 }
@@ -41,6 +43,7 @@ func (r *backupResource) Metadata(ctx context.Context, req resource.MetadataRequ
 
 func (r *backupResource) Configure(_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
 	parts := wiring.From(req.ProviderData, &resp.Diagnostics)
+	r.client = parts.Client
 	r.storage = parts.Storage
 	r.gate = parts.Gate
 }
@@ -68,6 +71,10 @@ func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	diags.Append(r.gate.DeclareUse(ctx, plan.Database.ValueString()))
+	if state == nil && r.client != nil && values.IsSet(plan.Database) {
+		access, _ := archive.BackupAccess(ctx, r.client, plan.Database.ValueString()) // the database may be yet to come
+		diags.Append(accessWarning(plan.Database.ValueString(), access))
+	}
 	if plan.keepsLess(state) {
 		diags.Append(keepsLessWarning(plan))
 	}
@@ -143,6 +150,7 @@ func (r *backupResource) backUp(ctx context.Context, plan, state *model, next pr
 	plan.fromArchive(made.Archive)
 	archiver.Progress(describeBackup(made.Archive))
 	diags.Append(damageWarning(made))
+	diags.Append(accessWarning(made.Database.Name, made.Database.Access))
 
 	if days, prunes := plan.keepDays(state); prunes {
 		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days, Inherits: self.Inherits})

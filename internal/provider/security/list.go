@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/list"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/listing"
 )
 
@@ -16,8 +17,18 @@ func NewList() list.ListResource {
 		Address:     resourceAddress,
 		Description: "Lists the access lists that are not the private default, those of `_users` and `_replicator` too.",
 		Subject:     listing.Databases,
-		Walk:        listing.EachDatabaseWithSystem(find),
+		Walk:        walk,
 	})
+}
+
+func walk(ctx context.Context, scope listing.Scope, yield func(listing.Object[model]) bool, diags *diag.Diagnostics) error {
+	err := listing.EachDatabaseWithSystem(find)(ctx, scope, yield, diags)
+	if cloudant.IsForbidden(err) {
+		diags.Append(diagnose.Warning("The list leaves out access lists",
+			"The credentials may not read all of them; on Cloudant, only the Manager role may."))
+		return nil
+	}
+	return err
 }
 
 // find returns a database's access list, unless it is the default.
