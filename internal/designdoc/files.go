@@ -17,18 +17,18 @@ import (
 // MaxFiles is how many files make one design document at most.
 const MaxFiles = 5000
 
-const (
-	ignoreFile = ".couchappignore"
-	// base64Suffix marks an attachment that is given in base64, since Terraform's strings hold only text.
-	base64Suffix = ".base64"
-)
+// base64Suffix marks an attachment that is given in base64, since Terraform's strings hold only text.
+const base64Suffix = ".base64"
 
 var (
-	// litter matches the paths of hidden files, of what editors and file managers leave behind,
-	// and of the other documents of a couchapp.
-	litter = regexp.MustCompile(`(^|/)(\.[^./]|#[^/]*#$|(Thumbs\.db|desktop\.ini)$)|(~|\.bak|\.orig|\.swp)$|^_docs/`)
-	// comment matches a line of an ignore file that is not JSON.
-	comment = regexp.MustCompile(`(?m)^\s*//.*$`)
+	// litter matches the paths of hidden files, and of what editors and file managers leave behind.
+	litter = regexp.MustCompile(`(^|/)(\.[^./]|#[^/]*#$|(Thumbs\.db|desktop\.ini)$)|(~|\.bak|\.orig|\.swp)$`)
+	// attached matches the path of an attachment. Its groups make the attachment's name.
+	attached = regexp.MustCompile(`^(vendor/[^/]+/)?_attachments/(.+)$`)
+	// special matches what couchapp makes no field of, such as the other documents in _docs.
+	special = regexp.MustCompile(`^_|/_attachments/`)
+	// specialField matches the special files that do give a field.
+	specialField = regexp.MustCompile(`^_(id|attachments)(\.[^/]*)?$`)
 
 	errNoFiles = errors.New("there are no files; check the folder and the pattern that fileset is given")
 )
@@ -64,8 +64,22 @@ func FromFiles(given map[string]string) (jsonvalue.Value, error) {
 	if err != nil {
 		return jsonvalue.Value{}, err
 	}
+	ignored, err := readIgnoreFile(files[ignoreFile])
+	if err != nil {
+		return jsonvalue.Value{}, fmt.Errorf("the file %q must hold an array of regular expressions: %w", ignoreFile, err)
+	}
+	// A macro may name what is ignored, or is no field, but no litter.
+	maps.DeleteFunc(files, func(name, _ string) bool { return litter.MatchString(name) })
+	names, err := ignored.without(slices.Sorted(maps.Keys(files)))
+	if err != nil {
+		return jsonvalue.Value{}, err
+	}
+	if len(names) == 0 {
+		return jsonvalue.Value{}, errNoFiles
+	}
+
 	body := jsonvalue.NewObject()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for _, name := range names {
 		keys, value, err := fieldOf(name, files[name])
 		if err == nil && value.Exists() {
 			body, err = insert(body, keys, value)
@@ -77,7 +91,7 @@ func FromFiles(given map[string]string) (jsonvalue.Value, error) {
 	if !slices.ContainsFunc(body.Members, isDesignField) {
 		return jsonvalue.Value{}, fmt.Errorf("no file is a part of a design document; give paths from inside its folder, "+
 			`as in "views/totals/map.js", and not %q. A whole document in one file needs only json = file(...)`,
-			slices.Min(slices.Collect(maps.Keys(files))))
+			names[0])
 	}
 	return expandMacros(Document{Body: body}.Joined().Body, files)
 }
@@ -87,7 +101,7 @@ func isDesignField(field jsonvalue.Member) bool {
 	return known || slices.Contains([]string{"_id", "validate_doc_update", "rewrites", "st_indexes"}, field.Key)
 }
 
-// cleanFiles returns the files that count, with paths and contents as they would be on Linux.
+// cleanFiles returns the files with paths and contents as they would be on Linux.
 func cleanFiles(given map[string]string) (map[string]string, error) {
 	if len(given) > MaxFiles {
 		return nil, fmt.Errorf("there are %d files, and the limit is %d", len(given), MaxFiles)
@@ -102,6 +116,9 @@ func cleanFiles(given map[string]string) (map[string]string, error) {
 		if path.IsAbs(name) || name == "." || strings.HasPrefix(name, "../") {
 			return nil, fmt.Errorf(`the path %q is not inside the folder; give it as in "views/totals/map.js"`, spelling)
 		}
+		if strings.Count(name, "/") >= jsonvalue.MaxDepth {
+			return nil, fmt.Errorf("the file %.100q is more than %d folders deep", name, jsonvalue.MaxDepth)
+		}
 		size += len(given[spelling])
 		if size > jsonvalue.MaxBytes {
 			return nil, fmt.Errorf("the files hold more than %d bytes, which is the limit", jsonvalue.MaxBytes)
@@ -109,42 +126,13 @@ func cleanFiles(given map[string]string) (map[string]string, error) {
 		files[name] = cleanSource(given[spelling])
 	}
 
-	ignored, err := ignorePatterns(files[ignoreFile])
-	if err != nil {
-		return nil, fmt.Errorf("the file %q must hold an array of regular expressions: %w", ignoreFile, err)
-	}
-	maps.DeleteFunc(files, func(name, _ string) bool {
-		matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) }
-		return litter.MatchString(name) || slices.ContainsFunc(ignored, matches)
-	})
-	if len(files) == 0 {
-		return nil, errNoFiles
-	}
 	return files, nil
-}
-
-// ignorePatterns reads couchapp's list of what to leave out. Each matches from the start of a file's or a folder's name.
-func ignorePatterns(text string) ([]*regexp.Regexp, error) {
-	list, err := jsonvalue.Parse(cmp.Or(strings.TrimSpace(comment.ReplaceAllString(text, "")), "[]"))
-	if err != nil {
-		return nil, err
-	}
-	sources, err := jsonvalue.Decode[[]string](list)
-	if err != nil {
-		return nil, fmt.Errorf("it is %s, or has more than strings in it", list.Kind)
-	}
-	patterns := make([]*regexp.Regexp, len(sources))
-	for i, source := range sources {
-		if patterns[i], err = regexp.Compile("(^|/)(" + source + ")"); err != nil {
-			return nil, err
-		}
-	}
-	return patterns, nil
 }
 
 // fieldOf returns where a file goes in the document, and its value there, which is absent if it gives none.
 func fieldOf(name, text string) (keys []string, value jsonvalue.Value, err error) {
-	if attachment, found := strings.CutPrefix(name, attachmentsField+"/"); found {
+	if parts := attached.FindStringSubmatch(name); parts != nil {
+		attachment := parts[1] + parts[2]
 		data := base64.StdEncoding.EncodeToString([]byte(text))
 		if plainName, isEncoded := strings.CutSuffix(attachment, base64Suffix); isEncoded {
 			attachment = plainName
@@ -161,8 +149,9 @@ func fieldOf(name, text string) (keys []string, value jsonvalue.Value, err error
 	keys = strings.Split(strings.TrimSuffix(name, extension), "/")
 	text = strings.TrimSpace(text)
 	switch {
-	case len(keys) > jsonvalue.MaxDepth:
-		err = fmt.Errorf("it is more than %d folders deep", jsonvalue.MaxDepth)
+	case special.MatchString(name) && !specialField.MatchString(name):
+	case len(keys) == 2 && keys[0] == "views" && !slices.Contains([]string{".js", ".json"}, strings.ToLower(extension)):
+		// It is no view, but a README or the like. A script there is a mistake, which Check reports.
 	case strings.EqualFold(extension, ".json"):
 		value, err = jsonvalue.Parse(text)
 	case text == "" && len(keys) == 3 && keys[0] == "views" && keys[2] == "reduce":

@@ -106,6 +106,8 @@ func TestFilesThatMakeNone(t *testing.T) {
 		`"// !json a.b" names no field`:             {"filters/f.js": "// !json a.b"},
 		"a file that includes itself":               {"filters/f.js": "// !code filters/f.js"},
 		"more than 10000 macros":                    doubling,
+		`"*.md" is none; for any text write .*`:     {".couchappignore": `["*.md"]`},
+		"takes too long":                            {".couchappignore": `["(a+)+(?=b)"]`, strings.Repeat("a", 60): ""},
 		"the limit is 5000":                         many,
 		"more than 8000000 bytes":                   {"language": strings.Repeat("x", 8_000_001)},
 		"more than 200 folders deep":                {strings.Repeat("a/", 100_000) + "b": ""},
@@ -113,5 +115,50 @@ func TestFilesThatMakeNone(t *testing.T) {
 		if _, err := FromFiles(given); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %s", err, want)
 		}
+	}
+}
+
+func TestTheIgnoreFileMatchesWholeNames(t *testing.T) {
+	given := files{
+		"views/testimonials/map.js": "A",
+		"views/test/map.js":         "B",
+		"test/a.js":                 "",
+		"lib/a.js":                  "",
+		"lib/a.min.js":              "",
+	}
+	for ignore, want := range map[string]string{
+		`["test"]`:            `{"lib":{"a":"","a.min":""},"views":{"testimonials":{"map":"A"}}}`,
+		`["^test$", "lib"]`:   `{"views":{"testimonials":{"map":"A"}}}`,
+		`["test|li", "a.js"]`: `{"lib":{"a.min":""},"views":{"testimonials":{"map":"A"}}}`,
+		`["/test", "lib/.*"]`: `{"views":{"test":{"map":"B"},"testimonials":{"map":"A"}}}`,
+
+		`["views/test[a-z]+", "/test", "a\\.(?!min).*"]`: `{"lib":{"a.min":""},"views":{"test":{"map":"B"}}}`,
+
+		"[\"test\", // scratch\n/* \"views\",\n*/ \"lib\", \"http://x\"] // end": `{"views":{"testimonials":{"map":"A"}}}`,
+	} {
+		given[ignoreFile] = ignore
+		if got, err := FromFiles(given); err != nil || got.String() != want {
+			t.Errorf("%s\n got %s, %v\nwant %s", ignore, got, err, want)
+		}
+	}
+}
+
+func TestSpecialFoldersFollowCouchapp(t *testing.T) {
+	got, err := FromFiles(files{
+		".couchappignore":                    `["src"]`,
+		"_notes.txt":                         "no field",
+		"filters/f.js":                       "// !code src/a.js\n// !code vendor/chart/_attachments/chart.js",
+		"lib/_attachments/a.js":              "no field",
+		"lib/_private.js":                    "P",
+		"src/a.js":                           "A",
+		"vendor/chart/_attachments/chart.js": "C",
+		"vendor/chart/metadata.json":         "{}",
+		"views/README.md":                    "no view",
+	})
+	const want = `{"filters":{"f":"A\nC"},"lib":{"_private":"P"},` +
+		`"_attachments":{"vendor/chart/chart.js":{"content_type":"application/javascript","data":"Qw=="}},` +
+		`"vendor":{"chart":{"metadata":{}}}}`
+	if err != nil || got.String() != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
-	"terraform-provider-cloudant/internal/reducer"
 )
 
 const (
@@ -19,7 +18,8 @@ const (
 
 var (
 	// macro matches couchapp's comments that stand for a file's code or for a field's JSON.
-	macro = regexp.MustCompile(`(?m)//[ \t]?!(code|json)[ \t]+(\S+)[ \t]*$`)
+	macro        = regexp.MustCompile(`(?m)//[ \t]?!(code|json)[ \t]+(\S+)[ \t]*$`)
+	variableName = regexp.MustCompile(`^\w*$`)
 
 	// macroFields are those whose functions couchapp expands.
 	macroFields = []string{"views", "indexes", "nouveau", "filters", "validate_doc_update", "shows", "lists", "updates"}
@@ -89,7 +89,7 @@ func (e *expander) code(line, pattern string, depth int) string {
 func (e *expander) variable(line, dotted string) string {
 	keys := strings.Split(dotted, ".")
 	value := e.body.Get(keys...)
-	if !value.Exists() || !reducer.LooksLikeName(keys[0]) {
+	if !value.Exists() || !variableName.MatchString(keys[0]) {
 		return e.fail("%q names no field of the design document", line)
 	}
 	if len(keys) == 1 {
