@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/rollout"
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 // indexClient is the provider's own client, for tests to which the CLI would add nothing.
@@ -146,6 +147,7 @@ func TestOfflineVerdictAgreesWithExplain(t *testing.T) {
 		queriesPerIndex    = 40
 	)
 	e := newEstate(t)
+	e.Proxy.Use(testenv.SplitsUseIndex)
 	client := indexClient(e)
 	maker := queryMaker{Rand: rand.New(rand.NewPCG(12, 10))}
 	tally := map[string]int{}
@@ -197,4 +199,41 @@ func TestOfflineVerdictAgreesWithExplain(t *testing.T) {
 	if tally["served"] < 300 || tally["refused"] < 300 || tally["left to apply"] == 0 {
 		t.Errorf("the queries are one-sided: %v", tally)
 	}
+}
+
+func TestScanningQueriesAreThoseThatTheServerReadsAllFor(t *testing.T) {
+	const total = 600
+	e := newEstate(t)
+	e.Do("PUT /orders?q=1")
+	documents := make([]object, total)
+	for n := range documents {
+		documents[n] = object{"a": fmt.Sprintf("v%03d", n), "b": n, "open": true}
+	}
+	e.Do("POST /orders/_bulk_docs", jsonvalue.From(object{"docs": documents}).String())
+	e.Do("POST /orders/_index", `{"ddoc":"d","name":"i","index":{"fields":["a","b"],"partial_filter_selector":{"open":true}}}`)
+	index := mango.Candidate{Fields: []string{"a", "b"}, Filter: jsonvalue.From(object{"open": true})}
+
+	scans := 0
+	for _, onA := range []string{
+		`"v300"`, `{"$gte":"v599"}`, `{"$not":{"$gt":"v000"}}`, `{"$gte":"v300","$lt":"v302","$regex":"0$"}`,
+		`{"$in":["v300"]}`, `{"$regex":"^v300"}`, `{"$or":[{"$eq":"v300"},{"$eq":"v301"}]}`, `{"$ne":"v300"}`, `{"$type":"number"}`,
+		`{"$exists":true}`, `{"$gt":null}`, `{"$ne":null}`,
+	} {
+		for _, onB := range []string{`{"$exists":true}`, `300`} {
+			text := fmt.Sprintf(`{"selector":{"a":%s,"b":%s,"open":true},"use_index":"d","limit":1000,"execution_stats":true}`, onA, onB)
+			query, err := mango.ParseQuery(text)
+			check(t, err)
+			answer := e.Do("POST /orders/_find", text)
+			stats := answer["execution_stats"].(object)
+			read := max(stats["total_docs_examined"].(float64), stats["total_keys_examined"].(float64))
+			isScan := read == total && len(answer["docs"].([]any)) < total
+			if scan := index.Scan(query); (scan != "") != isScan {
+				t.Errorf("%s\noffline: %q\nserver: %v", text, scan, stats)
+			}
+			if isScan {
+				scans++
+			}
+		}
+	}
+	equal(t, scans, 13)
 }

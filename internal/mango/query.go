@@ -107,10 +107,11 @@ func parseUseIndex(option jsonvalue.Value) (Address, error) {
 	var named Address
 	switch {
 	case !option.Exists():
-	case option.Kind == jsonvalue.String && strings.HasPrefix(option.Text, designPrefix):
-		named.DesignDocument = option.Text
 	case option.Kind == jsonvalue.String:
-		named.DesignDocument, named.Name, _ = strings.Cut(option.Text, "/")
+		named.DesignDocument, named.Name, _ = strings.Cut(strings.TrimPrefix(option.Text, designPrefix), "/")
+		if strings.Contains(named.Name, "/") {
+			return Address{}, errUseIndex
+		}
 	case option.Kind == jsonvalue.Array && len(option.Items) <= 2:
 		parts := []*string{&named.DesignDocument, &named.Name}
 		for i, item := range option.Items {
@@ -156,6 +157,19 @@ func (q Query) NamesAnother(index Address) bool {
 // Using returns the query with a use_index that names an index.
 func (q Query) Using(index Address) Query {
 	return Query{Body: q.Body.With("use_index", index.useIndex())}
+}
+
+// Respelt is Using in the query's own spelling of "_design/d/i", which older servers take for a design document's name.
+func (q Query) Respelt(index Address) Query {
+	if given := q.Body.Get("use_index").Text; !strings.HasPrefix(given, designPrefix) || q.useIndex().Name == "" {
+		return q.Using(index)
+	}
+	return Query{Body: q.Body.With("use_index", jsonvalue.NewString(designPrefix+index.DesignDocument+"/"+index.Name))}
+}
+
+func (q Query) forbidsFallback() bool {
+	option := q.Body.Get("allow_fallback")
+	return option.Kind == jsonvalue.Bool && !option.IsTrue()
 }
 
 func (a Address) useIndex() jsonvalue.Value {

@@ -174,13 +174,17 @@ func (c condition) asksForAbsence() bool {
 	return c.operator == "$exists" && !c.argument.IsTrue()
 }
 
-// equalities returns the tests with $eq that every match must pass.
-func (c condition) equalities() []condition {
-	tests := []condition{c}
+// conjuncts returns the conditions that every match must meet.
+func (c condition) conjuncts() []condition {
 	if c.operator == allOf {
-		tests = slices.Clone(c.parts)
+		return slices.Clone(c.parts)
 	}
-	return slices.DeleteFunc(tests, func(test condition) bool { return test.operator != "$eq" })
+	return []condition{c}
+}
+
+// equalities returns those of them that test with $eq.
+func (c condition) equalities() []condition {
+	return slices.DeleteFunc(c.conjuncts(), func(test condition) bool { return test.operator != "$eq" })
 }
 
 // fixes reports whether the planner sees that all matches have one value in a field.

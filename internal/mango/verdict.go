@@ -22,7 +22,7 @@ type Candidate struct {
 // Obstacle says why the index cannot answer a query, and what would cure that, in a clause
 // such as `the query sorts by "a", …`. It is empty if the index can, and also in doubt.
 func (c Candidate) Obstacle(query Query) string {
-	return cmp.Or(c.obstacleInScope(query), c.obstacleInFields(query), c.obstacleInFilter(query))
+	return cmp.Or(c.obstacleInScope(query), c.obstacleInFields(query), c.obstacleInName(query))
 }
 
 func (c Candidate) obstacleInScope(query Query) string {
@@ -40,13 +40,18 @@ func (c Candidate) obstacleInScope(query Query) string {
 	}
 }
 
-func (c Candidate) obstacleInFilter(query Query) string {
-	isAddressKnown := c.DesignDocument != "" && c.Name != ""
-	if len(c.Filter.Members) == 0 || !isAddressKnown || query.Names(c.Address) {
+func (c Candidate) obstacleInName(query Query) string {
+	cure := fmt.Sprintf("give the query use_index = %s, here and in the application", c.useIndex())
+	switch {
+	case c.DesignDocument == "" || c.Name == "" || query.Names(c.Address):
+		return ""
+	case len(c.Filter.Members) > 0:
+		return "the index has a partial_filter_selector, and the server uses such an index only for a query that names it; " + cure
+	case query.NamesAnother(c.Address) && query.forbidsFallback():
+		return "the query's use_index names another index, and with allow_fallback = false the server uses that one or none; " + cure
+	default:
 		return ""
 	}
-	return fmt.Sprintf("the index has a partial_filter_selector, and the server uses such an index only "+
-		"for a query that names it; give the query use_index = %s, here and in the application", c.useIndex())
 }
 
 func (c Candidate) obstacleInFields(query Query) string {

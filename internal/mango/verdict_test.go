@@ -70,7 +70,7 @@ func TestPartialIndexMustBeNamed(t *testing.T) {
 		Fields:  []string{"a"},
 		Filter:  value(t, `{"open":true}`),
 	}
-	for _, named := range []string{`"d"`, `"d/i"`, `"_design/d"`, `["_design/d","i"]`, `["d"]`} {
+	for _, named := range []string{`"d"`, `"d/i"`, `"_design/d"`, `"_design/d/i"`, `["_design/d","i"]`, `["d"]`} {
 		expectObstacle(t, index, `{"selector":{"a":1},"use_index":`+named+`}`, "")
 	}
 	for _, named := range []string{`null`, `[]`, `"i"`, `["d","j"]`} {
@@ -102,6 +102,7 @@ func TestMalformedQueries(t *testing.T) {
 		`{"selector":{},"sort":"a"}`:          "its sort is not valid: it is a string",
 		`{"selector":{},"sort":[{"a":"up"}]}`: `{"a":"up"} is not one field`,
 		`{"selector":{},"sort":["a",{"b":"desc"}]}`:                          `"b" goes the other way than "a"`,
+		`{"selector":{},"use_index":"d/i/x"}`:                                "its use_index",
 		`{"selector":{},"use_index":[1]}`:                                    "its use_index",
 		`{"selector":{},"partition":true}`:                                   "its partition is a boolean",
 		strings.Repeat(`{"selector":`, 300) + "1" + strings.Repeat("}", 300): "levels deep",
@@ -130,4 +131,12 @@ func TestSameSelector(t *testing.T) {
 			t.Errorf("%s and %s: want same to be %t", test.a, test.b, test.same)
 		}
 	}
+}
+
+func TestAQueryWithNoFallbackMustNameTheIndexIfAny(t *testing.T) {
+	index := Candidate{Address: Address{DesignDocument: "d", Name: "i"}, Fields: []string{"a"}}
+	expectObstacle(t, index, `{"selector":{"a":1},"use_index":"nope","allow_fallback":false}`, "that one or none")
+	expectObstacle(t, index, `{"selector":{"a":1},"use_index":"nope","allow_fallback":true}`, "")
+	expectObstacle(t, index, `{"selector":{"a":1},"use_index":"d","allow_fallback":false}`, "")
+	expectObstacle(t, index, `{"selector":{"a":1},"allow_fallback":false}`, "")
 }

@@ -110,11 +110,21 @@ var (
 	})
 )
 
-// UnindexedQuery is the rule about the queries that an index serves. Package mango has its check.
-var UnindexedQuery = define("unindexed_query", Rule{
-	Title:    "Query that its index cannot answer",
-	Severity: Error,
-	Advice: "Without an index, the server reads every document to answer a query, and refuses one that sorts. " +
-		"Change the index, or give the query an index of its own.",
-	Input: Queries,
-})
+// The rules about the queries that an index serves. Package mango has their checks.
+var (
+	UnindexedQuery = define("unindexed_query", Rule{
+		Title:    "Query that its index cannot answer",
+		Severity: Error,
+		Advice: "Without an index, the server reads every document to answer a query, and refuses one that sorts. " +
+			"Change the index, or give the query an index of its own.",
+		Input: Queries,
+	})
+
+	ScanningQuery = define("scanning_query", Rule{
+		Title:    "Query that reads all of its index",
+		Severity: Warning,
+		Advice: "The server reads each document in the index until it has enough matches, " +
+			"and Cloudant charges for every one, so the query slows down as data grows.",
+		Input: Queries,
+	})
+)

@@ -88,9 +88,13 @@ func (c IndexChange) askServer(ctx context.Context, client *cloudant.Client, at 
 			return c.describePlan(plan) + ", which the query's use_index names", nil
 		}
 	}
+	naming := query.Using(at.address())
+	if c.Desired.Selector.Exists() {
+		naming = query.Respelt(at.address()) // the server must understand the application's own use_index
+	}
 	var obstacle string
 	err := wait.Until(ctx, wait.Growing(firstPoll, firstPoll, explainPause), func(try int) (bool, error) {
-		plan, err := client.Explain(ctx, c.Database, query.Using(at.address()))
+		plan, err := client.Explain(ctx, c.Database, naming)
 		// A planner that is behind may still know an earlier index of this name.
 		hasFields := c.Desired.IsSearch() || slices.Equal(plan.Fields, c.Desired.Fields)
 		if err != nil || plan.Index == at.address() && hasFields {

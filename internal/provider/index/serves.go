@@ -51,7 +51,7 @@ func (c Content) forPlanner(at mango.Address, databasePartitioned *bool) (mango.
 	return c.ToAPI().ForPlanner(at, databasePartitioned), isParsed || isTyped
 }
 
-// Breaches returns the queries that the index surely cannot answer. root leads to the content's attributes.
+// Breaches returns the queries that the index surely cannot answer, or is read whole for. root leads to the content's attributes.
 // Parts of the address are empty, and databasePartitioned is nil, while they are not known.
 func (c Content) Breaches(root path.Path, at mango.Address, databasePartitioned *bool) []rules.Breach {
 	index, isKnown := c.forPlanner(at, databasePartitioned)
@@ -60,11 +60,17 @@ func (c Content) Breaches(root path.Path, at mango.Address, databasePartitioned 
 	}
 	var breaches []rules.Breach
 	for position, query := range c.queries() {
-		if obstacle := index.Obstacle(query); obstacle != "" {
-			breach := unserved(root, at.Name, position, obstacle)
-			breach.Evidence = query.Body.String()
-			breaches = append(breaches, breach)
+		var breach rules.Breach
+		switch obstacle, scan := index.Obstacle(query), index.Scan(query); {
+		case obstacle != "":
+			breach = unserved(root, at.Name, position, obstacle)
+		case scan != "":
+			breach = breachOf(policy.ScanningQuery, root, at.Name, position, "is read whole for", scan)
+		default:
+			continue
 		}
+		breach.Evidence = query.Body.String()
+		breaches = append(breaches, breach)
 	}
 	return breaches
 }
@@ -74,15 +80,19 @@ func (m *model) breaches(databasePartitioned *bool) []rules.Breach {
 }
 
 func unserved(root path.Path, name string, position int, obstacle string) rules.Breach {
+	return breachOf(policy.UnindexedQuery, root, name, position, "cannot answer", obstacle)
+}
+
+func breachOf(rule policy.RuleID, root path.Path, name string, position int, verb, why string) rules.Breach {
 	subject := "The index"
 	if name != "" {
 		subject = fmt.Sprintf("The index %q", name)
 	}
 	return rules.Breach{
 		Violation: policy.Violation{
-			Rule:    policy.UnindexedQuery,
+			Rule:    rule,
 			Subject: name,
-			Message: fmt.Sprintf("%s cannot answer serves[%d]: %s.", subject, position, obstacle),
+			Message: fmt.Sprintf("%s %s serves[%d]: %s.", subject, verb, position, why),
 		},
 		At: root.AtName("serves").AtListIndex(position),
 	}
