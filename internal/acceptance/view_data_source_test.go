@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func viewQuery(label, view string, arguments ...string) string {
@@ -77,4 +79,17 @@ func TestViewDataSource(t *testing.T) {
 	e.config(viewQuery("many", "reports/types", `limit = 1001`), viewQuery("both", "reports/types", `key = 1`, `keys = [1]`)).
 		fails("validate").
 		Has("between 0 and 1000", "cannot be configured together")
+}
+
+func TestAViewIsWaitedForWhileItIsBuilt(t *testing.T) {
+	e := newEstate(t)
+	e.WithData("orders")
+	e.Do("PUT "+reportsPath, mapOnly(totalsMap))
+	e.Proxy.Use(testenv.On(`/_view/`, testenv.Times(6, testenv.TimesOut)))
+	e.config(viewQuery("v", "reports/by_user"), `output "rows" { value = length(data.cloudant_view.v.rows) }`).ok("apply")
+	equal(t, e.output("rows"), 1)
+
+	// A query that is too slow in itself is not waited for.
+	e.Proxy.Use(testenv.On(`^POST .*/_view/`, testenv.TimesOut))
+	e.fails("plan").Has("HTTP 504")
 }

@@ -45,6 +45,15 @@ func (c *Client) Server(ctx context.Context) (Server, error) {
 	})
 }
 
+// IsCloudant tells Cloudant from Apache CouchDB, also where an IAM policy hides the server's root.
+func (c *Client) IsCloudant(ctx context.Context) (bool, error) {
+	server, err := c.Server(ctx)
+	if IsForbidden(err) {
+		return true, nil
+	}
+	return err == nil && (server.IsCloudant() || c.IsGen2(ctx)), err
+}
+
 // confirmRoot fails unless the client's URL is a server's root. A policy that is scoped to
 // databases is refused the root, but a URL with no path cannot end in a database's name.
 func (c *Client) confirmRoot(ctx context.Context) error {

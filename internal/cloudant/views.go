@@ -92,7 +92,17 @@ func (p ViewPage) check() error {
 
 // QueryView reads rows from a view that is up to date.
 func (c *Client) QueryView(ctx context.Context, view View, query ViewQuery) (ViewPage, error) {
+	return c.queryView(ctx, view.request(http.MethodPost), query)
+}
+
+// TryView is QueryView, asked once. While the index is building, it fails with a passing error.
+func (c *Client) TryView(ctx context.Context, view View, query ViewQuery) (ViewPage, error) {
 	r := view.request(http.MethodPost)
+	r.once = true
+	return c.queryView(ctx, r, query)
+}
+
+func (c *Client) queryView(ctx context.Context, r request, query ViewQuery) (ViewPage, error) {
 	r.body = encode(query)
 	r.readOnly = true
 	r.private = true // keys are made of documents

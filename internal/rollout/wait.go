@@ -55,6 +55,25 @@ func Wait(ctx context.Context, client *cloudant.Client, database, name string, d
 	})
 }
 
+// Query reads rows from a view. While its index is being built, it waits.
+func Query(ctx context.Context, client *cloudant.Client, view cloudant.View, query cloudant.ViewQuery) (cloudant.ViewPage, error) {
+	page, err := client.TryView(ctx, view, query)
+	if !cloudant.IsPassing(err) {
+		return page, err
+	}
+	// A query for no rows tells a build from a query that is too slow in itself.
+	probe := cloudant.Probe{
+		Database:       view.Database,
+		DesignDocument: view.DesignDocument,
+		Index:          view.Name,
+		Partition:      view.Partition,
+	}
+	if err := poll(ctx, client, probe, func() error { return client.Query(ctx, probe) }); err != nil {
+		return cloudant.ViewPage{}, err
+	}
+	return client.QueryView(ctx, view, query)
+}
+
 // searchEngines says which kinds of search index a server builds.
 type searchEngines struct {
 	search  bool
@@ -66,12 +85,12 @@ func enginesFor(ctx context.Context, client *cloudant.Client, document designdoc
 	if len(document.SearchIndexes())+len(document.NouveauIndexes()) == 0 {
 		return searchEngines{}, nil
 	}
-	server, err := client.Server(ctx)
-	if err != nil && !cloudant.IsForbidden(err) {
+	// Every Cloudant has search, though Gen 2 need not list it.
+	isCloudant, err := client.IsCloudant(ctx)
+	if err != nil {
 		return searchEngines{}, err
 	}
-	// Every Cloudant has search, though Gen 2 need not list it. So has one whose IAM policy hides its root.
-	isCloudant := server.IsCloudant() || err != nil || client.IsGen2(ctx)
+	server, _ := client.Server(ctx) // only Cloudant refuses that
 	return searchEngines{search: server.HasSearch() || isCloudant, nouveau: server.HasNouveau()}, nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/lookup"
 	"terraform-provider-cloudant/internal/provider/wiring"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 const viewTypeName = "cloudant_view"
@@ -48,7 +49,7 @@ func (d *viewDataSource) Configure(_ context.Context, req datasource.ConfigureRe
 func (d *viewDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A bounded query of a view, as for a `check` block. It costs one query in every plan, " +
-			"and waits while the index is built. Its rows are kept in the state.",
+			"and waits while the index is built, for up to an hour. Its rows are kept in the state.",
 		Attributes: lookup.Attributes{
 			"database":        lookup.RequiredString("The database's name.", policy.ValidateDatabaseName),
 			"design_document": lookup.RequiredString(nameDescription, designdoc.ValidateName),
@@ -120,7 +121,9 @@ func (d *viewDataSource) load(ctx context.Context, m *viewQueryModel, diags *dia
 		return nil
 	}
 	view := m.view()
-	page, err := d.client.QueryView(ctx, view, query)
+	waiting, cancel := context.WithTimeout(ctx, attribute.BuildTimeout)
+	defer cancel()
+	page, err := rollout.Query(waiting, d.client, view, query)
 	subject := fmt.Sprintf("view %q of %s", view.Name, designdoc.Describe(view.Database, view.DesignDocument))
 	switch {
 	case errors.Is(err, cloudant.ErrTooMuchAtOnce):
@@ -131,6 +134,8 @@ func (d *viewDataSource) load(ctx context.Context, m *viewQueryModel, diags *dia
 	case cloudant.IsBadRequest(err):
 		return fmt.Errorf("%s does not take this query. A partitioned view needs partition, and a global one takes none; "+
 			"a view with a reduce needs reduce = false for include_docs, and group = true for keys.\n\n%w", subject, err)
+	case err != nil && errors.Is(waiting.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("%s was not built within %s. The server goes on building; plan again later", subject, attribute.BuildTimeout)
 	case err != nil:
 		return fmt.Errorf("cannot query %s: %w", subject, err)
 	}
