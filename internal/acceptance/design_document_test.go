@@ -170,10 +170,12 @@ func TestMapThatTheServerCannotCompile(t *testing.T) {
 	e.config(orders(), reports(totalsView)).converge()
 	e.WithData("orders")
 	rev := e.Rev(reportsPath)
-	// The provider's parser knows ?., and this server does not.
-	e.config(orders(), reports(`views = { totals = { map = "function (doc) { emit(doc?.a); }" } }`)).
-		fails("apply").
+	// Only a server can tell that this gives no function. It quotes the source, which is long.
+	source := "var gives = 1; /* " + strings.Repeat("padding ", 2000) + "*/ gives"
+	output := e.config(orders(), reports(`views = { totals = { map = "`+source+`" } }`)).
+		fails("apply", "-json").
 		Has("compilation_error", "'totals'")
+	equal(t, strings.Count(output.Text, "padding"), 0)
 	equal(t, e.Rev(reportsPath), rev)
 	equal(t, e.Designs("orders"), []string{"_design/reports"})
 }
@@ -184,7 +186,7 @@ func TestChangeWithoutViewsWaitsForNoIndex(t *testing.T) {
 	e.WithData("orders")
 	e.Writes()
 	e.config(orders(), reports(`validate_doc_update = "function (doc) {}"`)).converge().Lacks("rebuild")
-	equal(t, e.Writes(), []string{"PUT " + reportsPath})
+	equal(t, e.Writes(), []string{"PUT " + reportsPath + "--trial" + stagedSuffix, "PUT " + reportsPath})
 }
 
 func TestQueriesKeepAnsweringDuringAStagedRollout(t *testing.T) {

@@ -127,13 +127,13 @@ func TestNoFunctionEndsTheProviderUnderAMemoryCap(t *testing.T) {
 	const bomb = `function () { 'x'.repeat(2 ** 34); }`
 	calls := map[string]string{
 		`emit("` + bomb + `", {})`: `"map" parameter: it took more than 256 MiB`,
-		`view_rows({ map = "d => emit(1)", reduce = "` + bomb + `" }, [{}])`:                 "its reduce failed: it took more than 256 MiB",
-		`view_rows("function () { for (var a = [];;) a.push(new ArrayBuffer(1e7)) }", [{}])`: "its map failed: it took more than 256 MiB",
-		`validate_document("` + bomb + `", {}, {}, {})`:                                      "with 500, as it took more than 256 MiB",
-		`emit("function () { for (var i = 0; i < 150000; i++) emit(i, i) }", {})`:            "it emitted more than 20000 rows",
-		`emit("d => emit(1, new Array(400000).fill(0))", {})`:                                "more than 100000 JSON values",
-		`emit("function () { var a = []; a.push(a); a.flat(Infinity) }", {})`:                "nested too deeply",
-		`emit("d => emit({ '\\u00e9': 1, 'e\\u0301': 2 })", {})`:                             "differ only in Unicode normalisation",
+		`view_rows({ map = "d => emit(1)", reduce = "` + bomb + `" }, [{}])`:                        "its reduce failed: it took more than 256 MiB",
+		`view_rows("function () { for (var s = 'x', a = [];;) a.push(s += s.slice(-1e7)) }", [{}])`: "its map failed: it took more than 256 MiB",
+		`validate_document("` + bomb + `", {}, {}, {})`:                                             "with 500, as it took more than 256 MiB",
+		`emit("function () { for (var i = 0; i < 150000; i++) emit(i, i) }", {})`:                   "it emitted more than 20000 rows",
+		`emit("d => emit(1, new Array(400000).fill(0))", {})`:                                       "more than 100000 JSON values",
+		`emit("function () { var a = []; a.push(a); a.flat(Infinity) }", {})`:                       "nested too deeply",
+		`emit("d => emit({ '\\u00e9': 1, 'e\\u0301': 2 })", {})`:                                    "differ only in Unicode normalisation",
 	}
 	config := []string{
 		orders(),

@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -135,9 +137,61 @@ func TestQueryPlan(t *testing.T) {
 				plan.refusal != null, try(jsondecode(plan.json).dbname, null),
 			] }
 		}`).ok("apply")
+	// A newer server explains even a query that it would refuse.
+	var explained any
+	if e.Status("POST /orders/_partition/p/_explain", `{"selector":{},"sort":["note"]}`) == http.StatusOK {
+		explained = "orders"
+	}
 	equal(t, e.output("plans"), object{
 		"indexed": []any{true, "shared", "main", "json", []string{"type", "total"}, false, "orders"},
 		"scan":    []any{false, nil, "_all_docs", "special", []string{"_id"}, false, "orders"},
-		"refused": []any{false, nil, nil, nil, []string{}, true, nil},
+		"refused": []any{false, nil, nil, nil, []string{}, true, explained},
 	})
+}
+
+func TestAScanningQueryIsAWarning(t *testing.T) {
+	e := newEstate(t)
+	const serves = `serves = [jsonencode({ selector = { type = { "$in" = ["order"] } } })]`
+	index := func(attributes ...string) string {
+		return orders() + block("index", "main", append(attributes, inOrders, `name = "main"`, `fields = ["type"]`, serves)...)
+	}
+	e.config(index()).converge().Has("[scanning_query]", `the query tests "type" with "$in"`)
+	e.config(events(`indexes = { main = { fields = ["type"], ` + serves + ` } }`)).ok("validate").Has("[scanning_query]")
+	e.config(index(`exempt = { scanning_query = "It is small." }`)).converge().Lacks("[scanning_query]")
+}
+
+func TestTheServerIsAskedInTheQuerysOwnSpellingOfUseIndex(t *testing.T) {
+	e := newEstate(t)
+	e.config(orders(), block("index", "main", inOrders, `name = "main"`, `fields = ["type"]`,
+		`partial_filter_selector = jsonencode({ open = true })`,
+		`serves = [jsonencode({ selector = { type = "order" }, use_index = "_design/main/main" })]`,
+	)).ok("validate")
+
+	e.Do("PUT /probe")
+	e.Do("POST /probe/_index", `{"ddoc":"d","name":"i","index":{"fields":["a"],"partial_filter_selector":{"b":1}}}`)
+	if e.Do("POST /probe/_explain", `{"selector":{"a":1},"use_index":"_design/d/i"}`)["index"].(object)["name"] != "i" {
+		e.fails("apply").Has("[unindexed_query]")
+	}
+	e.Proxy.Use(testenv.SplitsUseIndex)
+	e.converge()
+}
+
+func TestAnEleventhPartitionedIndexIsRefusedOnCloudant(t *testing.T) {
+	e := newEstate(t)
+	estate := func(count int, attributes ...string) *estate {
+		indexes := block("index", "each", inOrders, fmt.Sprintf("count = %d", count), `name = "i${count.index}"`, `fields = ["type"]`)
+		return e.config(orders(`partitioned = true`), reports(totalsView), indexes, strings.Join(attributes, "\n"))
+	}
+	const refusal = `"orders" would have 11 partitioned indexes, and Cloudant allows 10`
+	estate(10).ok("plan") // CouchDB has no limit
+	e.Proxy.Use(testenv.Gen1)
+	e.fails("plan").Has(refusal)
+	estate(9).converge()
+
+	estate(10).fails("plan").Has(refusal)
+	last := func(attributes ...string) string {
+		return block("index", "last", append(attributes, inOrders, `name = "last"`, `fields = ["total"]`)...)
+	}
+	estate(9, last(`partitioned = false`)).converge()
+	estate(9, last(`partitioned = true`)).fails("plan").Has(refusal)
 }

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,6 +69,9 @@ var comparedViews = map[string]object{
 	"throws":    {"map": `function (doc) { emit(doc._id); emit(doc.key.toLowerCase()); }`},
 	"frozen":    {"map": `function (doc) { doc.n = 0; doc.pair[0] = 0; emit([doc.n, doc.pair], NaN); }`},
 	"odd":       {"map": `function (doc) { emit([undefined, new Date(doc.n * 4e9)], { a: undefined, b: sum(doc.pair), c: toJSON(doc.key) }); }`},
+	"constant":  {"map": "const K = 'a';\nlet double = n => 2 * n;\nfunction (doc) { emit(K, double(doc.n)); }"},
+	"sorted":    {"map": `function (doc) { emit(doc.one.sort().reverse(), doc.none.sort().reverse()); }`},
+	"semicolon": {"map": `function (doc) { emit(doc.group); }`, "reduce": "_count;"},
 	"module":    {"map": `function (doc) { emit(require("views/lib/money/cents")(doc.n)); }`},
 	"count":     {"map": `function (doc) { emit(doc.key); }`, "reduce": "_count"},
 	"distinct":  {"map": `function (doc) { emit(doc.group); }`, "reduce": "_approx_count_distinct"},
@@ -103,6 +107,8 @@ func TestViewRowsAreTheServers(t *testing.T) {
 				"key":   anyKey(random, 2),
 				"group": pick[any](random, nil, 1, "a", "A", "b", []any{"a", random.IntN(40)}),
 				"n":     float64(random.IntN(200)-100) / 4,
+				"one":   []int{i},
+				"none":  []int{},
 				"pair":  []int{random.IntN(9), -random.IntN(9)},
 				"tags":  []any{anyKey(random, 1), anyKey(random, 1), anyKey(random, 1)},
 			})
@@ -121,6 +127,17 @@ func TestViewRowsAreTheServers(t *testing.T) {
 			got, err := designdoc.ViewRows(asValue(t, view), asValue(t, documents).Items, asValue(t, lib))
 			check(t, err)
 			expectSameRows(t, query, got.Items, answer.Get("rows").Items)
+		}
+		for level := range 3 {
+			for _, name := range []string{"sum", "stats", "custom"} {
+				query := fmt.Sprintf("%s/_design/all/_view/%s?group_level=%d", database, name, level)
+				var answer jsonvalue.Value
+				check(t, e.Server.Do(t.Context(), "GET "+query, nil, &answer))
+				view := asValue(t, comparedViews[name]).With("group_level", jsonvalue.NewInteger(level))
+				got, err := designdoc.ViewRows(view, asValue(t, documents).Items, asValue(t, lib))
+				check(t, err)
+				expectSameRows(t, query, got.Items, answer.Get("rows").Items)
+			}
 		}
 	}
 }
@@ -254,6 +271,9 @@ func isTheAnswer(verdict designdoc.Verdict, err error, status int, reply jsonval
 	}
 }
 
+// droppedForms are those that only SpiderMonkey takes. On any other server, apply refuses them.
+var droppedForms = []string{"function\n(doc) {}", "function (doc) {}; var after = 1;"}
+
 // Whatever validate refuses of these, the server cannot run; and what the server runs is not refused.
 func TestValidateRefusesTheFormsThatTheServerCannotCompile(t *testing.T) {
 	e := newEstate(t)
@@ -279,6 +299,8 @@ func TestValidateRefusesTheFormsThatTheServerCannotCompile(t *testing.T) {
 		"function (doc) { for each (var a in doc) {} }",
 		"function (doc) { const a = 1; let a }",
 		"function (doc) { /(a/.test(doc) }",
+		"function (doc) { /^[a-z_-.]+$/.test(doc) }",
+		"function (doc) { helper() }\nfunction helper() {}",
 		"",
 	} {
 		database := fmt.Sprint("/form", i)
@@ -291,7 +313,9 @@ func TestValidateRefusesTheFormsThatTheServerCannotCompile(t *testing.T) {
 		for _, problem := range designdoc.New(design).Check() {
 			refused = refused || problem.Rule == ""
 		}
-		if refused == runs {
+		if !refused && !runs && slices.Contains(droppedForms, source) {
+			e.refusal(e.deploy(database[1:], design.String(), nil)).Has("Nothing was written")
+		} else if refused == runs {
 			t.Errorf("%q: the server runs it is %t, and it is refused is %t", source, runs, refused)
 		}
 	}

@@ -5,10 +5,13 @@ package acceptance
 import (
 	"fmt"
 	"testing"
+
+	"terraform-provider-cloudant/internal/testenv"
 )
 
 func TestLongWhatAComparisonOfRowsRefuses(t *testing.T) {
 	e := newEstate(t)
+	e.Proxy.Use(testenv.WithoutSpiderMonkey)
 	for _, layout := range []string{"plain", "parted"} {
 		e.Do(fmt.Sprintf("PUT /%s?partitioned=%t", layout, layout == "parted"))
 		e.withOrders(layout, 40, 300)
@@ -21,7 +24,7 @@ func TestLongWhatAComparisonOfRowsRefuses(t *testing.T) {
 			"a typo, with the checks off": {source: typoMap, ratio: new(0.0)},
 			"a typo, with a ratio":        {source: typoMap, ratio: new(0.1), refusal: "It throws TypeError"},
 			"a method that the server lacks": {
-				source:  `function (doc) { if (doc.type === 'order') emit([doc.user].findLast(Boolean)); }`,
+				source:  hiddenNormalizeMap,
 				refusal: "it throws in the server's",
 			},
 			"no rows, and no throw":              {source: `function (doc) {}`},

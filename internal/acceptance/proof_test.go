@@ -1,8 +1,8 @@
 package acceptance
 
 import (
-	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -127,38 +127,6 @@ func TestStatsOverStringsIsExplained(t *testing.T) {
 	check(t, e.deploy("orders", mapOnly(`function (doc) {}`), nil))
 }
 
-func TestAFunctionThatTheServerCannotCompileIsNotWritten(t *testing.T) {
-	e := newEstate(t)
-	e.Do("PUT /orders?partitioned=true")
-	global := func(fields string) string { return `{"options":{"partitioned":false},` + fields + `}` }
-	for _, source := range []string{
-		`function (doc) { doc?.a; }`,
-		`function (doc) { doc.a ?? 1; }`,
-		`function (doc) { var b = { ...doc }; }`,
-		`function (doc) { try { doc.a; } catch { } }`,
-		`function (doc) { doc.a ||= 1; }`,
-		`function (doc) { return 10n; }`,
-		`function (doc) { return 1_000; }`,
-		`function (doc) { class A { b = 1; } }`,
-	} {
-		e.refusal(e.deploy("orders", global(fmt.Sprintf(`"validate_doc_update":%q`, source)), nil)).
-			Has("this server cannot compile the validate_doc_update", "Line 1")
-		e.refusal(e.deploy("orders", global(fmt.Sprintf(`"filters":{"f":%q}`, source)), nil)).
-			Has(`this server cannot compile the filter "f"`)
-	}
-	equal(t, e.Do("GET /orders/_changes")["results"], []any{})
-
-	for n, source := range []string{
-		"(doc) => { const note = `a ?. b`; }",
-		"var rule = require('lib/rule');\nfunction (doc) { rule.check(doc); }",
-	} {
-		fields := fmt.Sprintf(`"lib":{"rule":"exports.check = function () {};"},"validate_doc_update":%q`, source)
-		check(t, e.deploy("orders", global(fields), nil))
-		e.Do(fmt.Sprintf("PUT /orders/p:%d", n), "{}")
-	}
-	equal(t, e.Designs("orders"), []string{"_design/reports"})
-}
-
 func TestNoMemberSwitchesUnlessAllPass(t *testing.T) {
 	e := newEstate(t)
 	series := func(content string, more ...string) string {
@@ -190,9 +158,9 @@ func TestNoMemberSwitchesUnlessAllPass(t *testing.T) {
 	e.config(series(byUser(byUserMap))).settled() // June was made, with the map that the others have
 
 	e.config(series(byUser(paidMap), `min_row_ratio = 0.2`)).fails("apply").Has("less than min_row_ratio = 0.2")
-	e.config(series(byUser(byUserMap) + `, validate_doc_update = "function (doc) { doc?.a; }"`)).
+	e.config(series(byUser(byUserMap)+`, validate_doc_update = "function (doc) { doc.a.noSuchMethod(); }"`)).
 		fails("apply").
-		Has("cannot compile the validate_doc_update")
+		Has("validate_doc_update", "uses noSuchMethod")
 	equal(t, revisions(), before)
 
 	e.config(series(byUser(paidMap)+", min_row_ratio = 0", `min_row_ratio = 0.2`)).converge()
@@ -204,6 +172,12 @@ func TestAReducerThatTheServerLacksIsRefusedAtPlan(t *testing.T) {
 	e := newEstate(t)
 	const latest = `views = { latest = { map = "` + totalsMap + `", reduce = "_last" } }`
 	e.config(orders(), reports(latest), events(`design_documents = { audit = { `+strings.Replace(latest, "_last", "_top_3", 1)+` } }`))
+	if e.TakesView(object{"map": totalsMap, "reduce": "_last"}) {
+		e.ok("plan")
+		e.Proxy.Use(testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
+			return status, regexp.MustCompile(`"version":"[^"]*"`).ReplaceAll(body, []byte(`"version":"3.4.3"`))
+		})))
+	}
 	e.fails("plan").Has(`has the reduce "_last", which needs Cloudant or CouchDB 3.5`, `has the reduce "_top_3"`)
 	e.Proxy.Use(testenv.Gen1)
 	e.ok("plan")
@@ -224,9 +198,7 @@ func TestSearchIsAskedOnGen2AndNouveauWhereItIsListed(t *testing.T) {
 	check(t, e.deploy("orders", searching("nouveau", 1), nil))
 	equal(t, e.Sent("/_nouveau/"), 0)
 	e.Proxy.Use(
-		testenv.On(`^GET /$`, testenv.Rewrite(func(status int, body []byte) (int, []byte) {
-			return status, bytes.Replace(body, []byte(`"features":[`), []byte(`"features":["nouveau",`), 1)
-		})),
+		testenv.WithFeature("nouveau"),
 		testenv.On(`staged/_nouveau/`, testenv.Times(2, testenv.Reply(504, "timeout"))),
 		testenv.On(`/_nouveau/`, testenv.Reply(200, `{"total_hits":0,"hits":[]}`)),
 	)

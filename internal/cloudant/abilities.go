@@ -25,3 +25,6 @@ func (s Server) LacksNewerReducers() bool {
 
 // HasNouveau reports whether Nouveau indexes can be queried.
 func (s Server) HasNouveau() bool { return slices.Contains(s.Features, "nouveau") }
+
+// HasQuickJS reports whether that is the engine of functions that name no other.
+func (s Server) HasQuickJS() bool { return slices.Contains(s.Features, "quickjs") }

@@ -3,6 +3,7 @@ package cloudant
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -153,6 +154,24 @@ func (k *catalog) claimFirst(name string) bool {
 	defer k.mu.Unlock()
 	k.first = cmp.Or(k.first, name)
 	return k.first == name
+}
+
+// errNotPassed keeps loadOnce from remembering a check.
+var errNotPassed = errors.New("the check did not pass")
+
+// passOnce runs a check unless it has passed before. One that does not pass is no error.
+func (k *catalog) passOnce(ctx context.Context, key string, check func() (passed bool, err error)) error {
+	err := k.loadOnce(ctx, key, func() error {
+		passed, err := check()
+		if err == nil && !passed {
+			return errNotPassed
+		}
+		return err
+	})
+	if errors.Is(err, errNotPassed) {
+		return nil
+	}
+	return err
 }
 
 // loadOnce loads a page unless that has been done. Other callers wait for it.

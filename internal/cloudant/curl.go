@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const maxCurlBodySize = 32 << 10
+const maxCurlBodySize = 4 << 10
 
 // curl returns a command that repeats a request, with shell variables for its secrets.
 func (c *Client) curl(r request) string {

@@ -2,6 +2,8 @@ package cloudant
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -85,4 +87,24 @@ func (d Document) hasFewAttachments() bool {
 		total += length
 	}
 	return d.HasAttachments() && total <= designdoc.MaxInlineAttachmentBytes
+}
+
+// ReadBack returns what the server made of a write, whose revision is rev. Once it has stored
+// a body as it was sent, it is not asked about that body again, in any database.
+func (c *Client) ReadBack(ctx context.Context, w Write, rev string) (jsonvalue.Value, error) {
+	stored := w.Body
+	key := fmt.Sprintf("read back %t %x", w.Rev == "", sha256.Sum256([]byte(w.Body.String())))
+	err := c.catalog.passOnce(ctx, key, func() (bool, error) {
+		found, err := c.FindDocument(ctx, w.Database, w.ID)
+		// Another revision is someone else's, whose fields are not the server's.
+		if err != nil || found.Rev() != rev {
+			return false, err
+		}
+		isAsSent := len(designdoc.New(found.Value).Beyond(designdoc.New(w.Body))) == 0
+		if !isAsSent {
+			stored = found.Value
+		}
+		return isAsSent, nil
+	})
+	return stored, err
 }

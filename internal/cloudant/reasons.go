@@ -13,7 +13,7 @@ const withheldReason = "(the reason is left out, since a validator may have put 
 // serverCodes are the errors that the server words itself. Any other may be what a validator threw.
 var serverCodes = []string{
 	"bad_request",
-	"compilation_error",
+	compilationError,
 	"conflict",
 	"doc_validation",
 	"document_too_large",

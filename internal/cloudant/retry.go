@@ -205,6 +205,9 @@ func (c *Client) conclude(ctx context.Context, r request, failure *Error) error 
 	if failure.saysNotFound() && r.path != "/" {
 		return c.confirmNotFound(ctx, r, failure)
 	}
+	if failure.Code == compilationError {
+		failure.Reason = withoutSource(failure.Reason, r.body)
+	}
 	isValidated := r.private && r.writes() && r.kind != localPrefix
 	if isValidated && failure.Code != "" {
 		failure.Reason = c.withoutContents(ctx, r.database, failure.Code, failure.Reason)

@@ -55,7 +55,8 @@ var indexRequestFields = []string{"index", "ddoc", "name", "type", "partitioned"
 
 // Check finds everything that is wrong with the document in any database.
 func (d Document) Check() []Problem {
-	c := checker{document: d.Joined()}
+	c := checker{document: d.Joined(), judged: map[string]bool{}}
+	c.texts = newLibrary(c.document.Body)
 	if size := policy.DocumentBytes(d.Body); size > policy.MaxDocumentBytes {
 		c.fault(nil, "The design document is %d bytes, and Cloudant's limit is %d. Split it in two.",
 			size, policy.MaxDocumentBytes)
@@ -67,8 +68,9 @@ func (d Document) Check() []Problem {
 	for _, view := range c.document.Views() {
 		c.checkView(view.Key, view.Value)
 	}
-	c.checkSearchIndexes("indexes", "Search index")
-	c.checkSearchIndexes("nouveau", "Nouveau index")
+	for _, field := range searchFields {
+		c.checkSearchIndexes(field)
+	}
 	c.checkOtherFunctions()
 	for _, module := range c.document.Body.Get("views", "lib").Members {
 		c.checkModules([]string{"views", "lib", module.Key})
@@ -84,6 +86,9 @@ type checker struct {
 	problems []Problem
 	// required is filled in when it is first needed.
 	required *requirements
+	texts    library
+	// judged holds the paths whose features have been checked.
+	judged map[string]bool
 }
 
 func (c *checker) breach(rule policy.RuleID, path []string, format string, args ...any) {
@@ -139,10 +144,10 @@ func ruleOfWrongKind(field jsonvalue.Member) policy.RuleID {
 	return ""
 }
 
-func (c *checker) checkSearchIndexes(field, noun string) {
+func (c *checker) checkSearchIndexes(field string) {
 	for _, index := range c.document.Body.Get(field).Members {
 		path := []string{field, index.Key, "index"}
-		subject := fmt.Sprintf("%s %q", noun, index.Key)
+		subject := fmt.Sprintf("%s %q", functionKinds[field].noun, index.Key)
 		switch {
 		case isIndexRequest(index.Value):
 			c.fault(path, "%s is a request to _index. Give it to a cloudant_index as json.", subject)
@@ -172,7 +177,7 @@ func (c *checker) checkReduce(view string, reduce jsonvalue.Value) {
 	path := []string{"views", view, "reduce"}
 	source := trimSource(reduce.Text)
 	if reduce.Kind == jsonvalue.String && reducer.LooksLikeName(source) {
-		if !reducer.IsBuiltIn(source) {
+		if reducer.IsMisspelt(source) {
 			c.fault(path, "View %q has the reduce %q, which is not a built-in reducer. %s",
 				view, source, reducer.Suggest(source))
 		}
@@ -191,7 +196,7 @@ func (c *checker) checkReduce(view string, reduce jsonvalue.Value) {
 		Rule:    policy.CustomReduce,
 		Message: fmt.Sprintf("View %q has a custom reduce function.", view),
 	}
-	if c.document.isJavaScript() {
+	if c.document.IsJavaScript() {
 		mapSource := trimSource(c.document.Body.Get("views", view, "map").Text)
 		problem.Advise = func() string { return advice.For(mapSource, source).Text }
 	}

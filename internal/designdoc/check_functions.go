@@ -10,14 +10,6 @@ import (
 	"terraform-provider-cloudant/internal/policy"
 )
 
-// functionNouns gives the fields that hold functions by name, and what a message calls one.
-var functionNouns = map[string]string{
-	"filters": "Filter",
-	"updates": "Update handler",
-	"shows":   "Show",
-	"lists":   "List",
-}
-
 // functionField is a place in the document that should hold a function.
 type functionField struct {
 	path []string
@@ -31,7 +23,7 @@ type functionField struct {
 
 // checkOtherFunctions checks the functions that are no part of an index.
 func (c *checker) checkOtherFunctions() {
-	for field, noun := range functionNouns {
+	for _, field := range []string{"filters", "updates", "shows", "lists"} {
 		for _, function := range c.document.Body.Get(field).Members {
 			path := []string{field, function.Key}
 			if c.isModule(function) {
@@ -40,7 +32,7 @@ func (c *checker) checkOtherFunctions() {
 			}
 			c.checkFunction(functionField{
 				path:             path,
-				subject:          fmt.Sprintf("%s %q", noun, function.Key),
+				subject:          fmt.Sprintf("%s %q", functionKinds[field].noun, function.Key),
 				harmsOnlyCallers: field != "filters",
 			})
 		}
@@ -71,7 +63,7 @@ func (c *checker) checkFunction(field functionField) bool {
 		c.fault(field.path, "%s is %s. Give its source as a string or an array of lines, or remove it.",
 			field.subject, source.Kind)
 		return false
-	case !c.document.isJavaScript():
+	case !c.document.IsJavaScript():
 		return true
 	}
 
@@ -81,7 +73,7 @@ func (c *checker) checkFunction(field functionField) bool {
 			"%s is not a valid JavaScript function: %s.", field.subject, err)
 		return false
 	}
-	c.checkFeatures(field.path, field.subject, function.Source)
+	c.checkFeatures(field, function.Source)
 	if uses := function.Nondeterminism(); field.buildsIndex && len(uses) > 0 {
 		c.breach(policy.NondeterministicMap, field.path,
 			"%s uses %s.", field.subject, strings.Join(uses, " and "))
@@ -106,12 +98,35 @@ func ruleOfBroken(harmless bool) policy.RuleID {
 	return ""
 }
 
-func (c *checker) checkFeatures(path []string, subject string, source javascript.Source) {
-	if uses := source.DroppedFeatures(); len(uses) > 0 {
-		c.breach(policy.DeprecatedFeature, path,
-			"%s uses %s, which Cloudant's QuickJS engine does not have.", subject, strings.Join(uses, " and "))
+// checkFeatures checks a function, and each of its modules that no other function has required.
+func (c *checker) checkFeatures(field functionField, function javascript.Source) {
+	sources := []javascript.Source{function}
+	fields := []functionField{field}
+	for _, required := range c.texts.modulesOf(c.document.Body.Get(field.path...).Text) {
+		if source, err := required.parse(); err == nil {
+			sources = append(sources, source)
+			fields = append(fields, functionField{path: required.path, subject: moduleSubject(required.path)})
+		}
+	}
+	for i, source := range sources {
+		c.reportDropped(fields[i], source, sources)
 	}
 }
+
+// reportDropped judges each field once.
+func (c *checker) reportDropped(field functionField, source javascript.Source, beside []javascript.Source) {
+	key := fmt.Sprintf("%q", field.path)
+	if c.judged[key] {
+		return
+	}
+	c.judged[key] = true
+	if uses := source.DroppedFeatures(beside...); len(uses) > 0 {
+		c.breach(policy.DeprecatedFeature, field.path,
+			"%s uses %s, which Cloudant's QuickJS engine does not have.", field.subject, strings.Join(uses, " and "))
+	}
+}
+
+func moduleSubject(path []string) string { return fmt.Sprintf("The module %q", path[len(path)-1]) }
 
 // checkModules checks the module at a path, or those in the folder there.
 // A server compiles a module only when it is required.
@@ -120,7 +135,7 @@ func (c *checker) checkModules(path []string) {
 	for _, member := range value.Members {
 		c.checkModules(append(slices.Clone(path), member.Key))
 	}
-	if value.Kind != jsonvalue.String || !c.document.isJavaScript() {
+	if value.Kind != jsonvalue.String || !c.document.IsJavaScript() {
 		return
 	}
 
@@ -129,11 +144,13 @@ func (c *checker) checkModules(path []string) {
 	if !isInLib && !c.isRequired(name) {
 		return // it may be a template, or any other text
 	}
-	subject := fmt.Sprintf("The module %q", name)
-	module, err := javascript.ParseModule(cleanSource(value.Text))
+	subject := moduleSubject(path)
+	source, err := javascript.ParseModule(cleanSource(value.Text))
 	if err != nil {
 		c.breach(ruleOfBroken(!c.isNeeded(name)), path, "%s is not valid JavaScript: %s.", subject, err)
 		return
 	}
-	c.checkFeatures(path, subject, module)
+	if !c.isRequired(name) {
+		c.reportDropped(functionField{path: path, subject: subject}, source, nil)
+	}
 }

@@ -63,7 +63,7 @@ func TestCheck(t *testing.T) {
 		{`{"views":[]}`, `views [] The field "views" is an array. Make it an object.`},
 		{`{"indexes":{"s":{"index":"d => Date.now()"}}}`, `indexes.s.index [nondeterministic_map] Search index "s" uses Date.now.`},
 		{`{"filters":{"f":"d => Date.now()"}}`, ""},
-		{`{"filters":{"f":"d => d.toSource()"}}`, `filters.f [deprecated_feature] Filter "f" uses d.toSource`},
+		{`{"filters":{"f":"d => d.toSource()"}}`, `filters.f [deprecated_feature] Filter "f" uses toSource`},
 		{`{"validate_doc_update":"function ("}`, `validate_doc_update [] validate_doc_update is not a valid`},
 		{`{"shows":{"s":"d => 1"}}`, `shows [deprecated_feature] The design document uses "shows".`},
 		{`{"shows":{}}`, ""},

@@ -9,7 +9,7 @@ var viewFields = []string{"language", "options", "views"}
 var searchFields = []string{"indexes", "nouveau"}
 
 // Equivalent reports whether two documents mean the same in a database, so that
-// writing one over the other is needless.
+// writing b over a is needless.
 func Equivalent(a, b Document, databasePartitioned bool) bool {
 	return jsonvalue.Equal(meanings(a, b, databasePartitioned))
 }
@@ -29,8 +29,7 @@ func Difference(a, b Document, databasePartitioned bool) []string {
 // Rebuilt names the indexes that the server must build if next replaces live.
 // All views share one signature, and each search index has its own.
 func Rebuilt(live, next Document, databasePartitioned bool) []string {
-	before := live.meaning(databasePartitioned)
-	after := next.meaning(databasePartitioned)
+	before, after := meanings(live, next, databasePartitioned)
 	var names []string
 	if !sameViews(before, after) {
 		for _, view := range next.Views() {
@@ -67,8 +66,9 @@ func sameAt(a, b jsonvalue.Value, path ...string) bool {
 	return jsonvalue.Equal(a.Get(path...), b.Get(path...))
 }
 
-// meanings gives two documents in forms that are equal where they mean the same.
+// meanings gives two documents in forms that are equal where they mean the same. a is the one that was stored.
 func meanings(a, b Document, databasePartitioned bool) (first, second jsonvalue.Value) {
+	a = a.Beside(b)
 	first = a.withStubsFilledFrom(b).meaning(databasePartitioned)
 	second = b.withStubsFilledFrom(a).meaning(databasePartitioned)
 	return first, second

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/reducer"
 )
 
 // Content is a design document as typed attributes. Nil means absent.
@@ -128,6 +129,9 @@ func (c *Content) takeView(name string, view jsonvalue.Value) jsonvalue.Value {
 	typed := View{Map: view.Get("map").Text}
 	if reduce := view.Get("reduce"); reduce.Kind == jsonvalue.String {
 		typed.Reduce = &reduce.Text
+		if reducer.IsMisspelt(trimSource(reduce.Text)) {
+			typed.Reduce = new(plainReduce(reduce)) // which means the same, and validates
+		}
 		view = view.Without("reduce")
 	}
 	put(&c.Views, name, typed)

@@ -10,6 +10,8 @@ import (
 // Document is the content of a design document, without its id and revision.
 type Document struct {
 	Body jsonvalue.Value
+	// Added leads to what a server was seen to add to it.
+	Added []Path
 }
 
 // New wraps a stored or configured body.
@@ -29,10 +31,16 @@ func (d Document) Exists() bool { return d.Body.Exists() }
 // IsMango reports whether the document holds Mango indexes.
 func (d Document) IsMango() bool { return d.Body.Get("language").Text == "query" }
 
-func (d Document) isJavaScript() bool {
-	language := d.Body.Get("language")
-	return !language.Exists() || strings.HasPrefix(language.Text, "javascript")
+// Language returns that of the document's functions. For JavaScript it may name an engine too, as in javascript_quickjs.
+func (d Document) Language() string {
+	if language := d.Body.Get("language"); language.Exists() {
+		return language.Text
+	}
+	return "javascript"
 }
+
+// IsJavaScript reports whether the document's functions are.
+func (d Document) IsJavaScript() bool { return strings.HasPrefix(d.Language(), "javascript") }
 
 // Partitioned reports whether the indexes are partitioned; by default they follow the database.
 func (d Document) Partitioned(databasePartitioned bool) bool {

@@ -20,7 +20,7 @@ func Emit(source string, document, lib jsonvalue.Value) (jsonvalue.Value, error)
 	if !isIndexed(document) {
 		return arrayOfRows(nil), nil
 	}
-	mapped, err := function.Map([]jsonvalue.Value{document}, cleanModules(lib))
+	mapped, err := function.AsInQuickJS().Map([]jsonvalue.Value{document}, cleanModules(lib))
 	if err != nil {
 		return jsonvalue.Value{}, err
 	}

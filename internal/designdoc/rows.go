@@ -16,7 +16,7 @@ import (
 const madeUpID = "\x00"
 
 // ViewRows returns the array of rows that a server would give for a view of some documents,
-// grouped by key if the view has a reduce. No two documents may have the same id.
+// grouped by key, or to its group_level, if the view has a reduce. No two documents may have the same id.
 func ViewRows(view jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.Value) (jsonvalue.Value, error) {
 	view = joinView("", view)
 	if view.Get("options", "collation").Text == "raw" {
@@ -28,6 +28,10 @@ func ViewRows(view jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.V
 		return jsonvalue.Value{}, err
 	}
 	rows, err := mapAll(view.Get("map"), documents, lib)
+	if err != nil {
+		return jsonvalue.Value{}, err
+	}
+	grouped, err := groupingOf(view, reduce != nil)
 	if err != nil {
 		return jsonvalue.Value{}, err
 	}
@@ -46,14 +50,14 @@ func ViewRows(view jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.V
 		}
 		return arrayOfRows(rows), nil
 	}
-	groups := groupByKey(rows, order)
+	groups := groupByKey(rows, grouped, order)
 	values, err := reduce(groups)
 	if err != nil {
 		return jsonvalue.Value{}, fmt.Errorf("its reduce failed: %w", err)
 	}
 	reduced := make([]javascript.Row, len(groups))
 	for i, group := range groups {
-		reduced[i] = javascript.Row{Key: group[0].Key, Value: values[i]}
+		reduced[i] = javascript.Row{Key: grouped(group[0].Key), Value: values[i]}
 	}
 	return arrayOfRows(reduced), nil
 }
@@ -85,7 +89,7 @@ func mapAll(source jsonvalue.Value, documents []jsonvalue.Value, lib jsonvalue.V
 		indexed = append(indexed, document)
 		ids = append(ids, id)
 	}
-	mapped, err := function.Map(indexed, cleanModules(lib))
+	mapped, err := function.AsInQuickJS().Map(indexed, cleanModules(lib))
 	if err != nil {
 		return nil, fmt.Errorf("its map failed: %w", err)
 	}
@@ -105,12 +109,44 @@ func generatedID(position int) string {
 	return fmt.Sprintf("%032x", position)
 }
 
-// groupByKey splits sorted rows where the key changes.
-func groupByKey(rows []javascript.Row, order reducer.Collation) [][]javascript.Row {
+// grouping gives the key of the group that a row's key falls in.
+type grouping func(key jsonvalue.Value) jsonvalue.Value
+
+func wholeKey(key jsonvalue.Value) jsonvalue.Value { return key }
+
+// groupingOf reads a view's group_level. It refuses a key that would change nothing, such as a query's limit.
+func groupingOf(view jsonvalue.Value, hasReduce bool) (grouping, error) {
+	for _, other := range view.Without("map", "reduce", "options", "group_level").Members {
+		if other.Value.Kind != jsonvalue.Null {
+			return nil, fmt.Errorf("it has the key %q; a view takes only map, reduce, options and group_level", other.Key)
+		}
+	}
+	given := view.Get("group_level")
+	if !given.Exists() || given.Kind == jsonvalue.Null {
+		return wholeKey, nil
+	}
+	level, err := jsonvalue.Decode[int](given)
+	switch {
+	case err != nil || level < 0:
+		return nil, fmt.Errorf("its group_level is %.50s; make it a whole number, 0 or more", given)
+	case !hasReduce && level > 0:
+		return nil, errors.New("it has a group_level, and no reduce to group with; add one, or remove group_level")
+	}
+	return func(key jsonvalue.Value) jsonvalue.Value {
+		if level == 0 {
+			return jsonvalue.Value{Kind: jsonvalue.Null}
+		}
+		key.Items = key.Items[:min(level, len(key.Items))]
+		return key
+	}, nil
+}
+
+// groupByKey splits sorted rows where the group changes.
+func groupByKey(rows []javascript.Row, grouped grouping, order reducer.Collation) [][]javascript.Row {
 	var groups [][]javascript.Row
 	start := 0
 	for i := range rows {
-		if i+1 == len(rows) || order.Compare(rows[i].Key, rows[i+1].Key) != 0 {
+		if i+1 == len(rows) || order.Compare(grouped(rows[i].Key), grouped(rows[i+1].Key)) != 0 {
 			groups = append(groups, rows[start:i+1])
 			start = i + 1
 		}
@@ -129,23 +165,27 @@ func reducerOf(reduce jsonvalue.Value, order reducer.Collation) (groupReducer, e
 		return nil, nil
 	case reduce.Kind != jsonvalue.String:
 		return nil, fmt.Errorf("its reduce is %s; give its source as a string", reduce.Kind)
-	case reducer.IsBuiltIn(source):
-		return builtInReducer(source, order), nil
-	case reducer.LooksLikeName(source):
+	case reducer.IsMisspelt(source):
 		return nil, fmt.Errorf("its reduce %q is not a built-in reducer. %s",
 			source, strings.TrimSuffix(reducer.Suggest(source), "."))
+	case reducer.LooksLikeName(source):
+		return builtInReducer(reducer.Plain(source), order), nil
 	}
 	function, err := parseForServers(source)
 	if err != nil {
 		return nil, fmt.Errorf("its reduce is not a valid JavaScript function: %w", err)
 	}
-	return function.Reduce, nil
+	return function.AsInQuickJS().Reduce, nil
 }
 
 func builtInReducer(name string, order reducer.Collation) groupReducer {
 	return func(groups [][]javascript.Row) ([]jsonvalue.Value, error) {
 		results := make([]jsonvalue.Value, len(groups))
 		for i, rows := range groups {
+			if name == "_approx_count_distinct" {
+				results[i] = jsonvalue.NewInteger(len(groupByKey(rows, wholeKey, order)))
+				continue
+			}
 			values := make([]jsonvalue.Value, len(rows))
 			for j, row := range rows {
 				values[j] = row.Value

@@ -1,6 +1,7 @@
 package designdoc
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -45,5 +46,22 @@ func TestDocumentsWithoutIDsKeepTheirOrder(t *testing.T) {
 	rows, err := ViewRows(parsed(t, `{"map":"d => emit(d._id.length, d.n)"}`).Body, documents, jsonvalue.Value{})
 	if want := `[{"key":32,"value":2},{"key":32,"value":1}]`; err != nil || rows.String() != want {
 		t.Errorf("got %s, %v", rows, err)
+	}
+}
+
+func TestViewRowsAtAGroupLevel(t *testing.T) {
+	documents := parsed(t, `{"all":[{"key":["a",1]},{"key":["a",2]},{"key":["a",2]},{"key":"b"}]}`).Body.Get("all").Items
+	for rest, want := range map[string]string{
+		`"reduce":"_count","group_level":1`:                 `[{"key":"b","value":1},{"key":["a"],"value":3}]`,
+		`"reduce":"_approx_count_distinct","group_level":0`: `[{"key":null,"value":3}]`,
+		`"reduce":"_count","group_level":1.5`:               "its group_level is 1.5",
+		`"group_level":1`:                                   "no reduce to group with",
+		`"reduce":"_count","limit":1`:                       `it has the key "limit"`,
+		`"reduce":"_count_distinct"`:                        `Did you mean "_count"?`,
+	} {
+		rows, err := ViewRows(parsed(t, `{"map":"doc => emit(doc.key)",`+rest+`}`).Body, documents, jsonvalue.Value{})
+		if got := fmt.Sprint(rows, err); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", rest, got, want)
+		}
 	}
 }

@@ -16,7 +16,7 @@ func (d Document) Signature() string {
 	if d.IndexCount() == 0 {
 		return ""
 	}
-	return signatureOf(d.Normalized().Only("views", "indexes", "nouveau"))
+	return signatureOf(d.Beside(Document{}).Normalized().Only("views", "indexes", "nouveau"))
 }
 
 // IndexSignature is the same for two Mango indexes that have the same definition.

@@ -42,8 +42,8 @@ func (d Document) tidy(clean cleaner) jsonvalue.Value {
 func (clean cleaner) view(name string, view jsonvalue.Value) jsonvalue.Value {
 	return view.MapMembers(func(key string, value jsonvalue.Value) jsonvalue.Value {
 		switch {
-		case key == "reduce" && reducer.IsBuiltIn(trimSource(value.Text)):
-			return jsonvalue.NewString(trimSource(value.Text))
+		case key == "reduce" && reducer.IsBuiltIn(plainReduce(value)):
+			return jsonvalue.NewString(plainReduce(value))
 		case key == "map" && value.Kind == jsonvalue.Object:
 			return inDefinedOrder(value, view.Get("options", "def", "fields"))
 		case key == "options" && name != "lib":
@@ -53,6 +53,8 @@ func (clean cleaner) view(name string, view jsonvalue.Value) jsonvalue.Value {
 		}
 	})
 }
+
+func plainReduce(reduce jsonvalue.Value) string { return reducer.Plain(trimSource(reduce.Text)) }
 
 func (clean cleaner) searchIndex(_ string, index jsonvalue.Value) jsonvalue.Value {
 	source := index.Get("index")

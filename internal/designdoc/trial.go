@@ -12,15 +12,18 @@ import (
 //
 // An error means that the provider's engine cannot tell what a server would do, and never
 // that the function threw. It holds nothing of the documents.
-func (d Document) TryMap(view string, documents [][]byte) ([]javascript.Trial, error) {
+func (d Document) TryMap(view string, documents [][]byte, inQuickJS bool) ([]javascript.Trial, error) {
 	body := d.tidy(cleanSource)
 	source := body.Get("views", view, "map")
-	if !d.isJavaScript() || source.Kind != jsonvalue.String {
+	if !d.IsJavaScript() || source.Kind != jsonvalue.String {
 		return nil, errors.New("it is not JavaScript")
 	}
 	function, err := javascript.ParseFunction(source.Text)
 	if err != nil {
 		return nil, err
+	}
+	if inQuickJS {
+		function = function.AsInQuickJS()
 	}
 	return function.Try(documents, body.Get("views", "lib"))
 }

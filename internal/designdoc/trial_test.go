@@ -15,7 +15,7 @@ func TestTryMap(t *testing.T) {
 		`function (doc) { (function again() { again() })() }`:           "cannot judge",
 	} {
 		document := parsed(t, `{"views":{"lib":{"a":"exports.a = 1"},"v":{"map":"`+source+`"}}}`)
-		trials, err := document.TryMap("v", documents)
+		trials, err := document.TryMap("v", documents, false)
 		got := fmt.Sprint(trials)
 		if err != nil {
 			got = "cannot judge"

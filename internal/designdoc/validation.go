@@ -45,7 +45,7 @@ func (d Document) Validate(write Write) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, fmt.Errorf("it is not a valid JavaScript function: %w", err)
 	}
-	thrown, err := function.Validate(body.Without(attachmentsField), write.arguments()...)
+	thrown, err := function.AsInQuickJS().Validate(body.Without(attachmentsField), write.arguments()...)
 	if err != nil {
 		return Verdict{}, fmt.Errorf("a server would fail this write with 500, as %w", err)
 	}

@@ -101,14 +101,10 @@ func (f Function) settledVariables() map[string]ast.Expression {
 
 // rootOf returns the a of a.b[c].
 func rootOf(expression ast.Expression) string {
-	switch e := expression.(type) {
-	case *ast.DotExpression:
-		return rootOf(e.Left)
-	case *ast.BracketExpression:
-		return rootOf(e.Left)
-	default:
-		return nameOf(expression)
+	if owner := ownerOf(expression); owner != nil {
+		return rootOf(owner)
 	}
+	return nameOf(expression)
 }
 
 type shapeReader struct {

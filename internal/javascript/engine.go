@@ -60,7 +60,13 @@ func prepareInSandbox(vm *goja.Runtime, job worker.Job) (call, error) {
 	load, _ := goja.AssertFunction(sandbox)
 	entry, err := load(goja.Undefined(),
 		vm.ToValue(job.Task),
-		vm.ToValue(job.Script),
+		vm.ToValue(func() (goja.Value, error) {
+			// Not by eval, where goja hides a top-level const from the functions beside it.
+			if _, err := vm.RunString(job.Prelude); err != nil {
+				return nil, err
+			}
+			return vm.RunString(job.Script)
+		}),
 		vm.ToValue(job.Context),
 		vm.ToValue(MaxRows),
 	)

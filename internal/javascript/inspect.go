@@ -3,6 +3,7 @@ package javascript
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/dop251/goja/ast"
 )
@@ -11,14 +12,21 @@ import (
 type Source struct {
 	program *ast.Program
 	// nodes lists every node of the program.
-	nodes      []ast.Node
+	nodes []ast.Node
+	// names reads them when it is first called.
+	names      func() *names
 	hasForEach bool
 	// breaksAfterKeyword is set for a line break between an anonymous function's keyword and its bracket.
 	breaksAfterKeyword bool
 }
 
-func newSource(program *ast.Program) Source {
-	return Source{program: program, nodes: nodesOf(program)}
+func newSource(program *ast.Program, isModule bool) Source {
+	nodes := nodesOf(program)
+	return Source{
+		program: program,
+		nodes:   nodes,
+		names:   sync.OnceValue(func() *names { return readNames(nodes, isModule) }),
+	}
 }
 
 // Nondeterminism lists the source's uses of the clock and of random numbers.

@@ -2,6 +2,7 @@
 package javascript
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -37,6 +38,10 @@ type Function struct {
 	Source
 	// script evaluates to the function.
 	script string
+	// prelude runs before it, in the sandbox.
+	prelude string
+	// lateHelper names a function that is declared after an anonymous one.
+	lateHelper string
 	// declaredName is set if the source only declares the function, and so gives a server nothing.
 	declaredName string
 }
@@ -64,7 +69,7 @@ func parseFunction(source string) (Function, error) {
 	if failure != nil {
 		return Function{}, failure.in(source)
 	}
-	f := Function{Source: newSource(program), script: script}
+	f := Function{Source: newSource(program, false), script: script}
 
 	statements := slices.DeleteFunc(slices.Clone(program.Body), func(s ast.Statement) bool {
 		_, empty := s.(*ast.EmptyStatement)
@@ -79,6 +84,9 @@ func parseFunction(source string) (Function, error) {
 	case declaredName(giver) == givenName:
 		f.script += "\n;" + givenName
 		f.breaksAfterKeyword = brokenKeyword.MatchString(script)
+		for _, later := range statements[slices.Index(statements, giver)+1:] {
+			f.lateHelper = cmp.Or(f.lateHelper, declaredName(later))
+		}
 		return f, nil
 	case declaredName(last) != "" && !isFunctionLiteral(giver):
 		f.declaredName = declaredName(last)
@@ -191,7 +199,7 @@ func ParseModule(source string) (Source, error) {
 		failure.offset = max(failure.offset-len(opening), 0)
 		return Source{}, failure.in(source)
 	}
-	return newSource(program), nil
+	return newSource(program, true), nil
 }
 
 func checkLimits(source string) error {

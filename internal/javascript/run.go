@@ -162,6 +162,7 @@ func (f Function) do(job worker.Job) ([]string, error) {
 		return nil, errForEach
 	}
 	job.Script = f.script
+	job.Prelude = f.prelude
 	return worker.Do(job)
 }
 

@@ -1,6 +1,6 @@
 // The globals that a query server offers, and the ways in which it enters a function.
 // This gives a function from one input to one output, both JSON.
-(function (task, script, context, maxRows) {
+(function (task, load, context, maxRows) {
   var global = globalThis;
   var parse = JSON.parse;
   var stringify = JSON.stringify;
@@ -56,6 +56,12 @@
     if (value !== null && typeof value === "object") Object.values(Object.freeze(value)).forEach(freeze);
     return value;
   }
+
+  // Their engines have nothing to write when they sort an array of one item, and so do not throw.
+  var sort = Array.prototype.sort;
+  Array.prototype.sort = function (compare) {
+    return Array.isArray(this) && this.length < 2 ? this : sort.call(this, compare);
+  };
 
   function describe(thrown) {
     return thrown instanceof Error ? String(thrown) : String(stringify(thrown));
@@ -151,7 +157,7 @@
 
   var subject;
   try {
-    subject = (0, eval)(script);
+    subject = load();
   } catch (thrown) {
     throw describe(thrown) + " while it was loaded";
   }

@@ -16,6 +16,7 @@ import (
 // Its others may be about syntax that only this engine lacks.
 var (
 	redeclaration    = regexp.MustCompile(`^Identifier '.*' has already been declared`)
+	backwardRange    = regexp.MustCompile(`^Invalid regular expression.*\[[ -~]-[ -~]\] range in reverse order`)
 	unbalancedRegExp = regexp.MustCompile(`^Invalid regular expression.*(missing closing|unexpected) \)`)
 )
 
@@ -27,6 +28,9 @@ func (f Function) CheckForServers() error {
 	case f.declaredName != "":
 		return fmt.Errorf("it is a named function, which no server compiles; "+
 			"leave out the name %s, as in function (doc) { ... }", f.declaredName)
+	case f.lateHelper != "":
+		return fmt.Errorf("the helper %s comes after it, where no server compiles one; "+
+			"move the helper into the function, or before it", f.lateHelper)
 	case f.exportsItself():
 		return errors.New("it is written as a module, and a server has no module or exports here; " +
 			"write the function alone, as in function (doc) { ... }")
@@ -94,6 +98,9 @@ func firstEarlyError(script []byte) (string, error) {
 		return fmt.Sprintf("line %d: %.200s", line, complaint.Message), nil
 	case unbalancedRegExp.MatchString(complaint.Message):
 		return fmt.Sprintf("line %d: the brackets of a regular expression do not match", line), nil
+	case backwardRange.MatchString(complaint.Message):
+		return fmt.Sprintf("line %d: a range in a regular expression runs backwards; "+
+			"for a plain hyphen, put it last in the brackets", line), nil
 	default:
 		return "", nil
 	}

@@ -81,10 +81,16 @@ func readDocuments(
 }
 
 // drift says how a member's design documents differ from the content.
-func (c Content) drift(documents map[string]cloudant.Document, partitioned bool) []string {
+func (c Content) drift(
+	ctx context.Context, client *cloudant.Client, member cloudant.Database, documents map[string]cloudant.Document,
+) ([]string, error) {
+	partitioned := member.Props.Partitioned
 	var found []string
 	for name, desired := range c.DesignDocuments {
-		stored := rollout.StoredIn(documents, name)
+		stored, err := rollout.StoredIn(documents, name).Explained(ctx, client, member.Name, desired)
+		if err != nil {
+			return nil, err
+		}
 		if !stored.Live.Exists() {
 			found = append(found, designdoc.Prefix+name+" is missing")
 		} else if fields := designdoc.Difference(stored.Document(), desired, partitioned); len(fields) > 0 {
@@ -105,7 +111,7 @@ func (c Content) drift(documents map[string]cloudant.Document, partitioned bool)
 		}
 	}
 	slices.Sort(found)
-	return found
+	return found, nil
 }
 
 func indexNamed(database, name string) rollout.Index {

@@ -160,9 +160,9 @@ func TestDrift(t *testing.T) {
 		if test.spared {
 			content = content.Spared()
 		}
-		got := content.drift(stored(t, test.stored), false)
-		if !slices.Equal(got, test.want) {
-			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		got, err := content.drift(t.Context(), nil, cloudant.Database{}, stored(t, test.stored))
+		if err != nil || !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, test.want)
 		}
 	}
 }

@@ -95,7 +95,9 @@ func (s Series) driftOf(ctx context.Context, info cloudant.Database, verified bo
 		if err != nil {
 			return nil, err
 		}
-		drift = content.drift(documents, info.Props.Partitioned)
+		if drift, err = content.drift(ctx, s.Client, info, documents); err != nil {
+			return nil, err
+		}
 		fenced, err := fence.Archive.IsUp(ctx, s.Client, info.Name, documents[designdoc.FenceName])
 		if err != nil {
 			return nil, err

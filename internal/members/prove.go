@@ -31,7 +31,7 @@ func (u Update) vet(ctx context.Context, members []cloudant.Database, isNew map[
 	if len(members) == 0 {
 		return nil, nil
 	}
-	if err := u.checkCompiles(ctx, members[0].Name); err != nil {
+	if err := u.checkFunctions(ctx, members[0].Name); err != nil {
 		return nil, err
 	}
 	return u.prove(ctx, slices.DeleteFunc(members, func(member cloudant.Database) bool { return isNew[member.Name] }))
@@ -114,10 +114,10 @@ func (u Update) hasRoomToStage(names []string) bool {
 	return len(names) == 1 || count <= designdoc.MaxPartitionedIndexes
 }
 
-// checkCompiles asks the server about the functions that it would store unseen.
-func (u Update) checkCompiles(ctx context.Context, member string) error {
+// checkFunctions asks the server whether it can run those that have changed.
+func (u Update) checkFunctions(ctx context.Context, member string) error {
 	for _, name := range slices.Sorted(maps.Keys(u.Content.DesignDocuments)) {
-		if err := u.deployment(member, name).CheckCompiles(ctx, u.Client, u.Former.DesignDocuments[name]); err != nil {
+		if err := u.deployment(member, name).CheckFunctions(ctx, u.Client, u.Former.DesignDocuments[name]); err != nil {
 			return err
 		}
 	}

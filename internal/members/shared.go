@@ -2,13 +2,13 @@ package members
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/mango"
 	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/rollout"
 )
 
 // Shared is what the databases of an imported series have in common.
@@ -64,13 +64,21 @@ func (s *Shared) findDocuments(ctx context.Context, client *cloudant.Client, nam
 // designDocumentsOf returns a database's design documents, but for the provider's own.
 func designDocumentsOf(ctx context.Context, client *cloudant.Client, database string) (map[string]designdoc.Document, error) {
 	listed, err := client.DesignDocuments(ctx, database)
-	documents := map[string]designdoc.Document{}
-	for name, stored := range listed {
-		if !designdoc.IsReservedName(name) {
-			documents[name] = designdoc.New(stored.Content())
-		}
+	if err != nil {
+		return nil, err
 	}
-	return documents, err
+	documents := map[string]designdoc.Document{}
+	for name := range listed {
+		if designdoc.IsReservedName(name) {
+			continue
+		}
+		stored, err := rollout.StoredIn(listed, name).Explained(ctx, client, database, designdoc.Document{})
+		if err != nil {
+			return nil, err
+		}
+		documents[name] = stored.Document().Beside(designdoc.Document{})
+	}
+	return documents, nil
 }
 
 // differingIn names the candidates that a database lacks, or has in another form.
@@ -85,10 +93,17 @@ func differingIn(
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Collect(maps.Keys(candidates)), func(name string) bool {
-		stored := documents[name]
-		return stored.Exists() && designdoc.Equivalent(designdoc.New(stored.Content()), candidates[name], partitioned)
-	}), nil
+	var differing []string
+	for name, candidate := range candidates {
+		stored, err := rollout.StoredIn(documents, name).Explained(ctx, client, database, candidate)
+		if err != nil {
+			return nil, err
+		}
+		if !stored.Live.Exists() || !designdoc.Equivalent(stored.Document(), candidate, partitioned) {
+			differing = append(differing, name)
+		}
+	}
+	return differing, nil
 }
 
 // onlyIndex returns the Mango index of a design document that holds one of its own name, and no other.

@@ -112,6 +112,7 @@ func (s syncer) putDesignDocuments(ctx context.Context, documents map[string]clo
 			Desired:  s.desired.DesignDocuments[name],
 			Staged:   s.staged,
 			Checks:   s.checks[name],
+			InUse:    s.former.DesignDocuments[name],
 		}
 		_, err := deployment.From(ctx, s.client, rollout.StoredIn(documents, name), s.staged && !s.isNew)
 		if rollout.IsOverlap(err) {

@@ -25,13 +25,12 @@ var (
 	statisticsFields = []string{"sum", "count", "min", "max", "sumsqr"}
 )
 
-// Apply runs a reducer that IsBuiltIn accepts on the values of one key, which come in the order of their rows.
+// Apply runs a reducer that IsBuiltIn accepts on the values of one group, which come in the order of their rows.
+// It is not for _approx_count_distinct, which counts keys.
 func Apply(name string, values []jsonvalue.Value, order Collation) (jsonvalue.Value, error) {
 	switch name {
 	case "_count":
 		return jsonvalue.NewInteger(len(values)), nil
-	case "_approx_count_distinct":
-		return jsonvalue.NewInteger(1), nil // it counts keys
 	case "_first":
 		return values[0], nil
 	case "_last":

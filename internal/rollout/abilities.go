@@ -4,68 +4,111 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/advice"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/designdoc"
+	"terraform-provider-cloudant/internal/javascript"
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
-var (
-	// plainOpening matches the one form of a function that every server takes.
-	plainOpening = regexp.MustCompile(`^function *\(`)
-	// newerSyntax matches whatever may be newer than ES5, on which servers differ.
-	// It matches in strings and comments too, which only costs a request.
-	newerSyntax = regexp.MustCompile(`\?[.?<]|\.\.\.|=>|\*\*|(\|\||&&)=|[#\x60]|\\[pu]\{|catch\s*[{/]|function\s*\*|,\s*\)|` +
-		`\b\d\w*[n_]|\b0[bBoO]|/[gim]*[dsuvy][dgimsuvy]*\b|\b(async|class|const|import|let|of)\b`)
-)
+// CheckFunctions has the server say whether it can run the new and changed functions.
+// It would store most that it cannot, and then fail every write, or leave documents out of an index.
+func (d Deployment) CheckFunctions(ctx context.Context, client *cloudant.Client, live designdoc.Document) error {
+	functions := d.Desired.ChangedFunctions(live, d.InUse)
+	trial := cloudant.Trial{Database: d.Database, Name: d.design().trial().name, Language: d.Desired.Language()}
+	where := designdoc.Describe(d.Database, d.Name)
 
-func isJavaScript(document designdoc.Document) bool {
-	language := document.Body.Get("language")
-	return !language.Exists() || strings.HasPrefix(language.Text, "javascript")
-}
-
-// CheckCompiles refuses a changed validator or filter that this server cannot compile.
-// The server would store it, and then fail every write, or every replication that uses the filter.
-func (d Deployment) CheckCompiles(ctx context.Context, client *cloudant.Client, live designdoc.Document) error {
-	if !isJavaScript(d.Desired) {
-		return nil
-	}
-	before := live.Normalized()
-	after := d.Desired.Normalized()
-	check := func(subject, harm string, path ...string) error {
-		source := after.Get(path...)
-		if source.Kind != jsonvalue.String || isPortable(source.Text) || jsonvalue.Equal(source, before.Get(path...)) {
-			return nil
+	needsOf := make([][]javascript.Need, len(functions))
+	for i, function := range functions {
+		needsOf[i] = function.Needs()
+		if function.IsOfView() {
+			continue
 		}
-		trialName := designdoc.StagedName(d.Name + "--trial")
-		err := client.Compile(ctx, d.Database, trialName, after.Get("language").Text, source.Text)
+		err := client.Compile(ctx, trial, function.Source)
 		if fault, ok := errors.AsType[*cloudant.CompileError](err); ok {
-			return fmt.Errorf("this server cannot compile %s of %s, so %s would fail: %s\n\n"+
-				"Nothing was written. CouchDB 3.3 and older lack ?., ??, a spread in an object and a catch with no name; "+
-				"write the function without them",
-				subject, designdoc.Describe(d.Database, d.Name), harm, fault)
+			return fmt.Errorf("this server cannot compile %s of %s, so %s: %s\n\n"+
+				"Nothing was written. Correct the function; CouchDB 3.3 and older also lack ?., ??, "+
+				"a spread in an object and a catch with no name",
+				inSentence(function.Subject), where, function.Harm, fault)
 		}
-		return err
-	}
-
-	for _, filter := range after.Get("filters").Members {
-		if err := check(fmt.Sprintf("the filter %q", filter.Key), "every feed that uses it", "filters", filter.Key); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	return check("the validate_doc_update", "every write to the database", "validate_doc_update")
+
+	lacking, err := client.Lacks(ctx, trial, javascript.SortNeeds(slices.Concat(needsOf...)))
+	for i, function := range functions {
+		var names []string
+		for _, need := range needsOf[i] {
+			if slices.Contains(lacking, need) {
+				names = append(names, need.String())
+			}
+		}
+		if len(names) > 0 {
+			return fmt.Errorf("%s of %s uses %s, which this server's JavaScript engine does not have, so %s.\n\n"+
+				"Nothing was written. %s",
+				inSentence(function.Subject), where, strings.Join(names, " and "), function.Harm, doWithout)
+		}
+	}
+	return err
 }
 
-// isPortable reports whether a function that the provider has parsed is sure to compile on any server.
-func isPortable(source string) bool {
-	return plainOpening.MatchString(source) && !newerSyntax.MatchString(source)
+const doWithout = "Do without it, or define it. If that code never runs, test for the name with typeof."
+
+// inSentence turns a function's subject into an object.
+func inSentence(subject string) string {
+	subject = strings.TrimPrefix(subject, "The ")
+	return "the " + strings.ToLower(subject[:1]) + subject[1:]
 }
 
-// CheckReducers finds the built-in reducers that the server lacks. If it will not say what it is, apply finds them.
-func CheckReducers(ctx context.Context, client *cloudant.Client, document designdoc.Document) []designdoc.Problem {
+// CheckAbilities finds what a change uses that the server is known to lack, by what it says of itself.
+// That takes no write, so a plan can ask. If it will not say, apply finds out.
+func CheckAbilities(ctx context.Context, client *cloudant.Client, applied, next designdoc.Document) []designdoc.Problem {
+	problems := checkReducers(ctx, client, next)
+	if dropped := droppedUses(applied, next); len(dropped) > 0 && runsQuickJS(ctx, client, next) {
+		problems = append(problems, dropped...)
+	}
+	return problems
+}
+
+// droppedUses returns the faults that a change would have on a server with QuickJS.
+func droppedUses(applied, next designdoc.Document) []designdoc.Problem {
+	var problems []designdoc.Problem
+	for _, function := range next.ChangedFunctions(applied) {
+		if uses := function.DroppedFeatures(); len(uses) > 0 {
+			problems = append(problems, designdoc.Problem{
+				Path: function.Path,
+				Message: fmt.Sprintf("%s uses %s, which this server's QuickJS engine does not have, so %s. %s",
+					function.Subject, strings.Join(uses, " and "), function.Harm, doWithout),
+			})
+		}
+	}
+	for _, view := range next.Views() {
+		path := []string{"views", view.Key}
+		if view.Value.Get("dbcopy").Exists() && !jsonvalue.Equal(applied.Normalized().Get(path...), next.Normalized().Get(path...)) {
+			problems = append(problems, designdoc.Problem{
+				Path: path,
+				Message: fmt.Sprintf("View %q uses dbcopy, which this server no longer has, so nothing would be copied. "+
+					"Remove it, and query the view itself.", view.Key),
+			})
+		}
+	}
+	return problems
+}
+
+// runsQuickJS reports whether the server is known to run a document's functions in that engine.
+func runsQuickJS(ctx context.Context, client *cloudant.Client, document designdoc.Document) bool {
+	if engine, isNamed := strings.CutPrefix(document.Language(), "javascript_"); isNamed {
+		return engine == "quickjs"
+	}
+	server, err := client.Server(ctx)
+	return err == nil && server.HasQuickJS()
+}
+
+func checkReducers(ctx context.Context, client *cloudant.Client, document designdoc.Document) []designdoc.Problem {
 	var problems []designdoc.Problem
 	for _, view := range document.Views() {
 		reduce := strings.TrimSpace(view.Value.Get("reduce").Text)

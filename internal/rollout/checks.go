@@ -14,6 +14,8 @@ type Checks struct {
 	MinRowRatio *float64
 	// AllowChangedResults lets a reduce take the place of a JavaScript one that gives other results.
 	AllowChangedResults bool
+	// MayReplaceAll judges only the views that are new.
+	MayReplaceAll bool
 }
 
 // NoChecks refuses nothing.
@@ -28,23 +30,29 @@ func (c Checks) IsOff() bool {
 
 // Cover reports whether the checks may refuse a change.
 func (c Checks) Cover(live, next designdoc.Document) bool {
-	maps, reduces := c.covered(live, next)
-	return len(maps)+len(reduces) > 0
+	added, maps, reduces := c.covered(live, next)
+	return len(added)+len(maps)+len(reduces) > 0
 }
 
 func (c Checks) countsRows() bool {
 	return c.MinRowRatio == nil || *c.MinRowRatio > 0
 }
 
-// covered names the views whose rows are to be compared, and those whose results are.
-func (c Checks) covered(live, next designdoc.Document) (maps, reduces []string) {
+// covered names the new views that are to be judged, those whose rows are to be compared, and those whose results are.
+func (c Checks) covered(live, next designdoc.Document) (added, maps, reduces []string) {
+	if c.countsRows() && next.IsJavaScript() {
+		added = NewMaps(live, next)
+	}
+	if c.MayReplaceAll {
+		return added, nil, nil
+	}
 	if c.countsRows() {
 		maps = ReplacedMaps(live, next)
 	}
 	if !c.AllowChangedResults {
 		reduces = ReplacedReduces(live, next)
 	}
-	return maps, reduces
+	return added, maps, reduces
 }
 
 // comparison holds a design document's staged views against its live ones.
@@ -55,8 +63,8 @@ type comparison struct {
 
 // compare returns a BadViewError if a staged view has lost rows or results that it should have kept.
 func (d Deployment) compare(ctx context.Context, client *cloudant.Client, live, staged designdoc.Document) error {
-	maps, reduces := d.Checks.covered(live, staged)
-	if len(maps)+len(reduces) == 0 {
+	added, maps, reduces := d.Checks.covered(live, staged)
+	if len(added)+len(maps)+len(reduces) == 0 {
 		return nil
 	}
 	info, err := client.KnownDatabase(ctx, d.Database)
@@ -74,6 +82,11 @@ func (d Deployment) compare(ctx context.Context, client *cloudant.Client, live, 
 			err = c.keepsAny(ctx, view)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	for _, view := range added {
+		if err := c.getsRows(ctx, view); err != nil {
 			return err
 		}
 	}

@@ -35,12 +35,14 @@ func (d Deployment) PreviewAmong(
 	if err != nil {
 		return Preview{}, err
 	}
-	return d.previewIn(info, documents), nil
+	stored, err := StoredIn(documents, d.Name).Explained(ctx, client, d.Database, d.Desired)
+	return d.previewIn(info, documents, stored.Document()), err
 }
 
-func (d Deployment) previewIn(info cloudant.Database, documents map[string]cloudant.Document) Preview {
+func (d Deployment) previewIn(
+	info cloudant.Database, documents map[string]cloudant.Document, live designdoc.Document,
+) Preview {
 	partitioned := info.Props.Partitioned
-	live := StoredIn(documents, d.Name).Document()
 	if live.Exists() && designdoc.Equivalent(live, d.Desired, partitioned) {
 		return Preview{}
 	}

@@ -74,7 +74,7 @@ func TestPreviewOfADesignDocument(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			deployment := Deployment{Database: "db", Name: "d", Desired: document(t, test.desired)}
 			live := map[string]cloudant.Document{"d": stored(t, views(2, "old"))}
-			expectPreview(t, deployment.previewIn(database(t, test.database), live), test.want)
+			expectPreview(t, deployment.previewIn(database(t, test.database), live, StoredIn(live, "d").Document()), test.want)
 		})
 	}
 }
@@ -141,7 +141,7 @@ func TestLimitOnPartitionedIndexes(t *testing.T) {
 			info := database(t, `{"doc_count":100,"props":{"partitioned":true}`+test.reported+`}`)
 			deployment := Deployment{Database: "db", Name: "d", Desired: document(t, test.desired), Staged: test.staged}
 
-			problems := deployment.previewIn(info, documents).Problems
+			problems := deployment.previewIn(info, documents, StoredIn(documents, "d").Document()).Problems
 			if test.want == "" && len(problems) == 0 {
 				return
 			}

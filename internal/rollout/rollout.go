@@ -13,10 +13,16 @@ import (
 type Stored struct {
 	Live   cloudant.Document
 	Staged cloudant.Document
+	// added is set by Explained.
+	added []designdoc.Path
 }
 
 // Document returns the live content.
-func (s Stored) Document() designdoc.Document { return designdoc.New(s.Live.Value) }
+func (s Stored) Document() designdoc.Document {
+	live := designdoc.New(s.Live.Value)
+	live.Added = s.added
+	return live
+}
 
 // StoredIn picks a design document and its staged copy from a database's.
 func StoredIn(documents map[string]cloudant.Document, name string) Stored {
@@ -50,6 +56,8 @@ type Deployment struct {
 	// Staged builds new indexes aside before the switch.
 	Staged bool
 	Checks Checks
+	// InUse is the content that the database's siblings have. Its functions are not new, even where they are missing.
+	InUse designdoc.Document
 	// Allow, if set, may refuse to go on from what is live. It is not asked if nothing is.
 	Allow func(live designdoc.Document, databasePartitioned bool) error
 }
@@ -83,6 +91,11 @@ func (d Deployment) From(ctx context.Context, client *cloudant.Client, stored St
 	if err != nil {
 		return "", err
 	}
+	// Allow may compare what is live with another document than the desired one.
+	stored, err = stored.Explained(ctx, client, d.Database, designdoc.Document{})
+	if err != nil {
+		return "", err
+	}
 	live := stored.Document()
 	if live.Exists() && d.Allow != nil {
 		if err := d.Allow(live, partitioned); err != nil {
@@ -93,24 +106,12 @@ func (d Deployment) From(ctx context.Context, client *cloudant.Client, stored St
 	rev := stored.Live.Rev()
 	stagedCopy := designdoc.New(stored.Staged.Value)
 	if !live.Exists() || !designdoc.Equivalent(live, d.Desired, partitioned) {
-		if problems := d.Desired.CheckPartitioning(partitioned); len(problems) > 0 {
-			return "", fmt.Errorf("in %q: %s", d.Database, problems[0].Message)
-		}
-		if err := d.CheckCompiles(ctx, client, live); err != nil {
-			return "", err
-		}
-		next := d.Desired.Over(live, partitioned)
-		if staged && len(designdoc.Rebuilt(live, next, partitioned)) > 0 {
-			stagedCopy, err = d.stage(ctx, client, stored, next.Staged())
-			if err != nil {
-				return "", err
-			}
-		}
-		rev, err = d.design().put(ctx, client, rev, next)
+		rev, stagedCopy, err = d.write(ctx, client, stored, partitioned, staged)
 		if err != nil {
 			return "", err
 		}
 	}
+	stagedCopy.Added = stagedCopy.Beyond(d.Desired)
 	switch {
 	case !stagedCopy.Exists():
 		return rev, nil
@@ -119,6 +120,42 @@ func (d Deployment) From(ctx context.Context, client *cloudant.Client, stored St
 	default:
 		return rev, d.design().staged().remove(ctx, client)
 	}
+}
+
+// write makes the live document the desired one. It returns the new revision, and the staged copy that is left.
+func (d Deployment) write(
+	ctx context.Context, client *cloudant.Client, stored Stored, partitioned, staged bool,
+) (rev string, stagedCopy designdoc.Document, err error) {
+	live := stored.Document()
+	stagedCopy = designdoc.New(stored.Staged.Value)
+	if problems := d.Desired.CheckPartitioning(partitioned); len(problems) > 0 {
+		return "", stagedCopy, fmt.Errorf("in %q: %s", d.Database, problems[0].Message)
+	}
+	if err := d.CheckFunctions(ctx, client, live); err != nil {
+		return "", stagedCopy, err
+	}
+	edited := d.Desired.Over(live, partitioned)
+	next, err := d.withLikelyAdditions(ctx, client, live, edited)
+	if err != nil {
+		return "", stagedCopy, err
+	}
+	if staged && len(designdoc.Rebuilt(live, next, partitioned)) > 0 {
+		built, err := d.stage(ctx, client, stored, next.Staged())
+		if err != nil {
+			return "", stagedCopy, err
+		}
+		if built.Exists() {
+			stagedCopy = built
+			next = next.Gaining(built, built.Beyond(next))
+		}
+	}
+	sent := d.design().writeOf(stored.Live.Rev(), next)
+	rev, err = client.PutDocument(ctx, sent)
+	if err != nil {
+		return "", stagedCopy, err
+	}
+	edited.Added = live.Added
+	return rev, stagedCopy, d.design().noteAdditions(ctx, client, sent, rev, edited.Beside(d.Desired), live.Added)
 }
 
 // Remove deletes a design document, and first any staged copy, which nothing would find afterwards.

@@ -15,6 +15,34 @@ const (
 	samplePause = 250 * time.Millisecond
 )
 
+const (
+	throwsOnServer = "it does emit rows in the provider's JavaScript engine, so it throws in the server's, " +
+		"which may lack a method that it calls"
+	correctTheMap = "Correct the map, or set min_row_ratio = 0 to switch to it as it is."
+)
+
+// getsRows refuses a new view that has no rows only because of the server's engine.
+// One that throws in any engine may be for documents that are yet to come, and the plan has warned of it.
+func (c comparison) getsRows(ctx context.Context, view string) error {
+	hasRows := func(rows int64) bool { return rows > 0 }
+	if rows, err := c.staged.count(ctx, view, hasRows); err != nil || rows > 0 {
+		return err
+	}
+	documents, err := sampleFor(ctx, c.staged.client, c.staged.database.Name, Change{})
+	if err != nil || TryMap(designdoc.Document{}, c.staged.document, view, documents, false).Emitted == 0 {
+		return err
+	}
+	// The document may have been written since the count.
+	if rows, err := c.staged.count(ctx, view, hasRows); err != nil || rows > 0 {
+		return err
+	}
+	return &BadViewError{
+		Fault: fmt.Sprintf("the new view %q in %s has no rows: %s",
+			view, designdoc.Describe(c.live.database.Name, c.live.name), throwsOnServer),
+		Fix: correctTheMap,
+	}
+}
+
 // keepsShare refuses a view that has less than a share of the live one's rows.
 // The live one is counted first, so that what is inserted meanwhile counts for the new.
 func (c comparison) keepsShare(ctx context.Context, view string, share float64) error {
@@ -64,14 +92,13 @@ func (c comparison) keepsAny(ctx context.Context, view string) error {
 		if after, err := c.staged.count(ctx, view, hasRows); err != nil || after > 0 {
 			return err
 		}
-		cause = "it does emit rows in the provider's JavaScript engine, so it throws in the server's, " +
-			"which may lack a method that it calls"
+		cause = throwsOnServer
 	default:
 		return nil
 	}
 	return &BadViewError{
 		Fault: c.describe(view, 0, before) + ": " + cause,
-		Fix:   "Correct the map, or set min_row_ratio = 0 to switch to it as it is.",
+		Fix:   correctTheMap,
 	}
 }
 
@@ -82,9 +109,10 @@ func (c comparison) describe(view string, after, before int64) string {
 
 // try runs both maps of a view on documents that the live one has rows for, if it can find some.
 func (c comparison) try(ctx context.Context, view string) (finding Finding, err error) {
+	inQuickJS := runsQuickJS(ctx, c.live.client, c.staged.document)
 	err = wait.Until(ctx, wait.Every(samplePause), func(try int) (bool, error) {
 		documents, err := c.live.sample(ctx, view)
-		finding = TryMap(c.live.document, c.staged.document, view, documents)
+		finding = TryMap(c.live.document, c.staged.document, view, documents, inQuickJS)
 		isTelling := finding.HadRows > 0 || finding.Untried != nil
 		return isTelling || !c.live.database.IsClustered() || try == sampleTries, err
 	})

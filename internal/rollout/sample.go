@@ -45,7 +45,7 @@ func TryChanges(ctx context.Context, client *cloudant.Client, database string, c
 	var findings []Finding
 	for _, change := range changes {
 		for _, view := range ChangedMaps(change.Live, change.Next) {
-			finding := TryMap(change.Live, change.Next, view, documents)
+			finding := TryMap(change.Live, change.Next, view, documents, runsQuickJS(ctx, client, change.Next))
 			finding.Database = database
 			finding.DesignDocument = change.Name
 			if finding.IsNotable() {

@@ -22,6 +22,11 @@ func (d design) staged() design {
 	return design{database: d.database, name: designdoc.StagedName(d.name)}
 }
 
+// trial is where the server is asked about the document's content.
+func (d design) trial() design {
+	return design{database: d.database, name: designdoc.StagedName(d.name + "--trial")}
+}
+
 // build is the work of one staged copy.
 type build struct {
 	content designdoc.Document
@@ -38,7 +43,7 @@ func (d design) stage(
 ) (now cloudant.Document, err error) {
 	rev := earlier.Rev()
 	// Only the same bytes are sure to give the same signature.
-	if earlier.Content().String() != b.content.Body.String() {
+	if designdoc.New(earlier.Value).Beside(b.content).Body.String() != b.content.Body.String() {
 		if rev, err = d.staged().put(ctx, client, rev, b.content); err != nil {
 			return cloudant.Document{}, err
 		}
@@ -58,12 +63,16 @@ func (d design) stage(
 
 // put writes the document over a revision, and returns the new revision.
 func (d design) put(ctx context.Context, client *cloudant.Client, rev string, content designdoc.Document) (string, error) {
-	return client.PutDocument(ctx, cloudant.Write{
+	return client.PutDocument(ctx, d.writeOf(rev, content))
+}
+
+func (d design) writeOf(rev string, content designdoc.Document) cloudant.Write {
+	return cloudant.Write{
 		Database: d.database,
 		ID:       designdoc.Prefix + d.name,
 		Rev:      rev,
 		Body:     content.Body,
-	})
+	}
 }
 
 // takeOver deletes a staged copy whose indexes went live. The server drops an index

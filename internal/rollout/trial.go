@@ -8,6 +8,7 @@ import (
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/javascript"
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/nameset"
 )
 
 // ChangedMaps names the views of next whose map is new, or may do something else than in live.
@@ -29,6 +30,11 @@ func ReplacedMaps(live, next designdoc.Document) []string {
 	return slices.DeleteFunc(ChangedMaps(live, next), func(view string) bool {
 		return !live.Body.Get("views", view, "map").Exists()
 	})
+}
+
+// NewMaps is the rest of ChangedMaps.
+func NewMaps(live, next designdoc.Document) []string {
+	return nameset.Without(ChangedMaps(live, next), ReplacedMaps(live, next))
 }
 
 // Finding is what a view's new map did with a sample, beside the old one.
@@ -62,21 +68,21 @@ type Finding struct {
 func (f Finding) IsNotable() bool { return f.Threw > 0 || f.Silent > 0 || f.Untried != nil }
 
 // TryMap runs a view's old and new maps on documents.
-func TryMap(live, next designdoc.Document, view string, documents []cloudant.Sampled) Finding {
+func TryMap(live, next designdoc.Document, view string, documents []cloudant.Sampled, inQuickJS bool) Finding {
 	finding := Finding{View: view, Sampled: len(documents)}
-	if len(documents) == 0 || !isJavaScript(next) {
+	if len(documents) == 0 || !next.IsJavaScript() {
 		return finding
 	}
 	bodies := make([][]byte, len(documents))
 	for i, document := range documents {
 		bodies[i] = document.Body
 	}
-	after, err := next.TryMap(view, bodies)
+	after, err := next.TryMap(view, bodies, inQuickJS)
 	if err != nil {
 		finding.Untried = err
 		return finding
 	}
-	before, err := live.TryMap(view, bodies)
+	before, err := live.TryMap(view, bodies, inQuickJS)
 	if err != nil {
 		before = make([]javascript.Trial, len(documents)) // as for a new view
 	}

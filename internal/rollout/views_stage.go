@@ -47,15 +47,23 @@ func (d Deployment) Prove(ctx context.Context, client *cloudant.Client, stored S
 }
 
 func (d Deployment) prove(ctx context.Context, client *cloudant.Client, stored Stored) error {
-	live := stored.Document()
-	if !d.Checks.Cover(live, d.Desired) {
+	if !d.Checks.Cover(stored.Document(), d.Desired) {
 		return nil
 	}
+	stored, err := stored.Explained(ctx, client, d.Database, d.Desired)
+	if err != nil {
+		return err
+	}
+	live := stored.Document()
 	partitioned, err := client.IsPartitioned(ctx, d.Database)
 	if err != nil {
 		return err
 	}
-	_, err = d.stage(ctx, client, stored, d.Desired.Over(live, partitioned).Staged())
+	next, err := d.withLikelyAdditions(ctx, client, live, d.Desired.Over(live, partitioned))
+	if err != nil {
+		return err
+	}
+	_, err = d.stage(ctx, client, stored, next.Staged())
 	return err
 }
 
@@ -69,17 +77,14 @@ func (d Deployment) Discard(ctx context.Context, client *cloudant.Client) error 
 }
 
 // stage builds indexes aside, and returns the staged copy once they answer and have passed the checks.
-// In a database without data it writes nothing, and returns the copy that was there, if any.
+// In a database without data it writes nothing, and returns none.
 // After a BadViewError, the copy is gone.
 func (d Deployment) stage(
 	ctx context.Context, client *cloudant.Client, stored Stored, indexes designdoc.Document,
 ) (designdoc.Document, error) {
 	hasData, err := d.holdsData(ctx, client, stored.Document())
-	if err != nil {
+	if err != nil || !hasData {
 		return designdoc.Document{}, err
-	}
-	if !hasData {
-		return designdoc.New(stored.Staged.Value), nil
 	}
 
 	now, err := d.design().stage(ctx, client, stored.Staged, build{
@@ -87,10 +92,11 @@ func (d Deployment) stage(
 		check:   func() error { return d.compare(ctx, client, stored.Document(), indexes) },
 		explain: func(err error, took time.Duration) error { return d.explain(ctx, err, indexes, took) },
 	})
+	found := designdoc.New(now.Value)
 	switch {
 	case err == nil:
-		return indexes, nil
-	case errors.Is(err, errDisturbed) && now.Exists() && !jsonvalue.Equal(now.Content(), indexes.Body):
+		return found, nil
+	case errors.Is(err, errDisturbed) && now.Exists() && !jsonvalue.Equal(found.Beside(indexes).Body, indexes.Body):
 		err = fmt.Errorf("this run did not switch %s: %w", designdoc.Describe(d.Database, d.Name), errOtherRollout)
 	case IsBadView(err):
 		err = errors.Join(err, d.Discard(ctx, client))

@@ -32,6 +32,8 @@ type Job struct {
 	// Task tells the Handler how to call the function.
 	Task   string
 	Script string
+	// Prelude prepares the engine for the script.
+	Prelude string
 	// Context is what all the calls share.
 	Context string
 	Inputs  [][]byte

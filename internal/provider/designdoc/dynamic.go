@@ -96,7 +96,7 @@ func checkKeys(value jsonvalue.Value) error {
 		if other, taken := spellings[normal]; taken {
 			return fmt.Errorf("an object in the result has the keys %+q and %+q, which differ only in "+
 				"Unicode normalisation, and Terraform cannot tell them apart; "+
-				"have the function call normalize() on them, or emit pairs in an array", other, member.Key)
+				"emit pairs in an array instead", other, member.Key)
 		}
 		spellings[normal] = member.Key
 		if err := checkKeys(member.Value); err != nil {

@@ -39,8 +39,9 @@ func (viewRowsFunction) Definition(_ context.Context, _ function.DefinitionReque
 			limitsDescription,
 		Parameters: []function.Parameter{
 			function.DynamicParameter{
-				Name:                "view",
-				MarkdownDescription: "An object with a `map` and perhaps a `reduce`, such as one of a design document's `views`.",
+				Name: "view",
+				MarkdownDescription: "An object with a `map` and perhaps a `reduce`, such as one of a design document's `views`. " +
+					"It may also have a `group_level`, which groups keys that are arrays by so many of their first items.",
 			},
 			function.DynamicParameter{
 				Name:                "documents",

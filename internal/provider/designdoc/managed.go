@@ -70,7 +70,7 @@ func (m Managed) Create(
 		return err
 	}
 	// The only views that a create replaces have just been restored, and were live for nobody.
-	deployment.Checks = rollout.NoChecks()
+	deployment.Checks.MayReplaceAll = true
 	return deployment.Apply(ctx, client)
 }
 

@@ -57,10 +57,14 @@ func (m *model) desired(ctx context.Context, config *model, diags *diag.Diagnost
 func (m *model) fromAPI(
 	ctx context.Context, stored rollout.Stored, databasePartitioned bool, diags *diag.Diagnostics,
 ) {
-	live := stored.Document()
 	imported := m.Rollout.IsNull()
+	var applied designdoc.Document
+	if !imported {
+		applied = m.ToAPI(ctx, diags)
+	}
+	live := stored.Document().Beside(applied)
 	switch {
-	case !imported && designdoc.Equivalent(live, m.ToAPI(ctx, diags), databasePartitioned):
+	case !imported && designdoc.Equivalent(live, applied, databasePartitioned):
 		// The content stands.
 	case !m.JSON.IsNull(), imported && live.IsMango():
 		m.Content = wholeFromAPI(live)

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/rollout"
@@ -59,14 +60,45 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if database.Known {
 		diags.Append(config.CheckPartitioning(ctx, path.Empty(), database.Partitioned)...)
 	}
-	diags.Append(config.CheckReducers(ctx, r.client, path.Empty())...)
-	if !database.InUse || !isKnown || !values.IsSet(plan.Name) || diags.HasError() {
+	var applied designdoc.Document
+	if state != nil {
+		applied = state.ToAPI(ctx, diags)
+	}
+	diags.Append(config.CheckAbilities(ctx, r.client, applied, path.Empty())...)
+	if !isKnown || !values.IsSet(plan.Name) || diags.HasError() {
 		return
 	}
 	isNew := state == nil && !predecessor.Exists
-	if rebuilds := r.preview(ctx, config, desired, isNew, diags); rebuilds {
+	if database.InUse && r.preview(ctx, config, desired, isNew, diags) {
 		r.tryMaps(ctx, config, state, desired, diags)
 	}
+
+	// A replacement makes room for itself.
+	staysPut := isNew || state != nil && state.Database.Equal(plan.Database) && state.Name.Equal(plan.Name)
+	if staysPut && !diags.HasError() {
+		diags.Append(r.findRoom(ctx, plan.managed(), database, applied, desired.Document))
+	}
+}
+
+// findRoom counts the partitioned indexes that a change adds, with those of the plan's other resources.
+func (r *designResource) findRoom(
+	ctx context.Context, managed Managed, database planned.Database, applied, next designdoc.Document,
+) diag.Diagnostic {
+	grows := next.IndexCount() > applied.IndexCount() || !applied.Partitioned(true)
+	if r.client == nil || !database.Partitioned || !next.Partitioned(true) || !grows {
+		return nil
+	}
+	return NoRoom(r.room.Admit(ctx, r.client, rollout.Wish{
+		Database:       managed.Database,
+		IsNewDatabase:  !database.InUse,
+		DesignDocument: managed.Name,
+		Count:          next.IndexCount(),
+	}))
+}
+
+// NoRoom reports the error of Room.Admit, if there is one.
+func NoRoom(err error) diag.Diagnostic {
+	return diagnose.Failure("Cannot add a partitioned index", err)
 }
 
 // enforceRules applies the provider's policy, which validation does not see.

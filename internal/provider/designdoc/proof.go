@@ -64,11 +64,13 @@ func CheckMinRowRatio(at path.Path, ratio types.Float64, rolloutKind types.Strin
 	return nil
 }
 
-// CheckReducers returns the faults of the built-in reducers that the server lacks. The client may be nil.
-func (c Content) CheckReducers(ctx context.Context, client *cloudant.Client, root path.Path) diag.Diagnostics {
+// CheckAbilities returns the faults of using what the server lacks, but for those of the applied document. The client may be nil.
+func (c Content) CheckAbilities(
+	ctx context.Context, client *cloudant.Client, applied designdoc.Document, root path.Path,
+) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if client != nil {
-		problems := rollout.CheckReducers(ctx, client, c.ToAPI(ctx, &diags))
+		problems := rollout.CheckAbilities(ctx, client, applied, c.ToAPI(ctx, &diags))
 		diags.Append(c.faultsAmong(problems, root)...)
 	}
 	return diags

@@ -36,6 +36,7 @@ type designResource struct {
 	client   *cloudant.Client
 	gate     *lifecycle.Gate
 	restored *rollout.Restored
+	room     *rollout.Room
 	planned  *planned.Databases
 	reporter *rules.Reporter
 	tally    *rules.Tally
@@ -51,6 +52,7 @@ func (r *designResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.client = parts.Client
 	r.gate = parts.Gate
 	r.restored = parts.Restored
+	r.room = parts.Room
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
@@ -99,8 +101,9 @@ func (r *designResource) Read(ctx context.Context, req resource.ReadRequest, res
 		State:  state,
 		Object: state.managed().Object,
 		Load: func(stored rollout.Stored, databasePartitioned bool) error {
+			stored, err := stored.Explained(ctx, r.client, state.Database.ValueString(), state.ToAPI(ctx, &resp.Diagnostics))
 			state.fromAPI(ctx, stored, databasePartitioned, &resp.Diagnostics)
-			return nil
+			return err
 		},
 	})
 }

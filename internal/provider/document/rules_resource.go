@@ -136,7 +136,12 @@ func (r *rulesResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		State:  state,
 		Object: state.managed().Object,
 		Load: func(stored rollout.Stored, databasePartitioned bool) error {
-			return state.fromAPI(stored.Document(), databasePartitioned)
+			generated := state.toAPI()
+			stored, err := stored.Explained(ctx, r.client, state.Database.ValueString(), generated)
+			if err != nil {
+				return err
+			}
+			return state.fromAPI(stored.Document().Beside(generated), databasePartitioned)
 		},
 	})
 }

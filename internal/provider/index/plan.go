@@ -52,10 +52,28 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 
 	isKnown := isContentKnown && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
+	// A replacement makes room for itself.
+	isMoved := predecessor.Exists || len(resp.RequiresReplace) > 0
+	if isKnown && isChanged && !isMoved {
+		diags.Append(r.findRoom(ctx, plan, database))
+	}
 	if database.InUse && isKnown && isChanged && !diags.HasError() {
 		isNew := state == nil && !predecessor.Exists
 		r.preview(ctx, config, plan, isNew, diags)
 	}
+}
+
+// findRoom counts a partitioned index with those of the plan's other resources.
+func (r *indexResource) findRoom(ctx context.Context, plan *model, database planned.Database) diag.Diagnostic {
+	if r.client == nil || !database.Partitioned || !plan.ToAPI().IsPartitioned(true) {
+		return nil
+	}
+	return design.NoRoom(r.room.Admit(ctx, r.client, rollout.Wish{
+		Database:       plan.Database.ValueString(),
+		IsNewDatabase:  !database.InUse,
+		DesignDocument: plan.DesignDocument.ValueString(),
+		Index:          plan.Name.ValueString(),
+	}))
 }
 
 // enforceRules applies what validation does not see: the kind of database, and the provider's policy.
@@ -69,7 +87,7 @@ func (r *indexResource) enforceRules(config, plan, state *model, database planne
 		applied = state.breaches(databasePartitioned)
 	}
 	breaches := config.Breaches(path.Empty(), plan.address(), databasePartitioned)
-	diags.Append(r.reporter.Report(config.Exempt, breaches)...)
+	diags.Append(r.reporter.Report(config.Exempt, breaches).Errors()...) // validation has given the warnings
 	diags.Append(r.reporter.Enforce(config.Exempt, breaches, applied)...)
 }
 

@@ -36,6 +36,7 @@ type indexResource struct {
 	client   *cloudant.Client
 	gate     *lifecycle.Gate
 	restored *rollout.Restored
+	room     *rollout.Room
 	planned  *planned.Databases
 	reporter *rules.Reporter
 	tally    *rules.Tally
@@ -51,6 +52,7 @@ func (r *indexResource) Configure(_ context.Context, req resource.ConfigureReque
 	r.client = parts.Client
 	r.gate = parts.Gate
 	r.restored = parts.Restored
+	r.room = parts.Room
 	r.planned = parts.Planned
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally

@@ -70,7 +70,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
 	}
 
-	diags.Append(plan.checkReducers(ctx, r.client)...)
+	diags.Append(plan.checkAbilities(ctx, r.client, state)...)
 	if values.IsSet(plan.Partitioned) && !diags.HasError() {
 		diags.Append(plan.checkPartitioning(ctx)...)
 	}
@@ -128,6 +128,9 @@ func (r *seriesResource) planCreate(
 	diags.Append(declare(lifecycle.Intent{Creates: nameset.Without(first.Members, replaced)}))
 	_, err = r.checkAdoption(ctx, plan, first.Adopt)
 	diags.Append(planFailure(plan, err))
+	if len(first.Adopt) > 0 && plan.AdoptExisting.ValueBool() && values.AllKnown(ctx, plan.DesignDocuments) {
+		diags.Append(r.tryOnAdopted(ctx, plan, first.Adopt)...)
+	}
 
 	naming := plan.naming()
 	onlyWanted := len(first.Members) == len(first.Wanted)

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/members"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -48,12 +49,16 @@ func (m *model) checkMinRowRatios(ctx context.Context) diag.Diagnostics {
 	return diags
 }
 
-// checkReducers returns the faults of the built-in reducers that the server lacks. The client may be nil.
-func (m *model) checkReducers(ctx context.Context, client *cloudant.Client) diag.Diagnostics {
+// checkAbilities returns the faults of using what the server lacks. The client and the state may be nil.
+func (m *model) checkAbilities(ctx context.Context, client *cloudant.Client, state *model) diag.Diagnostics {
 	var diags diag.Diagnostics
+	var applied members.Content
+	if state != nil {
+		applied = state.content(ctx, &diags)
+	}
 	documents := m.designDocuments(ctx, &diags)
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
-		diags.Append(documents[name].CheckReducers(ctx, client, designDocumentPath(name))...)
+		diags.Append(documents[name].CheckAbilities(ctx, client, applied.DesignDocuments[name], designDocumentPath(name))...)
 	}
 	return diags
 }

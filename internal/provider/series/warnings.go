@@ -96,3 +96,15 @@ func (r *seriesResource) warnOfRebuild(ctx context.Context, plan, state *model, 
 	}
 	return diags
 }
+
+// tryOnAdopted says what a new series' maps do with a sample of the databases that it takes over.
+func (r *seriesResource) tryOnAdopted(ctx context.Context, plan *model, adopted []string) diag.Diagnostics {
+	var diags diag.Diagnostics
+	update := r.newUpdate(ctx, plan, &diags)
+	infos, _ := r.client.KnownInfos(ctx, adopted) // this only advises
+	holdingData := slices.DeleteFunc(slices.Clone(adopted), func(name string) bool { return infos[name].Documents == 0 })
+	for _, finding := range update.Try(ctx, holdingData) {
+		diags.Append(design.SampleWarning(finding))
+	}
+	return diags
+}

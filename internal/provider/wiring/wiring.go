@@ -55,6 +55,7 @@ type Parts struct {
 	Planned  *planned.Databases
 	Secrets  *secrets.Documents
 	Restored *rollout.Restored
+	Room     *rollout.Room
 }
 
 // New builds the parts for a server. The client may be nil.
@@ -87,6 +88,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		Planned:          planned.NewDatabases(client),
 		Secrets:          secrets.NewDocuments(client),
 		Restored:         &rollout.Restored{},
+		Room:             &rollout.Room{Forgets: settings.Rules.ManyPlans},
 	}
 }
 
