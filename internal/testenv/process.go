@@ -1,15 +1,10 @@
 package testenv
 
 import (
-	"context"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -106,25 +101,4 @@ func (p *process) kill() {
 func (p *process) Stop() {
 	p.kill()
 	_ = os.RemoveAll(p.folder)
-}
-
-// givenPorts holds the ports that freePort has returned. One looks free until its server starts, and while that is down.
-var givenPorts sync.Map
-
-// freePort finds a port that is also free 10000 higher, as SeaweedFS needs.
-// It stays below the range from which the system hands out ports.
-func freePort() int {
-	for {
-		port := 12000 + rand.IntN(10000)
-		_, isGiven := givenPorts.LoadOrStore(port, true)
-		if !isGiven && isFree(port) && isFree(port+10000) {
-			return port
-		}
-	}
-}
-
-func isFree(port int) bool {
-	address := "127.0.0.1:" + strconv.Itoa(port)
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
-	return err == nil && listener.Close() == nil
 }
