@@ -2,10 +2,12 @@ package testenv
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"net"
 	"strconv"
 	"sync"
+	"syscall"
 )
 
 // heldSockets keeps the collector from closing the sockets of hold.
@@ -25,7 +27,7 @@ func freePort() int {
 // hold takes the UDP port of a number until this program ends. The TCP port looks free until its
 // server starts, and while that is down, so the tests of another package would take it too.
 func hold(port int) bool {
-	socket, err := new(net.ListenConfig).ListenPacket(context.Background(), "udp", onLoopback(port))
+	socket, err := new(net.ListenConfig).ListenPacket(context.Background(), "udp", "127.0.0.1:"+strconv.Itoa(port))
 	if err != nil {
 		return false
 	}
@@ -33,9 +35,17 @@ func hold(port int) bool {
 	return true
 }
 
+// isFree binds, and does not listen. A child that is started meanwhile has the socket
+// for a moment, and one that listens would keep a server from the port.
 func isFree(port int) bool {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", onLoopback(port))
-	return err == nil && listener.Close() == nil
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(socket)
+	syscall.CloseOnExec(socket)
+	return errors.Join(
+		syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1),
+		syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port}),
+	) == nil
 }
-
-func onLoopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
