@@ -29,3 +29,12 @@ func ValidateName(name string) error {
 func Describe(database, name string) string {
 	return fmt.Sprintf("%s%s in %q", Prefix, name, database)
 }
+
+// Labels names some of a design document's indexes, each as in reports/totals.
+func Labels(name string, indexes ...string) []string {
+	var labels []string
+	for _, index := range indexes {
+		labels = append(labels, name+"/"+index)
+	}
+	return labels
+}

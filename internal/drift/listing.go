@@ -20,6 +20,25 @@ type listing map[string]cloudant.Document
 // Glance returns a design document from the one listing that its database's resources share, if it is there.
 // That is enough to see that it is as expected. Read it by id before reporting anything else.
 func (w *Watcher) Glance(ctx context.Context, database, name string) (stored rollout.Stored, found bool) {
+	documents, err := w.listOnce(ctx, database)
+	stored = rollout.StoredIn(documents, name)
+	return stored, err == nil && stored.Live.Exists() && !stored.Live.HasAttachments()
+}
+
+// HasListed reports whether CountDesigns would cost no request.
+func (w *Watcher) HasListed(database string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.listings[database] != nil
+}
+
+// CountDesigns returns how many design documents the shared listing has, or none if it failed.
+func (w *Watcher) CountDesigns(ctx context.Context, database string) int64 {
+	documents, _ := w.listOnce(ctx, database)
+	return int64(len(documents))
+}
+
+func (w *Watcher) listOnce(ctx context.Context, database string) (listing, error) {
 	w.mu.Lock()
 	list := w.listings[database]
 	if list == nil {
@@ -27,10 +46,7 @@ func (w *Watcher) Glance(ctx context.Context, database, name string) (stored rol
 		w.listings[database] = list
 	}
 	w.mu.Unlock()
-
-	documents, err := list()
-	stored = rollout.StoredIn(documents, name)
-	return stored, err == nil && stored.Live.Exists() && !stored.Live.HasAttachments()
+	return list()
 }
 
 func (w *Watcher) list(ctx context.Context, database string) (listing, error) {

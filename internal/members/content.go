@@ -50,6 +50,39 @@ func (c Content) Fingerprint() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
+// BuiltAfter labels the indexes that a member with the former content must build to have this one.
+func (c Content) BuiltAfter(former Content, partitioned bool) []string {
+	var labels []string
+	for name, document := range c.DesignDocuments {
+		rebuilt := designdoc.Rebuilt(former.DesignDocuments[name], document, partitioned)
+		labels = append(labels, designdoc.Labels(name, rebuilt...)...)
+	}
+	for name, index := range c.Indexes {
+		if old, exists := former.Indexes[name]; !exists || !old.Equivalent(index, partitioned) {
+			labels = append(labels, designdoc.Labels(name, name)...)
+		}
+	}
+	slices.Sort(labels)
+	return labels
+}
+
+// foundIn returns what a member's design documents have under the content's names.
+func (c Content) foundIn(documents map[string]cloudant.Document) Content {
+	found := Content{
+		DesignDocuments: map[string]designdoc.Document{},
+		Indexes:         map[string]mango.Index{},
+	}
+	for name := range c.DesignDocuments {
+		found.DesignDocuments[name] = rollout.StoredIn(documents, name).Document()
+	}
+	for name := range c.Indexes {
+		if index, exists := indexNamed("", name).In(documents[name]); exists {
+			found.Indexes[name] = index
+		}
+	}
+	return found
+}
+
 // stageable names the design documents of which a rollout may have left a staged copy.
 func (c Content) stageable() []string {
 	names := slices.AppendSeq(slices.Clone(c.spared), maps.Keys(c.DesignDocuments))

@@ -26,14 +26,17 @@ type Report struct {
 	Present   []string
 	Databases map[string]cloudant.Database
 	// Drift says, for each member that needs repair, why.
-	Drift    map[string]string
+	Drift map[string]string
+	// Unbuilt labels, for each such member, the indexes that its repair builds.
+	Unbuilt  map[string][]string
 	Verified map[string]string
 }
 
 // finding is the state of one member.
 type finding struct {
-	exists bool
-	drift  []string
+	exists  bool
+	drift   []string
+	unbuilt []string
 }
 
 func (s Series) contentOf(name string) Content {
@@ -59,9 +62,9 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 		if !exists {
 			return finding{}, nil
 		}
-		drift, err := s.driftOf(ctx, info, stamps.isCurrent(s.Verified[name], name))
+		found, err := s.inspectMember(ctx, info, stamps.isCurrent(s.Verified[name], name))
 		// A member that is deleted just now is missing. Its "not found" is not the series'.
-		return finding{exists: err == nil, drift: drift}, cloudant.IgnoreNotFound(err)
+		return found, cloudant.IgnoreNotFound(err)
 	})
 	if err != nil {
 		return Report{}, err
@@ -71,6 +74,7 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 		Present:   []string{},
 		Databases: infos,
 		Drift:     map[string]string{},
+		Unbuilt:   map[string][]string{},
 		Verified:  map[string]string{},
 	}
 	for i, name := range names {
@@ -78,6 +82,9 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 			continue
 		}
 		report.Present = append(report.Present, name)
+		if unbuilt := findings[i].unbuilt; len(unbuilt) > 0 {
+			report.Unbuilt[name] = unbuilt
+		}
 		if drift := findings[i].drift; len(drift) > 0 {
 			report.Drift[name] = strings.Join(drift, "; ")
 		} else {
@@ -87,35 +94,38 @@ func (s Series) Inspect(ctx context.Context, names []string) (Report, error) {
 	return report, nil
 }
 
-func (s Series) driftOf(ctx context.Context, info cloudant.Database, verified bool) ([]string, error) {
+func (s Series) inspectMember(ctx context.Context, info cloudant.Database, verified bool) (finding, error) {
 	content := s.contentOf(info.Name)
-	var drift []string
+	found := finding{exists: true}
 	if !verified {
 		documents, err := readDocuments(ctx, s.Client, info.Name, content)
 		if err != nil {
-			return nil, err
+			return finding{}, err
 		}
-		if drift, err = content.drift(ctx, s.Client, info, documents); err != nil {
-			return nil, err
+		if found.drift, err = content.drift(ctx, s.Client, info, documents); err != nil {
+			return finding{}, err
+		}
+		if len(found.drift) > 0 {
+			found.unbuilt = content.BuiltAfter(content.foundIn(documents), info.Props.Partitioned)
 		}
 		fenced, err := fence.Archive.IsUp(ctx, s.Client, info.Name, documents[designdoc.FenceName])
 		if err != nil {
-			return nil, err
+			return finding{}, err
 		}
 		if fenced {
-			drift = append(drift, "an unfinished archive still blocks writes")
+			found.drift = append(found.drift, "an unfinished archive still blocks writes")
 		}
 	}
 	if content.Security == nil {
-		return drift, nil
+		return found, nil
 	}
 	// CouchDB moves the stamp for a change of security, but Cloudant is not known to.
 	has, err := s.Client.HasSecurity(ctx, info.Name, *content.Security)
 	if err != nil {
-		return nil, err
+		return finding{}, err
 	}
 	if !has {
-		drift = append(drift, "security differs")
+		found.drift = append(found.drift, "security differs")
 	}
-	return drift, nil
+	return found, nil
 }

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
@@ -75,6 +76,7 @@ func (m *model) toSettings(ctx context.Context, diags *diag.Diagnostics) wiring.
 		Rules:   m.toRuleSettings(ctx, diags),
 		Storage: m.toStorageSettings(ctx, diags),
 		Clock:   wiring.Clock{Pinned: pinned},
+		Shown:   m.toShownSettings(ctx, diags),
 		Gate: lifecycle.Settings{
 			MovedFrom:        m.AccountMovedFrom.ValueString(),
 			Offline:          m.Offline.ValueBool(),
@@ -113,4 +115,16 @@ func (m *model) toStorageSettings(ctx context.Context, diags *diag.Diagnostics) 
 		AuthURL:         storage.AuthURL.ValueString(),
 		AllowExpiration: storage.AllowExpiration.ValueBool(),
 	}
+}
+
+func (m *model) toShownSettings(ctx context.Context, diags *diag.Diagnostics) types.Object {
+	maxDatabases := values.DecodeObject[policyModel](ctx, m.Policy, diags).MaxDatabases
+	if m.Policy.IsUnknown() {
+		maxDatabases = types.Int64Unknown()
+	}
+	allowExpiration := values.DecodeObject[objectStorageModel](ctx, m.ObjectStorage, diags).AllowExpiration
+	if m.ObjectStorage.IsUnknown() {
+		allowExpiration = types.BoolUnknown()
+	}
+	return notice.Settings(maxDatabases, allowExpiration)
 }

@@ -83,6 +83,7 @@ func (p *cloudantProvider) Functions(context.Context) []func() function.Function
 		designdoc.NewFilesFunction,
 		designdoc.NewValidateFunction,
 		designdoc.NewViewRowsFunction,
+		series.NewCoversFunction,
 		series.NewNameFunction,
 		series.NewNamesFunction,
 	}

@@ -108,6 +108,16 @@ func (n Naming) Name(box Box) string {
 	).Replace(n.layout)
 }
 
+// Strftime returns the pattern with which strftime gives the name for a time in UTC. It has no code for a quarter.
+func (n Naming) Strftime() (pattern string, exists bool) {
+	year := "%Y"
+	if n.Period == Week {
+		year = "%G"
+	}
+	codes := strings.NewReplacer("{yyyy}", year, "{mm}", "%m", "{dd}", "%d", "{ww}", "%V")
+	return codes.Replace(n.layout), n.Period != Quarter
+}
+
 // Names returns the names from first to last, both included.
 func (n Naming) Names(first, last Box) ([]string, error) {
 	if count := int(last-first) + 1; count > MaxMembers {

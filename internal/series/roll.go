@@ -141,6 +141,20 @@ func (s Schedule) AtRisk(members []string, seen Observation) []string {
 	return s.Due(members, seen.Now, seen.Clock)
 }
 
+// UncoveredSince returns the end of the last period that had a database, if the series has run out.
+// A current member that an apply made, and that is gone, is another matter.
+func (n Naming) UncoveredSince(members []string, seen Observation) (since time.Time, hasRunOut bool) {
+	existing := n.Members(members, seen.Strangers)
+	current := n.Name(n.Period.Box(seen.Now))
+	if seen.Covered.After(seen.Now) || slices.Contains(existing, current) {
+		return time.Time{}, false
+	}
+	if past := n.Past(existing, seen.Now); len(past) > 0 {
+		return n.End(past[len(past)-1]), true
+	}
+	return seen.Covered, !seen.Covered.IsZero()
+}
+
 // First is the roll that starts a series. It keeps and expires nothing.
 type First struct {
 	Roll

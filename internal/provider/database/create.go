@@ -84,7 +84,7 @@ func (r *databaseResource) complete(
 		return fmt.Errorf("%w. The database was left on the server; "+
 			"correct the configuration and apply again, or delete it", err)
 	}
-	plan.fromAPI(info)
+	plan.fromAPI(info, r.client.DatabaseURL(name))
 
 	if backup == nil {
 		return nil

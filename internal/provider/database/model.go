@@ -26,10 +26,13 @@ type model struct {
 	ForceDestroy     types.Bool     `tfsdk:"force_destroy"`
 	ArchiveOnDestroy types.String   `tfsdk:"archive_on_destroy"`
 	RestoreFrom      types.String   `tfsdk:"restore_from"`
+	Placement        types.String   `tfsdk:"placement"`
 	Exempt           types.Map      `tfsdk:"exempt"`
 	Timeouts         timeouts.Value `tfsdk:"timeouts"`
 	CreationID       types.String   `tfsdk:"creation_id"`
 	Fenced           types.Bool     `tfsdk:"fenced"`
+	URL              types.String   `tfsdk:"url"`
+	ProviderSettings types.Object   `tfsdk:"provider_settings"`
 }
 
 func (m *model) object() lifecycle.Object {
@@ -60,7 +63,8 @@ func (m *model) intentFor(state *model) lifecycle.Intent {
 func (m *model) isImport() bool { return m.ForceDestroy.IsNull() }
 
 // fromAPI takes over the server's settings. After an import it also fills in the defaults.
-func (m *model) fromAPI(info cloudant.Database) {
+func (m *model) fromAPI(info cloudant.Database, url string) {
+	m.URL = types.StringValue(url)
 	m.Partitioned = types.BoolValue(info.Props.Partitioned)
 	m.Shards = types.Int64Value(info.Cluster.Shards)
 	m.CreationID = types.StringValue(info.CreationID)

@@ -21,7 +21,7 @@ func TestARefreshTakesTheServersLayout(t *testing.T) {
 	stored := cloudant.Database{CreationID: "17"}
 	stored.Props.Partitioned = true
 	stored.Cluster.Shards = 4
-	const layout = `"partitioned": true, "shards": 4, "creation_id": "17"`
+	const layout = `"partitioned": true, "shards": 4, "creation_id": "17", "url": "https://example.com/orders"`
 
 	tests := map[string]struct{ before, after string }{
 		"an import gets the defaults": {
@@ -41,7 +41,7 @@ func TestARefreshTakesTheServersLayout(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			m := modelOf(t, test.before)
-			m.fromAPI(stored)
+			m.fromAPI(stored, "https://example.com/orders")
 			modeltest.ExpectState(t, m, modeltest.Resource(t, NewResource(), test.after))
 		})
 	}

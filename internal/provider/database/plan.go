@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
@@ -24,6 +25,8 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if !ok {
 		return
 	}
+	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
+
 	// No apply leaves a fence. The attribute is null, not false, so that it shows only when it matters.
 	plan.Fenced = types.BoolNull()
 	diags.Append(resp.Plan.Set(ctx, plan)...)
@@ -34,6 +37,7 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if state != nil {
 		diags.Append(refuseUndoingReshard(ctx, req.Private, plan, state))
 		resp.RequiresReplace.Append(plan.layoutChanges(state)...)
+		diags.Append(r.refuseOtherPlacement(ctx, plan, state))
 		diags.Append(warnOfUpdate(plan, state))
 		diags.Append(r.gate.Declare(ctx, req, state.object(), plan.intentFor(state)))
 		return

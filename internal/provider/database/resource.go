@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -44,6 +45,7 @@ type databaseResource struct {
 	reporter *rules.Reporter
 	tally    *rules.Tally
 	planned  *planned.Databases
+	settings types.Object
 }
 
 // NewResource returns the resource cloudant_database.
@@ -62,6 +64,7 @@ func (r *databaseResource) Configure(_ context.Context, req resource.ConfigureRe
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
 	r.planned = parts.Planned
+	r.settings = parts.ShownSettings
 }
 
 func (r *databaseResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -82,6 +85,7 @@ func (r *databaseResource) Read(ctx context.Context, req resource.ReadRequest, r
 			return object
 		},
 		Load: func() error {
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
 			before := *state
 			err := read(ctx, r.client, state)
 			if cloudant.IsNotFound(err) {
@@ -105,7 +109,7 @@ func read(ctx context.Context, client *cloudant.Client, m *model) error {
 	if err != nil {
 		return err
 	}
-	m.fromAPI(info)
+	m.fromAPI(info, client.DatabaseURL(info.Name))
 	return nil
 }
 
@@ -144,6 +148,7 @@ func (r *databaseResource) Update(ctx context.Context, req resource.UpdateReques
 			return
 		}
 	}
+	plan.URL = values.OrElse(plan.URL, types.StringValue(r.client.DatabaseURL(plan.Name.ValueString())))
 	if plan.CreationID.IsUnknown() {
 		if err := r.finishMove(ctx, plan); err != nil {
 			resp.Diagnostics.Append(diagnose.Failure(summary, err))
@@ -163,7 +168,7 @@ func (r *databaseResource) finishMove(ctx context.Context, plan *model) error {
 	if err := plan.layout().Check(info); err != nil {
 		return err
 	}
-	plan.fromAPI(info)
+	plan.fromAPI(info, r.client.DatabaseURL(info.Name))
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/attribute"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 )
 
@@ -55,8 +56,19 @@ func (r *databaseResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 				Optional:   true,
 				Validators: attribute.ParsedBy(objectstore.ParseLocation),
 			},
-			"exempt":   rules.ExemptAttribute(),
-			"timeouts": attribute.Timeouts(ctx, attribute.CopyTimeout),
+			"placement": schema.StringAttribute{
+				MarkdownDescription: "Any text that says which documents the application keeps here, such as `shard 1 of 4`. " +
+					"A change to other text is refused while the database holds documents, since it would move none of them.",
+				Optional: true,
+			},
+			"url": schema.StringAttribute{
+				MarkdownDescription: "The database's URL, without credentials.",
+				Computed:            true,
+				PlanModifiers:       []planmodifier.String{stringplanmodifier.UseNonNullStateForUnknown()},
+			},
+			notice.SettingsName: notice.SettingsAttribute(),
+			"exempt":            rules.ExemptAttribute(),
+			"timeouts":          attribute.Timeouts(ctx, attribute.CopyTimeout),
 			"creation_id": schema.StringAttribute{
 				MarkdownDescription: "Changes when the database is created again, and is null while it is gone. " +
 					"Name it in `replace_triggered_by` of what lives in the database.",

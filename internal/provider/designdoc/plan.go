@@ -9,10 +9,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -52,9 +55,11 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		if !reflect.DeepEqual(proposed, *plan) {
 			diags.Append(resp.Plan.Set(ctx, plan)...)
 		}
+		notice.Plan(ctx, req, resp, notice.Values{notice.RebuildingName: notice.NoRebuilding()})
 		return
 	}
 	plan.planWrite(ctx, config, state, desired.Document, database)
+	plan.Rebuilding = config.rebuilding(ctx, state, database, lifecycle.DocumentsToIndex(ctx, req.Private), diags)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 
 	if database.Known {
@@ -78,6 +83,22 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if staysPut && !diags.HasError() {
 		diags.Append(r.findRoom(ctx, plan.managed(), database, applied, desired.Document))
 	}
+}
+
+// rebuilding returns what a configuration builds. A new document has had no refresh to count for it.
+func (m *model) rebuilding(
+	ctx context.Context, state *model, database planned.Database, documents *int64, diags *diag.Diagnostics,
+) types.Map {
+	if state == nil {
+		return notice.NoRebuilding()
+	}
+	if !m.isKnown(ctx) || !database.Known {
+		return notice.UnknownRebuilding()
+	}
+	rebuilt := designdoc.Rebuilt(state.ToAPI(ctx, diags), m.ToAPI(ctx, diags), database.Partitioned)
+	rebuilding := notice.Rebuilding{}
+	rebuilding.Add(designdoc.Labels(state.Name.ValueString(), rebuilt...), documents)
+	return rebuilding.Value()
 }
 
 // findRoom counts the partitioned indexes that a change adds, with those of the plan's other resources.
@@ -129,7 +150,7 @@ func (r *designResource) preview(
 	case len(preview.Problems) > 0:
 		diags.Append(config.faultsAmong(preview.Problems, path.Empty())...)
 	case len(preview.Rebuilt) > 0:
-		diags.Append(RebuildWarning(DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged))
+		diags.Append(RebuildWarning(managed.String(), DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged))
 		return true
 	}
 	return false
@@ -160,10 +181,10 @@ func DescribeRebuild(database, name string, preview rollout.Preview) string {
 }
 
 // RebuildWarning gives notice of a rebuild, and says what becomes of queries meanwhile.
-func RebuildWarning(rebuild string, staged bool) diag.Diagnostic {
+func RebuildWarning(object, rebuild string, staged bool) diag.Diagnostic {
 	meanwhile := "Queries on them wait until the build ends."
 	if staged {
 		meanwhile = "They are built aside, and queries use the present ones until the switch."
 	}
-	return diagnose.Warning("This change will rebuild indexes", "%s %s", rebuild, meanwhile)
+	return diagnose.Warning("This change will rebuild indexes: "+object, "%s %s", rebuild, meanwhile)
 }

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/jsontype"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 )
 
@@ -61,6 +62,7 @@ func (r *designResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 					"The next apply finishes the rollout or removes the copy.",
 				Computed: true,
 			},
+			notice.RebuildingName: notice.RebuildingAttribute(),
 		}),
 	}
 }

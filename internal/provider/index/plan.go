@@ -7,12 +7,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/hcltext"
 	"terraform-provider-cloudant/internal/provider/address"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -26,6 +29,9 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	state := values.Decode[model](ctx, req.State, diags)
 	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).object())
 	if !ok {
+		if plan == nil && state != nil && !lifecycle.IsDestroying() {
+			diags.Append(state.WarnOfRemoval(state.describe()))
+		}
 		return
 	}
 
@@ -52,6 +58,9 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 
 	isKnown := isContentKnown && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
+	rebuilding := plan.rebuilding(state, isKnown && database.Known, isChanged, lifecycle.DocumentsToIndex(ctx, req.Private))
+	notice.Plan(ctx, req, resp, notice.Values{notice.RebuildingName: rebuilding})
+
 	// A replacement makes room for itself.
 	isMoved := predecessor.Exists || len(resp.RequiresReplace) > 0
 	if isKnown && isChanged && !isMoved {
@@ -61,6 +70,19 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		isNew := state == nil && !predecessor.Exists
 		r.preview(ctx, config, plan, isNew, diags)
 	}
+}
+
+// rebuilding returns what a plan builds. A new index has had no refresh to count for it.
+func (m *model) rebuilding(state *model, isKnown, isChanged bool, documents *int64) types.Map {
+	switch {
+	case state != nil && !isKnown:
+		return notice.UnknownRebuilding()
+	case state == nil || !isChanged:
+		return notice.NoRebuilding()
+	}
+	rebuilding := notice.Rebuilding{}
+	rebuilding.Add(designdoc.Labels(m.DesignDocument.ValueString(), m.Name.ValueString()), documents)
+	return rebuilding.Value()
 }
 
 // findRoom counts a partitioned index with those of the plan's other resources.
@@ -107,7 +129,7 @@ func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew 
 		diags.Append(twinWarning(preview.Twin))
 	case len(preview.Rebuilt) > 0:
 		rebuild := design.DescribeRebuild(change.Database, change.DesignDocument, preview.Preview)
-		diags.Append(design.RebuildWarning(rebuild, preview.Staged))
+		diags.Append(design.RebuildWarning(plan.describe(), rebuild, preview.Staged))
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	design "terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/jsontype"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 )
 
@@ -55,8 +56,9 @@ func (r *indexResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 					"The next apply finishes the rollout or removes the copy.",
 				Computed: true,
 			},
-			"exempt":   rules.ExemptAttribute(),
-			"timeouts": attribute.Timeouts(ctx, attribute.BuildTimeout),
+			notice.RebuildingName: notice.RebuildingAttribute(),
+			"exempt":              rules.ExemptAttribute(),
+			"timeouts":            attribute.Timeouts(ctx, attribute.BuildTimeout),
 		}),
 	}
 }

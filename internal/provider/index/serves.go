@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -110,6 +111,19 @@ func (c Content) WarnOfEmptyAnswers(root path.Path) diag.Diagnostics {
 		}
 	}
 	return diags
+}
+
+// WarnOfRemoval names the queries that lose their index, or returns nil.
+func (c Content) WarnOfRemoval(described string) diag.Diagnostic {
+	var lines strings.Builder
+	for _, query := range c.queries() {
+		lines.WriteString("\n  " + query.Body.String())
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return diagnose.Warning("Queries will lose their index: "+described,
+		"Unless another index answers them, these will read the whole database, or fail:\n%s", lines.String())
 }
 
 // failure reports an error of a write. The server's verdict on a query reads as the rule's does at plan.

@@ -154,6 +154,15 @@ func lastSeenIn(ctx context.Context, state private.State) map[string]lastSeen {
 	return nil
 }
 
+// DocumentsSeen returns how many documents each of a resource's databases held when it was last seen.
+func DocumentsSeen(ctx context.Context, state private.State) map[string]*int64 {
+	counts := map[string]*int64{}
+	for name, last := range lastSeenIn(ctx, state) {
+		counts[name] = &last.Documents
+	}
+	return counts
+}
+
 // recordContents stores how some of the object's databases stand. The record of any other that it still has stays.
 func (g *Gate) recordContents(ctx context.Context, c call, names []string) error {
 	if len(names) == 0 {

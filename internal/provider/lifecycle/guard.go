@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -41,15 +43,19 @@ func (g *Gate) guard(ctx context.Context, contents Contents) diag.Diagnostic {
 }
 
 // announceArchive tells a plan where the data that it destroys will go, or returns nil.
-func (g *Gate) announceArchive(ctx context.Context, contents Contents) diag.Diagnostic {
+func (g *Gate) announceArchive(ctx context.Context, c call, contents Contents) diag.Diagnostic {
 	if contents.ArchiveURL == "" || g.client == nil {
 		return nil
 	}
 	counts, err := copies.CountAll(ctx, g.client, contents.Databases)
+	owner := priorOwner(ctx, c)
+	maps.DeleteFunc(counts, func(name string, _ int64) bool {
+		return g.isSpared(ctx, stake{database: name, verb: destroys, object: c.object, owner: owner})
+	})
 	if err != nil || len(counts) == 0 {
 		return diagnose.Failure("Cannot count the documents that would be archived", err)
 	}
-	return diagnose.Warning("Data will be archived and deleted",
+	return diagnose.Warning("Data will be archived and deleted: "+diagnose.List(slices.Sorted(maps.Keys(counts))),
 		"Apply will stop writes to %s, archive to %s, and then delete.",
 		diagnose.DocumentCounts(counts), contents.ArchiveURL)
 }

@@ -78,7 +78,7 @@ func (g *Gate) mayDestroy(ctx context.Context, c call, seen *ownership.Sighting,
 
 	c.diags.Append(g.checkAccount(ctx, seen))
 	if !c.diags.HasError() {
-		c.diags.Append(g.guard(ctx, contents), g.announceArchive(ctx, contents))
+		c.diags.Append(g.guard(ctx, contents), g.announceArchive(ctx, c, contents))
 	}
 	return !c.diags.HasError()
 }

@@ -48,6 +48,7 @@ type model struct {
 	Skipped            types.Int64    `tfsdk:"skipped"`
 	Fenced             types.Map      `tfsdk:"fenced"`
 	LargestPartitions  types.List     `tfsdk:"largest_partitions"`
+	ProviderSettings   types.Object   `tfsdk:"provider_settings"`
 }
 
 type partitionModel struct {

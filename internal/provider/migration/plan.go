@@ -18,6 +18,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/values"
 )
@@ -53,6 +54,7 @@ func (r *migrationResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 		r.planCopy(ctx, plan, state, recordKey.Get(ctx, req.Private), isChanged, diags)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+	notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
 }
 
 // planCopy plans an update if there is something to copy, says how much, and tries place on a sample.

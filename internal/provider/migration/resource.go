@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -14,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/private"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -35,6 +37,7 @@ type migrationResource struct {
 	planned *planned.Databases
 
 	allowWeakerCheck bool
+	settings         types.Object
 }
 
 // NewResource returns the resource cloudant_migration.
@@ -53,6 +56,7 @@ func (r *migrationResource) Configure(_ context.Context, req resource.ConfigureR
 	r.gate = parts.Gate
 	r.remover = parts.Remover
 	r.planned = parts.Planned
+	r.settings = parts.ShownSettings
 	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
 
@@ -103,6 +107,7 @@ func (r *migrationResource) Read(ctx context.Context, req resource.ReadRequest, 
 		State:  state,
 		Object: state.object,
 		Load: func() error {
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
 			return r.watch(ctx, state, resp.Private, &resp.Diagnostics)
 		},
 	})

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/attribute"
+	"terraform-provider-cloudant/internal/provider/notice"
 )
 
 func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -91,6 +92,7 @@ func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest
 				Computed:    true,
 			},
 			"largest_partitions": partitionsAttribute(),
+			notice.SettingsName:  notice.SettingsAttribute(),
 		},
 	}
 }

@@ -43,6 +43,7 @@ type model struct {
 	WaitUntilCaughtUp  types.Bool     `tfsdk:"wait_until_caught_up"`
 	Exempt             types.Map      `tfsdk:"exempt"`
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
+	ProviderSettings   types.Object   `tfsdk:"provider_settings"`
 	jobModel
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/private"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/replication"
@@ -36,6 +37,8 @@ func (r *replicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	if _, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).object()); !ok {
 		return
 	}
+
+	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
 
 	r.checkFanIn(ctx, plan, state, &resp.Diagnostics)
 	r.planTarget(ctx, config, state, &resp.Diagnostics)

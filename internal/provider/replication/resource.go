@@ -8,12 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/secrets"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -40,6 +42,7 @@ type replicationResource struct {
 	secrets  *secrets.Documents
 
 	allowWeakerCheck bool
+	settings         types.Object
 }
 
 // NewResource returns the resource cloudant_replication.
@@ -55,6 +58,7 @@ func (r *replicationResource) Configure(_ context.Context, req resource.Configur
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
 	r.secrets = parts.Secrets
+	r.settings = parts.ShownSettings
 	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
 
@@ -129,6 +133,7 @@ func (r *replicationResource) Read(ctx context.Context, req resource.ReadRequest
 		State:  state,
 		Object: state.object,
 		Load: func() error {
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
 			return r.load(ctx, state, &resp.Diagnostics)
 		},
 	})

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/jsontype"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/secrets"
 )
@@ -54,8 +55,9 @@ func (r *replicationResource) Schema(ctx context.Context, _ resource.SchemaReque
 				Optional: true,
 			},
 
-			"exempt":   rules.ExemptAttribute(),
-			"timeouts": attribute.Timeouts(ctx, attribute.BuildTimeout),
+			notice.SettingsName: notice.SettingsAttribute(),
+			"exempt":            rules.ExemptAttribute(),
+			"timeouts":          attribute.Timeouts(ctx, attribute.BuildTimeout),
 		}),
 	}
 }

@@ -56,6 +56,9 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 
 	lock.SetMembers(roll.Members)
 	plan.windowModel = newWindow(plan.naming(), roll.Members, seen.Now)
+	if plan.ExpiringNext.IsUnknown() {
+		plan.ExpiringNext = r.expiringLater(ctx, plan, seen.Observation)
+	}
 	diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 	diags.Append(r.Save(ctx, &resp.State, resp.Identity, plan)...)
 	r.journalEntry(plan).Finish()

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/provider/attribute"
@@ -24,6 +25,7 @@ type dataSource struct {
 type dataSourceModel struct {
 	namingModel
 	windowModel
+	StrftimePattern types.String `tfsdk:"strftime_pattern"`
 }
 
 // NewDataSource returns the data source cloudant_database_series.
@@ -51,9 +53,10 @@ func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 				MarkdownDescription: nameFormatDescription,
 				Optional:            true,
 			},
-			"current":       lookup.String(currentDescription + " It may not exist."),
-			"databases":     lookup.Strings(databasesDescription),
-			"covered_until": lookup.String(coveredUntilDescription),
+			"current":          lookup.String(currentDescription + " It may not exist."),
+			"databases":        lookup.Strings(databasesDescription),
+			"covered_until":    lookup.String(coveredUntilDescription),
+			"strftime_pattern": lookup.String(strftimeDescription),
 		},
 	}
 }
@@ -72,5 +75,6 @@ func (d *dataSource) load(ctx context.Context, m *dataSourceModel, _ *diag.Diagn
 		return err
 	}
 	m.windowModel = newWindow(naming, naming.Members(all), d.clock.Now())
+	m.StrftimePattern = m.strftimePattern(ctx)
 	return nil
 }

@@ -19,11 +19,7 @@ func (m *model) peak(ctx context.Context) types.Int64 {
 	if !values.AllKnown(ctx, m.Ahead, m.Retain, m.Hold, m.OnExpiry) {
 		return types.Int64Unknown()
 	}
-	return peakOf(m.schedule())
-}
-
-func peakOf(schedule series.Schedule) types.Int64 {
-	peak, isBounded := schedule.Peak()
+	peak, isBounded := m.schedule().Peak()
 	if !isBounded {
 		return types.Int64Null()
 	}

@@ -2,6 +2,7 @@ package series
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -43,4 +44,19 @@ func (m *model) indexBreaches(ctx context.Context, diags *diag.Diagnostics) []ru
 		breaches = append(breaches, indexes[name].Breaches(indexPath(name), at, partitioned)...)
 	}
 	return breaches
+}
+
+// warnOfUnserved names the queries of the indexes that a plan removes.
+func warnOfUnserved(ctx context.Context, plan, state *model) diag.Diagnostics {
+	if plan.Indexes.IsUnknown() {
+		return nil
+	}
+	var diags diag.Diagnostics
+	indexes := state.indexes(ctx, &diags)
+	for _, name := range slices.Sorted(maps.Keys(indexes)) {
+		if plan.Indexes.Elements()[name] == nil {
+			diags.Append(indexes[name].WarnOfRemoval(fmt.Sprintf("index %q of the series %s", name, plan.Prefix)))
+		}
+	}
+	return diags
 }

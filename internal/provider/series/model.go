@@ -35,6 +35,7 @@ var resourceAddress = address.Address{
 type model struct {
 	namingModel
 	windowModel
+	noticeModel
 	design.Checks
 
 	// Which members there are.
@@ -45,7 +46,6 @@ type model struct {
 	OnExpiry      types.String `tfsdk:"on_expiry"`
 	ArchiveURL    types.String `tfsdk:"archive_url"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
-	PeakDatabases types.Int64  `tfsdk:"peak_databases"`
 
 	// What each of them is like.
 	Partitioned     types.Bool   `tfsdk:"partitioned"`
@@ -104,7 +104,6 @@ func (m *model) fromAPI(report members.Report, lost []string) {
 	}
 	m.Databases = values.StringList(m.naming().Members(report.Present, lost))
 	m.OutOfSync = values.StringMap(drift)
-	m.PeakDatabases = peakOf(m.schedule())
 }
 
 func (m *model) scheduleIsKnown(ctx context.Context) bool {
@@ -123,6 +122,12 @@ func (m *model) schedule() series.Schedule {
 		OnExpiry:      m.expiry(),
 		AdoptExisting: m.AdoptExisting.ValueBool(),
 	}
+}
+
+// coveredUntil is zero while the attribute is not known.
+func (m *model) coveredUntil() time.Time {
+	end, _ := series.ParseTime(m.CoveredUntil.ValueString()) // the provider wrote it
+	return end
 }
 
 func (m *model) expiry() series.Expiry {

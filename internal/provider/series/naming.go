@@ -22,6 +22,8 @@ const (
 	currentDescription      = "The name of the current period's database."
 	databasesDescription    = "The members' names, oldest first."
 	coveredUntilDescription = "The RFC 3339 time from which there is no database to write to."
+	strftimeDescription     = "The pattern with which `strftime` makes a member's name from a time in UTC, such as `events_%Y_%m`. " +
+		"It is null for quarters, which `strftime` has no code for."
 )
 
 // namingModel is what names a series, in its resource and its data source.
@@ -43,6 +45,17 @@ func (n namingModel) parseNaming() (series.Naming, error) {
 func (n namingModel) naming() series.Naming {
 	naming, _ := n.parseNaming()
 	return naming
+}
+
+func (n namingModel) strftimePattern(ctx context.Context) types.String {
+	if !n.namingIsKnown(ctx) {
+		return types.StringUnknown()
+	}
+	pattern, exists := n.naming().Strftime()
+	if !exists {
+		return types.StringNull()
+	}
+	return types.StringValue(pattern)
 }
 
 // parseNaming returns a naming, and fails unless the server would accept its names.

@@ -17,6 +17,8 @@ type observation struct {
 	series.Observation
 	// Verified holds the stamps of the members that were found in order.
 	Verified map[string]string `json:"verified,omitempty"`
+	// Unbuilt labels the indexes that each member lacks.
+	Unbuilt map[string][]string `json:"unbuilt,omitempty"`
 }
 
 // observe reads the clocks.

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/security"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -47,7 +48,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 
 	plan.windowModel = unknownWindow()
-	plan.PeakDatabases = plan.peak(ctx)
+	plan.noticeModel = plan.quietNotices(ctx, r.settings)
 	plan.OutOfSync = values.StringMap(nil) // an apply repairs every member
 	declare := func(intent lifecycle.Intent) diag.Diagnostic {
 		return r.gate.Declare(ctx, req, object, intent)
@@ -55,6 +56,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	switch {
 	case state == nil:
 		diags.Append(r.planCreate(ctx, plan, predecessor.Databases, declare)...)
+		r.planFirstExpiry(ctx, plan)
 	case !plan.namingIsKnown(ctx) || plan.naming().String() != state.naming().String():
 		resp.RequiresReplace.Append(path.Root("prefix"), path.Root("period"), path.Root("name_format"))
 		diags.Append(declare(lifecycle.Intent{Destroys: state.members()}))
@@ -67,33 +69,28 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		if !ok {
 			return
 		}
+		seen.Covered = state.coveredUntil()
+		plan.UncoveredSince = state.uncoveredSince(seen.Observation)
+		diags.Append(lapseWarning(plan))
 		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
+		diags.Append(warnOfUnserved(ctx, plan, owned)...)
+		plan.Rebuilding = plan.rebuilding(ctx, owned, req.Private, seen, diags)
 	}
 
 	diags.Append(plan.checkAbilities(ctx, r.client, state)...)
 	if values.IsSet(plan.Partitioned) && !diags.HasError() {
 		diags.Append(plan.checkPartitioning(ctx)...)
 	}
-	if state != nil && (plan.disowns(state) || !plan.PeakDatabases.Equal(state.PeakDatabases)) {
-		diags.Append(resp.Plan.Set(ctx, plan.withoutSideEffects(state))...)
-		if resp.Plan.Raw.Equal(req.State.Raw) {
+	if plan.disowns(state) {
+		// That what an import found leaves the state is no reason for a change.
+		diags.Append(resp.Plan.Set(ctx, plan.keepFound(state))...)
+		if !notice.Plan(ctx, req, resp, plan.notices()) {
 			return
 		}
-	}
-	if plan.disowns(state) {
 		diags.Append(warnOfDisowned(state, owned))
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
-}
-
-// withoutSideEffects returns the plan less what is no reason for a change, and comes only with one:
-// what an import found leaving the state, and a peak that no refresh has put there yet.
-func (m model) withoutSideEffects(state *model) *model {
-	m.PeakDatabases = state.PeakDatabases
-	if m.disowns(state) {
-		return m.keepFound(state)
-	}
-	return &m
+	notice.Plan(ctx, req, resp, plan.notices())
 }
 
 // enforceRules applies the provider's policy, which validation does not see.
@@ -147,22 +144,35 @@ func (r *seriesResource) planCreate(
 	return diags
 }
 
+// planFirstExpiry shows what a new series takes over only to expire it later.
+func (r *seriesResource) planFirstExpiry(ctx context.Context, plan *model) {
+	if !plan.mayAdoptDue() {
+		return
+	}
+	plan.ExpiringNext = types.ListUnknown(types.StringType)
+	if r.client != nil && values.AllKnown(ctx, plan.Databases) {
+		plan.ExpiringNext = r.expiringLater(ctx, plan, r.observe(plan.naming().Period).Observation)
+	}
+}
+
 // planRoll shows the members that a series will have, and says what getting there involves.
 func (r *seriesResource) planRoll(
 	ctx context.Context, plan, state *model, seen series.Observation, declare declarer,
 ) diag.Diagnostics {
 	seen.Expire = seen.Expire && r.expire
 	if !plan.scheduleIsKnown(ctx) {
+		plan.ExpiringNext = types.ListUnknown(types.StringType)
 		diags := refuseUnseenExpiry(state.schedule().AtRisk(state.members(), seen))
 		diags.Append(declare(lifecycle.Intent{Keeps: state.members()}))
 		return diags
 	}
-	seen.Covered, _ = series.ParseTime(state.CoveredUntil.ValueString()) // the provider wrote it
 	decision, err := series.Decide(state.schedule(), plan.schedule(), state.members(), seen)
 	if err != nil {
 		return diag.Diagnostics{diagnose.Invalid(path.Root("start"), err)}
 	}
 	plan.windowModel = newWindow(plan.naming(), decision.Members, seen.Now)
+	plan.Expiring = r.withoutRestored(ctx, decision.Expire)
+	plan.ExpiringNext = r.expiringLater(ctx, plan, seen)
 
 	growth := plan.rollGrowth(state, decision.Roll, seen.Now)
 	// Only a plan refreshes, and an apply plans again only what it changes.
@@ -176,7 +186,8 @@ func (r *seriesResource) planRoll(
 		diags.Append(lastPeriodWarning(plan))
 	}
 	diags.Append(declare(plan.intentOf(decision.Roll)))
-	diags.Append(r.warnOfExpiry(ctx, plan, decision.Expire))
+	diags.Append(r.warnOfExpiry(ctx, plan, decision.Expire)...)
+	diags.Append(laterExpiryWarning(plan, state.schedule().Due(state.members(), seen.Now, seen.Clock)))
 	if r.client == nil {
 		return diags
 	}

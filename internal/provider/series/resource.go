@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/members"
@@ -16,6 +17,7 @@ import (
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
@@ -42,6 +44,7 @@ type seriesResource struct {
 	journal  *ownership.Journal
 	reporter *rules.Reporter
 	tally    *rules.Tally
+	settings types.Object
 }
 
 // NewResource returns the resource cloudant_database_series.
@@ -66,6 +69,7 @@ func (r *seriesResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.journal = parts.Journal
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
+	r.settings = parts.ShownSettings
 }
 
 func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -84,6 +88,8 @@ func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, res
 			if err != nil {
 				return err
 			}
+			state.noticeModel = state.quietNotices(ctx, notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings))
+			state.ExpiringNext = r.expiringLater(ctx, state, seen.Observation)
 			diags.Append(lifecycle.RecordLosses(ctx, resp.Private, losses)...)
 			diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 			return nil
@@ -126,6 +132,7 @@ func (r *seriesResource) refresh(
 	}
 	seen.Strangers = nameset.Without(existing, names)
 	seen.Verified = report.Verified
+	seen.Unbuilt = report.Unbuilt
 	return seen, report, nil
 }
 

@@ -42,6 +42,7 @@ func (r *seriesResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 		Attributes: attribute.Merge(
 			namingAttributes(),
 			windowAttributes(),
+			noticeAttributes(),
 			scheduleAttributes(),
 			memberAttributes(),
 			design.CheckAttributes(" It holds in each member, and none switches until all have passed."),
@@ -83,7 +84,7 @@ func windowAttributes() attribute.Map {
 			Computed:            true,
 		},
 		"databases": schema.ListAttribute{
-			MarkdownDescription: databasesDescription + " A name that a plan removes from here expires.",
+			MarkdownDescription: databasesDescription,
 			ElementType:         types.StringType,
 			Computed:            true,
 		},
@@ -137,12 +138,6 @@ func scheduleAttributes() attribute.Map {
 		},
 		"adopt_existing": attribute.Flag(false,
 			"Takes over databases that fit the naming and already hold documents."),
-		"peak_databases": schema.Int64Attribute{
-			MarkdownDescription: "The most databases that the series keeps: `retain`, the current one, `ahead` and `hold`. " +
-				"It is null with no `retain` or with `release`, and [`database_limit`](../guides/rules.md#database_limit) " +
-				"then counts five years of growth.",
-			Computed: true,
-		},
 	}
 }
 

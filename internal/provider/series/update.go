@@ -179,6 +179,7 @@ func (r *roller) sync(ctx context.Context, made []string) error {
 		spared:  r.plan.spared(r.roll.Members, r.seen.Now),
 	})
 	r.seen.Verified = verified
+	r.seen.Unbuilt = nil
 	return err
 }
 

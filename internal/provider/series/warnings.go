@@ -18,40 +18,72 @@ import (
 )
 
 func lastPeriodWarning(plan *model) diag.Diagnostic {
-	return diagnose.Warning("The series is in its last period",
+	return diagnose.Warning("The series is in its last period: "+plan.Prefix.String(),
 		"%s is the last database, and covers until %s. A series rolls only when Terraform runs: "+
 			"raise ahead, or apply as soon as the period ends.",
 		plan.Current, plan.CoveredUntil.ValueString())
 }
 
-// warnOfExpiry counts the documents of the expiring members. It returns nil if none expires.
-func (r *seriesResource) warnOfExpiry(ctx context.Context, plan *model, expiring []string) diag.Diagnostic {
-	if len(expiring) == 0 {
+// lapseWarning returns nil unless the series has run out.
+func lapseWarning(plan *model) diag.Diagnostic {
+	if plan.UncoveredSince.IsNull() {
+		return nil
+	}
+	return diagnose.Warning(fmt.Sprintf("The series %s has run out", plan.Prefix),
+		"There has been no database to write to since %s. Apply creates the current one. "+
+			"Find out why no apply ran, and what became of the application's writes meanwhile.",
+		plan.UncoveredSince.ValueString())
+}
+
+// warnOfExpiry says what becomes of the members that leave the series, and counts their documents.
+func (r *seriesResource) warnOfExpiry(ctx context.Context, plan *model, leaving []string) diag.Diagnostics {
+	if len(leaving) == 0 {
 		return nil
 	}
 	if r.client == nil {
-		return expiryWarning(plan, expiring, nil)
+		return diag.Diagnostics{expiryWarning(plan, leaving, nil)}
+	}
+
+	var diags diag.Diagnostics
+	expiring := values.Strings(plan.Expiring)
+	if restored := nameset.Without(leaving, expiring); len(restored) > 0 {
+		diags.Append(diagnose.Warning("A restored database will not be expired: "+diagnose.List(restored),
+			"It is due, but came from a backup. Apply will take it out of the series %s, and leave it on the server.",
+			plan.Prefix))
 	}
 	counts, err := copies.CountAll(ctx, r.client, expiring)
-	if err != nil {
-		return diagnose.Failure("Cannot count the documents that would expire", err)
+	diags.Append(diagnose.Failure("Cannot count the documents that would expire", err))
+	if err == nil && len(expiring) > 0 {
+		diags.Append(expiryWarning(plan, expiring, counts))
 	}
-	return expiryWarning(plan, expiring, counts)
+	return diags
+}
+
+// laterExpiryWarning names the members that only the plan's settings make due, or returns nil.
+func laterExpiryWarning(plan *model, dueAlready []string) diag.Diagnostic {
+	added := nameset.Without(values.Strings(plan.ExpiringNext), dueAlready)
+	if len(added) == 0 {
+		return nil
+	}
+	summary := fmt.Sprintf("These settings make %s of the series %s due", diagnose.Count(len(added), "database"), plan.Prefix)
+	return diagnose.Warning(summary, "A later apply will %s:\n  %s",
+		plan.describeExpiry(), strings.Join(added, "\n  "))
+}
+
+func (m *model) describeExpiry() string {
+	switch m.expiry() {
+	case series.Archive:
+		return "archive to " + m.ArchiveURL.ValueString() + ", and then delete"
+	case series.Delete:
+		return "delete, with no archive"
+	default:
+		return "release, and leave on the server"
+	}
 }
 
 // expiryWarning names every expiring member. Unlike other lists, this one is never cut short.
 // counts is nil if the server is not known.
 func expiryWarning(plan *model, expiring []string, counts map[string]int64) diag.Diagnostic {
-	var action string
-	switch plan.expiry() {
-	case series.Archive:
-		action = "archive to " + plan.ArchiveURL.ValueString() + ", and then delete"
-	case series.Delete:
-		action = "delete, with no archive"
-	case series.Release:
-		action = "release, and leave on the server"
-	}
-
 	var lines strings.Builder
 	for _, name := range expiring {
 		lines.WriteString("\n  " + name)
@@ -61,7 +93,7 @@ func expiryWarning(plan *model, expiring []string, counts map[string]int64) diag
 	}
 	summary := fmt.Sprintf("The series %s will expire %s",
 		plan.Prefix, diagnose.Count(len(expiring), "database"))
-	return diagnose.Warning(summary, "Apply will %s:%s", action, lines.String())
+	return diagnose.Warning(summary, "Apply will %s:%s", plan.describeExpiry(), lines.String())
 }
 
 // warnOfRebuild says what changed design documents and indexes will cost the named members,
@@ -88,7 +120,7 @@ func (r *seriesResource) warnOfRebuild(ctx context.Context, plan, state *model, 
 	case len(rebuilt) > 0:
 		rebuild := fmt.Sprintf("The series will index %s.", diagnose.DocumentCounts(rebuilt))
 		staged := plan.isStaged() && update.Content.StagesIndexesAfter(update.Former, plan.Partitioned.ValueBool())
-		diags.Append(design.RebuildWarning(rebuild, staged))
+		diags.Append(design.RebuildWarning("the series "+plan.Prefix.String(), rebuild, staged))
 		holdingData := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rebuilt[name] == 0 })
 		for _, finding := range update.Try(ctx, holdingData) {
 			diags.Append(design.SampleWarning(finding))

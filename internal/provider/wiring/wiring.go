@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/secrets"
@@ -30,6 +32,8 @@ type Settings struct {
 	Clock   Clock
 	Expire  bool
 	Gate    lifecycle.Settings
+	// Shown is the value of each resource's provider_settings.
+	Shown types.Object
 }
 
 // Parts lasts for one plan or one apply. It does nothing itself: a resource's
@@ -43,6 +47,8 @@ type Parts struct {
 	Expire bool
 	// AllowWeakerCheck lets work go on where the full check of copies is not possible.
 	AllowWeakerCheck bool
+	// ShownSettings is the value of provider_settings.
+	ShownSettings types.Object
 
 	Gate    *lifecycle.Gate
 	Remover *lifecycle.Remover
@@ -79,6 +85,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		Clock:            settings.Clock,
 		Expire:           settings.Expire,
 		AllowWeakerCheck: settings.Gate.AllowWeakerCheck,
+		ShownSettings:    settings.Shown,
 		Gate:             lifecycle.NewGate(client, account, settings.Gate),
 		Remover:          lifecycle.NewRemover(remover, tally, storage.Archiver),
 		Journal:          journal,
@@ -94,7 +101,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 
 // unconfigured serves validation, which comes before the provider's Configure.
 // All resources share it, so that a rule's repeated errors are kept short there too.
-var unconfigured = New(nil, nil, Settings{Rules: rules.DefaultSettings()})
+var unconfigured = New(nil, nil, Settings{Rules: rules.DefaultSettings(), Shown: notice.DefaultSettings()})
 
 // From returns the parts in a request's ProviderData. It never returns nil: before
 // the provider is configured, they have the default settings and no client.
