@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
@@ -31,6 +32,10 @@ func (r *databaseResource) Create(ctx context.Context, req resource.CreateReques
 	}
 	defer lock.Release()
 
+	diags.Append(r.storage.Probe(ctx, "archive_on_destroy", plan.ArchiveOnDestroy, types.StringNull())...)
+	if diags.HasError() {
+		return
+	}
 	backup, err := r.openBackup(ctx, plan)
 	if err != nil {
 		diags.Append(diagnose.Invalid(restoreFromPath, err))

@@ -142,6 +142,10 @@ func (r *databaseResource) Update(ctx context.Context, req resource.UpdateReques
 	}
 	defer lock.Release()
 
+	resp.Diagnostics.Append(r.storage.Probe(ctx, "archive_on_destroy", plan.ArchiveOnDestroy, state.ArchiveOnDestroy)...)
+	if resp.Diagnostics.HasError() {
+		return
+	}
 	if state.Fenced.ValueBool() {
 		if err := r.remover.Unfence(ctx, plan.Name.ValueString()); err != nil {
 			resp.Diagnostics.Append(diagnose.Failure(summary, err))

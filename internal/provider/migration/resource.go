@@ -94,6 +94,10 @@ func (r *migrationResource) Create(ctx context.Context, req resource.CreateReque
 	}
 	defer lock.Release()
 
+	diags.Append(r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, types.StringNull())...)
+	if diags.HasError() {
+		return
+	}
 	r.copy(ctx, plan, nil, resp.Private, diags)
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, plan)...)
@@ -125,7 +129,10 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 	}
 	defer lock.Release()
 
+	diags.Append(r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, state.ArchiveURL)...)
 	switch {
+	case diags.HasError():
+		return
 	case !state.phase().isCutOver():
 		r.copy(ctx, plan, recordKey.Get(ctx, req.Private), resp.Private, diags)
 	case state.phase() != plan.phase():

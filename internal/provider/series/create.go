@@ -35,6 +35,10 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 	}
 	defer lock.Release()
 
+	diags.Append(r.probeFolders(ctx, plan, &model{})...)
+	if diags.HasError() {
+		return
+	}
 	seen := r.observe(plan.naming().Period)
 	first, err := r.decideFirst(ctx, plan, nil)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-cloudant/internal/archive"
@@ -23,6 +24,13 @@ type departure struct {
 	// restored is set for a database that came from a backup, which always stays on the server.
 	restored bool
 	outcome  removal.Outcome
+}
+
+// probeFolders tries the folders for archives that a plan brings.
+func (r *seriesResource) probeFolders(ctx context.Context, plan, state *model) diag.Diagnostics {
+	diags := r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, state.ArchiveURL)
+	diags.Append(r.storage.Probe(ctx, "archive_on_destroy", plan.ArchiveOnDestroy, state.ArchiveOnDestroy)...)
+	return diags
 }
 
 // expire takes the old members out of the series. One that fails stays a member.

@@ -41,6 +41,10 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 	defer lock.Release()
 
+	diags.Append(r.probeFolders(ctx, plan, state)...)
+	if diags.HasError() {
+		return
+	}
 	roll := series.NewRoll(state.members(), plan.members(), seen.Strangers)
 	created, refusals := r.tally.Admit(ctx, plan.rollGrowth(state, roll, seen.Now))
 	defer created()

@@ -12,6 +12,7 @@ type Storage struct {
 	client           *cloudant.Client
 	settings         objectstore.Settings
 	allowWeakerCheck bool
+	probes           *probes
 }
 
 // Open returns the store that a URL points into, and the place in it.

@@ -73,6 +73,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		client:           client,
 		settings:         settings.Storage,
 		allowWeakerCheck: settings.Gate.AllowWeakerCheck,
+		probes:           &probes{byURL: map[string]func() (diag.Diagnostics, error){}},
 	}
 	remover := removal.Remover{
 		Client:           client,
