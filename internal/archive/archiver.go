@@ -101,7 +101,7 @@ func (a Archiver) Discard(ctx context.Context, archive Archive) {
 	_ = a.Store.Remove(ctx, archive.At)                 // if it stays, it has no manifest
 }
 
-// LastExpiry returns the newest archive that an expiry or a destroy made of a database's name, or nil.
+// LastExpiry returns the newest archive that an expiry, a destroy or a retirement made of a database's name, or nil.
 func (a Archiver) LastExpiry(ctx context.Context, database string) (*Archive, error) {
 	objects, err := a.Store.List(ctx, folderOf(a.Root, a.Client.URL(), database))
 	if err != nil {
@@ -112,7 +112,7 @@ func (a Archiver) LastExpiry(ctx context.Context, database string) (*Archive, er
 			continue
 		}
 		archive, err := readManifest(ctx, a.Store, object)
-		if err == nil && !archive.IsIncremental() && (archive.Reason == Expiry || archive.Reason == Destroy) {
+		if err == nil && !archive.IsIncremental() && slices.Contains([]Reason{Expiry, Destroy, Retire}, archive.Reason) {
 			return &archive, nil
 		}
 	}

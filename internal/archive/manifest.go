@@ -35,6 +35,7 @@ type Reason string
 const (
 	Expiry  Reason = "expiry"
 	Destroy Reason = "destroy"
+	Retire  Reason = "retire"
 	Backup  Reason = "backup"
 )
 

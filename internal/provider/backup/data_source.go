@@ -90,7 +90,7 @@ func archiveAttributes() lookup.Attributes {
 		"created_at":             lookup.String("When it was begun, in RFC 3339."),
 		"ended_at":               lookup.String("When its last document had been read, in RFC 3339. It is null if not recorded."),
 		"weaker_check":           lookup.Bool("Whether it had only [the weaker check](../guides/deleting.md#the-weaker-check)."),
-		"reason":                 lookup.String("`expiry`, `destroy` or `backup`."),
+		"reason":                 lookup.String("`expiry`, `destroy`, `retire` or `backup`."),
 		"incremental":            lookup.Bool("Whether it holds only what changed since its parent."),
 		"parent_url":             lookup.String("The `url` of an incremental's parent."),
 		"document_count":         lookup.Int64("The number of documents in the file, design documents included."),

@@ -68,7 +68,7 @@ func (r *Remover) archiveAndDestroy(ctx context.Context, target removal.Target, 
 
 // Retire deletes a migration's source by way of an archive, and frees its place in the tally.
 func (r *Remover) Retire(ctx context.Context, target removal.Target, archiver archive.Archiver) (removal.Outcome, error) {
-	outcome, err := r.ArchiveAndDelete(ctx, target, archiver, archive.Expiry)
+	outcome, err := r.ArchiveAndDelete(ctx, target, archiver, archive.Retire)
 	if err == nil {
 		r.tally.Deleted(ctx, target.Name)
 	}
