@@ -6,16 +6,22 @@ import (
 	"slices"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/parallel"
 )
 
 // glanceRows is how many of a source's changes a plan reads. The server counts the rest.
 const glanceRows = 100
 
+// countedSources is how many sources a plan counts one by one. Beyond that they are a family, with the same design documents.
+const countedSources = 20
+
 // Pending is what the next copy has to do.
 type Pending struct {
-	// Documents is how many to copy. Where a source has many, its design documents count too.
+	// Documents is how many to copy.
 	Documents int64
+	// IsEstimate is set if a few design documents may have been counted, or too many left out.
+	IsEstimate bool
 	// HasWork may be set with no documents, as when a fence was left behind.
 	HasWork bool
 }
@@ -26,7 +32,8 @@ func (s SourceRecord) isUnchanged(info cloudant.Database) bool {
 }
 
 // FindPending looks at what has changed since a record. Without one, everything has.
-// It sends one request for each hundred databases, and one for each source that was written to.
+// It sends one request for each hundred databases, one for each source that was written to,
+// and up to two for each of a few that were never copied.
 func (m Migration) FindPending(ctx context.Context, earlier *Record) (Pending, error) {
 	infos, err := m.Client.KnownInfos(ctx, slices.Concat(m.Sources, m.Targets))
 	if err != nil {
@@ -37,12 +44,19 @@ func (m Migration) FindPending(ctx context.Context, earlier *Record) (Pending, e
 		copied = earlier.Sources
 	}
 
-	bySource, err := parallel.Map(ctx, m.Sources, func(name string) (Pending, error) {
-		info := infos[name]
+	unread := slices.DeleteFunc(slices.Clone(m.Sources), func(name string) bool {
 		read, wasRead := copied[name]
+		return wasRead && infos[name].CreationID == read.CreationID && len(read.Reached) > 0
+	})
+	total, err := m.countUnread(ctx, unread, infos)
+	if err != nil {
+		return Pending{}, err
+	}
+
+	bySource, err := parallel.Map(ctx, nameset.Without(m.Sources, unread), func(name string) (Pending, error) {
+		info := infos[name]
+		read := copied[name]
 		switch {
-		case !wasRead || info.CreationID != read.CreationID || len(read.Reached) == 0:
-			return Pending{Documents: info.Documents, HasWork: true}, nil
 		case purgesOf(info) != read.Purges:
 			return Pending{HasWork: true}, nil
 		case read.isUnchanged(info):
@@ -51,12 +65,38 @@ func (m Migration) FindPending(ctx context.Context, earlier *Record) (Pending, e
 			return m.changesSince(ctx, name, read.Reached[0])
 		}
 	})
-	var total Pending
 	for _, pending := range bySource {
 		total.Documents += pending.Documents
+		total.IsEstimate = total.IsEstimate || pending.IsEstimate
 		total.HasWork = total.HasWork || pending.HasWork
 	}
 	return total, err
+}
+
+// countUnread counts the data documents of sources that are to be copied whole.
+func (m Migration) countUnread(ctx context.Context, sources []string, infos map[string]cloudant.Database) (Pending, error) {
+	filled := slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return infos[name].Documents == 0 })
+	counted := filled
+	if len(filled) > countedSources {
+		counted = filled[:1]
+	}
+	counts, err := parallel.Map(ctx, counted, func(name string) (int64, error) {
+		count, err := m.Client.CountData(ctx, name)
+		return count, cloudant.IgnoreNotFound(err)
+	})
+	if err != nil {
+		return Pending{}, err
+	}
+
+	pending := Pending{HasWork: len(sources) > 0, IsEstimate: len(counted) < len(filled)}
+	for _, count := range counts {
+		pending.Documents += count
+	}
+	for _, name := range filled[len(counted):] {
+		designs := max(infos[filled[0]].Documents-counts[0], 0)
+		pending.Documents += max(infos[name].Documents-designs, 0)
+	}
+	return pending, nil
 }
 
 // hasTargets reports whether none of the targets was made again, or is gone.
@@ -71,7 +111,7 @@ func (r Record) hasTargets(infos map[string]cloudant.Database) bool {
 
 func (m Migration) changesSince(ctx context.Context, source, since string) (Pending, error) {
 	page, err := m.Client.Changes(ctx, source, cloudant.ChangesQuery{Since: since, Limit: glanceRows})
-	pending := Pending{Documents: page.Pending}
+	pending := Pending{Documents: page.Pending, IsEstimate: page.Pending > 0}
 	for _, row := range page.Results {
 		if isData(row.ID) {
 			pending.Documents++

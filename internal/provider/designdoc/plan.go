@@ -136,7 +136,7 @@ func (r *designResource) enforceRules(ctx context.Context, config, state *model,
 }
 
 // preview says what the write would meet on the server: another document, a limit, or data to index.
-// It reports whether it is the last.
+// It reports whether it has warned of the last.
 func (r *designResource) preview(
 	ctx context.Context, config *model, desired Desired, isNew bool, diags *diag.Diagnostics,
 ) (rebuilds bool) {
@@ -150,6 +150,9 @@ func (r *designResource) preview(
 	case len(preview.Problems) > 0:
 		diags.Append(config.faultsAmong(preview.Problems, path.Empty())...)
 	case len(preview.Rebuilt) > 0:
+		if r.gate.RepeatsPlan(managed.Object(), !isNew) {
+			return false
+		}
 		diags.Append(RebuildWarning(managed.String(), DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged))
 		return true
 	}

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// maxListed is how many names a message gives before it counts the rest.
-const maxListed = 8
+// MaxListed is how many names a message gives before it counts the rest.
+const MaxListed = 8
 
 // List joins the first few items, and counts the rest.
 func List(items []string) string {
-	if len(items) <= maxListed {
+	if len(items) <= MaxListed {
 		return strings.Join(items, ", ")
 	}
-	shown := strings.Join(items[:maxListed], ", ")
-	return fmt.Sprintf("%s and %d more", shown, len(items)-maxListed)
+	shown := strings.Join(items[:MaxListed], ", ")
+	return fmt.Sprintf("%s and %d more", shown, len(items)-MaxListed)
 }
 
 // Count writes "1 document" or "2 documents".

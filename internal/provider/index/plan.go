@@ -127,7 +127,7 @@ func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew 
 		diags.Append(address.WillCollide(plan.twinExists(preview.Twin)))
 	case hasTwin:
 		diags.Append(twinWarning(preview.Twin))
-	case len(preview.Rebuilt) > 0:
+	case len(preview.Rebuilt) > 0 && !r.gate.RepeatsPlan(plan.object(), !isNew):
 		rebuild := design.DescribeRebuild(change.Database, change.DesignDocument, preview.Preview)
 		diags.Append(design.RebuildWarning(plan.describe(), rebuild, preview.Staged))
 	}

@@ -102,6 +102,7 @@ func (g *Gate) lock(ctx context.Context, c call, summary string) (*Lock, bool) {
 	if c.diags.HasError() {
 		return nil, false
 	}
+	g.hasApplied.Store(true)
 	seen := priorSighting(ctx, c)
 	if refusal := g.checkAccount(ctx, seen); refusal != nil {
 		c.diags.Append(refusal)

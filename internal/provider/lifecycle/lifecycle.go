@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -88,6 +89,7 @@ type Gate struct {
 	owners      owners
 	retirements retirements
 	refreshed   refreshed
+	hasApplied  atomic.Bool
 }
 
 // NewGate returns a gate with no lock taken.

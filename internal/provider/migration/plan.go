@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/nameset"
 	"terraform-provider-cloudant/internal/parallel"
@@ -102,13 +103,12 @@ func (r *migrationResource) lookAhead(
 		return false, err
 	}
 
-	if !values.AllKnown(ctx, plan.Targets, plan.Place) {
-		diags.Append(copyWarning(plan, pending, nil))
-		return true, nil
+	var examples []migration.Example
+	if values.AllKnown(ctx, plan.Targets, plan.Place) {
+		partitioned := values.ConvertMap(targets, func(target planned.Database) bool { return target.Partitioned })
+		examples, err = work.Preview(ctx, partitioned)
 	}
-	partitioned := values.ConvertMap(targets, func(target planned.Database) bool { return target.Partitioned })
-	examples, err := work.Preview(ctx, partitioned)
-	if err == nil {
+	if err == nil && !r.gate.RepeatsPlan(plan.object(), state != nil) {
 		diags.Append(copyWarning(plan, pending, examples))
 	}
 	return true, err
@@ -209,6 +209,12 @@ func (r *migrationResource) warnOfRetirement(ctx context.Context, state *model, 
 	if err != nil {
 		return diagnose.Failure("Cannot count the sources' documents", err)
 	}
-	counts := values.ConvertMap(infos, func(info cloudant.Database) int64 { return info.Documents })
+	// Only those that the warning names are worth a request.
+	shown := slices.Sorted(maps.Keys(infos))[:min(len(infos), diagnose.MaxListed)]
+	holding, err := copies.CountAll(ctx, r.client, shown)
+	if err != nil {
+		return diagnose.Failure("Cannot count the sources' documents", err)
+	}
+	counts := values.ConvertMap(infos, func(info cloudant.Database) int64 { return holding[info.Name] })
 	return retirementWarning(state, len(counts), diagnose.DocumentCounts(counts))
 }

@@ -117,7 +117,7 @@ func (r *seriesResource) warnOfRebuild(ctx context.Context, plan, state *model, 
 	switch {
 	case err != nil:
 		diags.Append(diagnose.Failure("Cannot change the members of "+plan.Prefix.String(), err))
-	case len(rebuilt) > 0:
+	case len(rebuilt) > 0 && !r.gate.RepeatsPlan(state.object(), true):
 		rebuild := fmt.Sprintf("The series will index %s.", diagnose.DocumentCounts(rebuilt))
 		staged := plan.isStaged() && update.Content.StagesIndexesAfter(update.Former, plan.Partitioned.ValueBool())
 		diags.Append(design.RebuildWarning("the series "+plan.Prefix.String(), rebuild, staged))

@@ -22,3 +22,17 @@ func TestAsksToDestroy(t *testing.T) {
 		}
 	}
 }
+
+func TestAsksToRefreshAndApply(t *testing.T) {
+	for arguments, want := range map[string]bool{
+		"apply":                true,
+		"-chdir=x apply plan":  true,
+		"apply -refresh=false": false,
+		"plan -out apply":      false,
+		"test":                 false,
+	} {
+		if got := asksToRefreshAndApply(strings.Fields(arguments)); got != want {
+			t.Errorf("%q: got %t", arguments, got)
+		}
+	}
+}
