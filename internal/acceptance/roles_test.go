@@ -113,7 +113,7 @@ func TestABackupNeedsOnlyAReader(t *testing.T) {
 	nightly(1).ok("plan").Has(warning)
 	v.converge().Has(warning)
 	v.Do("PUT /orders/later", "{}")
-	nightly(2).converge().Has(warning)
+	nightly(2).converge().Lacks("Warning")
 
 	v.as(testenv.Manager)
 	newest := v.newest()

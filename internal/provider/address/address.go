@@ -114,9 +114,9 @@ func (a Address) AlreadyExists(situation string, parts ...string) error {
 
 // WillCollide gives notice, at plan, of an error from AlreadyExists.
 // It is only a warning, since another resource may remove the object first.
-func WillCollide(err error) diag.Diagnostic {
+func WillCollide(object string, err error) diag.Diagnostic {
 	return diag.NewWarningDiagnostic(
-		"Apply will not take over an existing object",
+		"Apply will not take over an existing object: "+object,
 		diagnose.Sentence(err.Error()),
 	)
 }

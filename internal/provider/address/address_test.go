@@ -116,7 +116,7 @@ func TestTheImportBlockOfAnExistingObjectCanBePasted(t *testing.T) {
 	err := resources["document"].AlreadyExists("it exists", "orders", `a"${b}`)
 
 	const block = "  import {\n    to = cloudant_document.<name>\n    id = \"orders:a\\\"$${b}\"\n  }"
-	if warning := address.WillCollide(err); warning.Severity() != diag.SeverityWarning ||
+	if warning := address.WillCollide("a", err); warning.Severity() != diag.SeverityWarning ||
 		!strings.HasSuffix(warning.Detail(), block) {
 		t.Error(modeltest.Describe(warning))
 	}

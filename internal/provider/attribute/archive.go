@@ -42,7 +42,7 @@ func (localDiskWarning) ValidateString(_ context.Context, req validator.StringRe
 func WarnOfLocalDisk(at path.Path, url types.String) diag.Diagnostic {
 	location, err := objectstore.ParseLocation(url.ValueString())
 	if err == nil && location.IsLocal() {
-		return diag.NewAttributeWarningDiagnostic(at, "Archives go to a local disk",
+		return diag.NewAttributeWarningDiagnostic(at, "Archives go to a local disk: "+location.String(),
 			"A CI runner's disk is not a safe place: it may be gone after the run. "+
 				"Use s3://, unless this folder is lasting storage.")
 	}

@@ -117,17 +117,17 @@ func (d *dataSource) load(ctx context.Context, m *dataSourceModel, diags *diag.D
 	if err != nil {
 		return err
 	}
-	diags.Append(unreadWarning(listing.Faults()))
+	diags.Append(unreadWarning(folder.String(), listing.Faults()))
 
 	latest, err := listing.Latest()
 	// A listing of every database is no search for one archive.
 	if err != nil && !m.Database.IsNull() {
-		diags.AddWarning("There is no latest archive", diagnose.Sentence(err.Error()))
+		diags.AddWarning("There is no latest archive: "+m.Database.ValueString(), diagnose.Sentence(err.Error()))
 	}
 	if latest != nil {
 		diags.Append(weakerCheckWarning(*latest))
 		if err := listing.CheckChain(*latest); err != nil {
-			diags.AddWarning("The latest archive cannot be restored", diagnose.Sentence(err.Error()))
+			diags.AddWarning("The latest archive cannot be restored: "+latest.Database.Name, diagnose.Sentence(err.Error()))
 		}
 	}
 	m.fromAPI(ctx, listing.Archives(), latest, diags)

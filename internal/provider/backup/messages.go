@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/private"
 )
 
 // maxFaults is how many faults a warning gives before it counts the rest.
@@ -26,7 +28,7 @@ func damageWarning(made archive.BackupResult) diag.Diagnostic {
 	if made.Damage == nil {
 		return nil
 	}
-	return diagnose.Warning("An earlier backup is missing or damaged",
+	return diagnose.Warning("An earlier backup is missing or damaged: "+made.Database.Name,
 		"%s\n\nThat backup of %q cannot be restored, nor can the later ones of its chain. "+
 			"This one is a full backup, and starts a new chain. Find out what changed the store.",
 		diagnose.Sentence(made.Damage.Error()), made.Database.Name)
@@ -37,9 +39,22 @@ func accessWarning(database string, access archive.Access) diag.Diagnostic {
 	if !access.SecurityUnread {
 		return nil
 	}
-	return diagnose.Warning("A backup leaves out the access list",
+	return diagnose.Warning("A backup leaves out the access list: "+database,
 		"%s. It has every document. A restore never sets access, so keep that in a cloudant_database_security, or in IAM.",
 		archive.DescribeUnread(database))
+}
+
+// lacksAccessKey holds whether the last backup lacked the access list.
+const lacksAccessKey private.Key[bool] = "lacks_access"
+
+// warnOnceOfAccess keeps the nights quiet after the first backup that lacks the access list.
+func warnOnceOfAccess(ctx context.Context, made archive.Archive, state private.State) diag.Diagnostics {
+	lacked := lacksAccessKey.Get(ctx, state)
+	diags := lacksAccessKey.Set(ctx, state, &made.Database.SecurityUnread)
+	if lacked == nil || !*lacked {
+		diags.Append(accessWarning(made.Database.Name, made.Database.Access))
+	}
+	return diags
 }
 
 // weakerCheckWarning returns nil for an archive that had the full check.
@@ -47,48 +62,48 @@ func weakerCheckWarning(latest archive.Archive) diag.Diagnostic {
 	if !latest.HadWeakerCheck() {
 		return nil
 	}
-	return diagnose.Warning("The latest archive had only the weaker check",
+	return diagnose.Warning("The latest archive had only the weaker check: "+latest.Database.Name,
 		"If a copy lagged while %s was taken, it lacks documents. Compare its document_count with the others'.", latest.At)
 }
 
 func keepsLessWarning(plan *model) diag.Diagnostic {
-	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed",
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed: "+plan.Database.ValueString(),
 		fmt.Sprintf("Once this is applied, the next backup removes the chains of this account's backups of %s "+
 			"that are over %s old.", plan.Database, diagnose.Count(plan.KeepDays.ValueInt64(), "day")))
 }
 
 func putOffWarning(state *model) diag.Diagnostic {
-	return diagnose.Warning("A backup is put off",
+	return diagnose.Warning("A backup is put off: "+state.Database.ValueString(),
 		"%s is due for a backup, but its provider has offline = true. The last one is from %s.",
 		state.Database, state.CreatedAt.ValueString())
 }
 
 // pruneFailureWarning returns nil if there is no error.
-func pruneFailureWarning(err error) diag.Diagnostic {
+func pruneFailureWarning(database string, err error) diag.Diagnostic {
 	if err == nil {
 		return nil
 	}
-	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old backups could not be removed",
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old backups could not be removed: "+database,
 		diagnose.Sentence(err.Error())+"\n\nThe new backup is whole, and the next one tries again. "+
 			"Allow the keys to delete, or, if the bucket has a retention policy, make keep_days longer than it.")
 }
 
 // undecidedWarning returns nil if there are no faults.
-func undecidedWarning(faults []error) diag.Diagnostic {
+func undecidedWarning(database string, faults []error) diag.Diagnostic {
 	if len(faults) == 0 {
 		return nil
 	}
-	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old archives were kept, since their manifests cannot be read",
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Old archives were kept, since their manifests cannot be read: "+database,
 		listFaults(faults)+"\n\nOnly its manifest tells a backup from the last copy of a deleted database. "+
 			"Make the manifests readable, or remove those chains yourself.")
 }
 
 // unreadWarning returns nil if there are no faults.
-func unreadWarning(faults []error) diag.Diagnostic {
+func unreadWarning(folder string, faults []error) diag.Diagnostic {
 	if len(faults) == 0 {
 		return nil
 	}
-	return diag.NewWarningDiagnostic("Some archives are not listed", listFaults(faults))
+	return diag.NewWarningDiagnostic("Some archives are not listed: "+folder, listFaults(faults))
 }
 
 func listFaults(faults []error) string {

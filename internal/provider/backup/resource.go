@@ -150,12 +150,12 @@ func (r *backupResource) backUp(ctx context.Context, plan, state *model, next pr
 	plan.fromArchive(made.Archive)
 	archiver.Progress(describeBackup(made.Archive))
 	diags.Append(damageWarning(made))
-	diags.Append(accessWarning(made.Database.Name, made.Database.Access))
+	diags.Append(warnOnceOfAccess(ctx, made.Archive, next)...)
 
 	if days, prunes := plan.keepDays(state); prunes {
 		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days, Inherits: self.Inherits})
-		diags.Append(pruneFailureWarning(err))
-		diags.Append(undecidedWarning(pruning.Undecided))
+		diags.Append(pruneFailureWarning(made.Database.Name, err))
+		diags.Append(undecidedWarning(made.Database.Name, pruning.Undecided))
 	}
 }
 

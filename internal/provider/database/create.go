@@ -72,7 +72,7 @@ func (r *databaseResource) complete(
 ) error {
 	name := plan.Name.ValueString()
 	if resumed {
-		diags.Append(diagnose.Warning("Finishing an interrupted create",
+		diags.Append(diagnose.Warning("Finishing an interrupted create: "+name,
 			"An earlier apply began to create %q and did not finish. "+
 				"This one carries on with that database.", name))
 	}

@@ -89,7 +89,7 @@ func (r *databaseResource) planCreate(ctx context.Context, plan *model, replaced
 	diags.Append(r.reporter.Enforce(plan.Exempt, plan.breaches(), nil)...)
 	diags.Append(r.tally.AdmitAtPlan(ctx, plan.growth(replaced))...)
 	if !diags.HasError() && r.willCollide(ctx, plan) {
-		diags.Append(address.WillCollide(r.alreadyExists(name)))
+		diags.Append(address.WillCollide(name, r.alreadyExists(name)))
 	}
 }
 
@@ -112,7 +112,7 @@ func warnOfUpdate(plan, state *model) diag.Diagnostic {
 		return replacementWarning(state.Name.ValueString())
 	case values.IsSet(plan.RestoreFrom) && !plan.RestoreFrom.Equal(state.RestoreFrom):
 		return diag.NewAttributeWarningDiagnostic(restoreFromPath,
-			"Nothing will be restored unless the database is replaced",
+			"Nothing will be restored unless the database is replaced: "+plan.Name.ValueString(),
 			fmt.Sprintf("restore_from acts only when a database is created, and %s exists. "+
 				"Restore under another name, or use -replace, which deletes what it holds now.", plan.Name))
 	default:
@@ -121,7 +121,7 @@ func warnOfUpdate(plan, state *model) diag.Diagnostic {
 }
 
 func replacementWarning(name string) diag.Diagnostic {
-	return diagnose.Warning("Replacing a database empties it",
+	return diagnose.Warning("Replacing a database empties it: "+name,
 		"Design documents, indexes and security that refer to %q by name are not replaced with it, "+
 			"and stay missing until the next apply. To replace them in the same one, give each:\n\n"+
 			"  lifecycle {\n"+

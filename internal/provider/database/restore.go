@@ -103,7 +103,7 @@ func (r *databaseResource) restore(
 	for _, refused := range restored.LeftOut {
 		lines = append(lines, refused.ID+", with "+refused.Why())
 	}
-	diags.Append(diagnose.Warning("Design documents were left out of the restore",
+	diags.Append(diagnose.Warning("Design documents were left out of the restore: "+name,
 		"%q has all of the backup's data, but the server refused:\n\n%s\n\n"+
 			"They are still in the backup. Correct those that you need, and declare them with cloudant_design_document.",
 		name, strings.Join(lines, "\n")))
@@ -161,7 +161,7 @@ func (r *databaseResource) warnOfCustomReduces(ctx context.Context, plan *model)
 	name := plan.Name.ValueString()
 	designs, err := r.client.DesignDocuments(ctx, name)
 	if err != nil {
-		return diag.Diagnostics{diagnose.Warning("The restored design documents were not checked",
+		return diag.Diagnostics{diagnose.Warning("The restored design documents were not checked: "+name,
 			"%q is restored, but its design documents could not be read: %s", name, err)}
 	}
 	var breaches []rules.Breach
@@ -174,5 +174,5 @@ func (r *databaseResource) warnOfCustomReduces(ctx context.Context, plan *model)
 			}
 		}
 	}
-	return rules.Warn(plan.Exempt, breaches)
+	return rules.Warn(plan.Exempt, rules.In(name, breaches))
 }

@@ -89,7 +89,7 @@ func (c Content) breachesAmong(
 		at, message := c.locate(problem, root)
 		violation := problem.Violation()
 		violation.Message = message
-		violation.Subject = root.String() + violation.Subject
+		violation.Subject = strings.TrimPrefix(root.String()+"."+violation.Subject, ".")
 		breaches = append(breaches, rules.Breach{
 			Violation: violation,
 			At:        at,

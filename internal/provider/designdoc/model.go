@@ -112,7 +112,7 @@ func (m *model) planNoWrite(config, state *model, diags *diag.Diagnostics) {
 	if config.setsSameAttributes(state.Content) {
 		m.Content = state.Content
 	} else {
-		diags.Append(diagnose.Warning("The design document is only respelt",
+		diags.Append(diagnose.Warning("The design document is only respelt: "+m.managed().String(),
 			"%s already has this content. Only the state changes: nothing is written, and every index stays.",
 			m.managed()))
 	}

@@ -146,7 +146,7 @@ func (r *designResource) preview(
 	case err != nil:
 		diags.Append(diagnose.Failure("Cannot read "+managed.String(), err))
 	case isNew && preview.Overwrites:
-		diags.Append(address.WillCollide(managed.alreadyExists()))
+		diags.Append(address.WillCollide(managed.String(), managed.alreadyExists()))
 	case len(preview.Problems) > 0:
 		diags.Append(config.faultsAmong(preview.Problems, path.Empty())...)
 	case len(preview.Rebuilt) > 0:

@@ -78,19 +78,19 @@ func (c Content) CheckAbilities(
 
 // SampleWarning says what a changed map did with a sample. It gives counts and one id, and nothing that a document holds.
 func SampleWarning(finding rollout.Finding) diag.Diagnostic {
-	subject := fmt.Sprintf("The new map of view %q in %s",
-		finding.View, designdoc.Describe(finding.Database, finding.DesignDocument))
+	view := fmt.Sprintf("view %q in %s", finding.View, designdoc.Describe(finding.Database, finding.DesignDocument))
+	subject := "The new map of " + view
 	sample := diagnose.Count(finding.Sampled, "sampled document")
 	switch {
 	case finding.Untried != nil:
-		return diagnose.Warning("A changed map could not be tried",
+		return diagnose.Warning("A changed map could not be tried: "+view,
 			"%s did not run on a sample: %s.", subject, strings.TrimSuffix(finding.Untried.Error(), "."))
 	case finding.Threw > 0:
-		return diagnose.Warning("A changed map throws",
+		return diagnose.Warning("A changed map throws: "+view,
 			"%s throws on %d of %s: %s on %q, for one. The server leaves such documents out of the view, with no error.%s",
 			subject, finding.Threw, sample, finding.Thrown, finding.ThrownOn, describeLoss(finding))
 	default:
-		return diagnose.Warning("A changed map leaves documents out",
+		return diagnose.Warning("A changed map leaves documents out: "+view,
 			"%s emits nothing for %d of the %s that the present one emits for, such as %q.",
 			subject, finding.Silent, diagnose.Count(finding.HadRows, "sampled document"), finding.SilentOn)
 	}

@@ -52,7 +52,7 @@ func (r *documentResource) needsWrite(ctx context.Context, config, plan, state *
 	case state.CreateOnly.ValueBool():
 		// The state does not have what a write would replace, so this plan cannot show it.
 		if r.differs(ctx, config, diags) {
-			diags.Append(diagnose.Warning("A document is taken back from the application",
+			diags.Append(diagnose.Warning("A document is taken back from the application: "+plan.describe(),
 				"The %s is not as configured. This apply only ends create_only. "+
 					"The next plan will offer to overwrite the document.", plan.describe()))
 		}

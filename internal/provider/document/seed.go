@@ -38,13 +38,13 @@ func deleteSeed(ctx context.Context, client *cloudant.Client, state *model, seed
 			return nil, err
 		}
 	}
-	return diagnose.Warning("A document was left to the application",
+	return diagnose.Warning("A document was left to the application: "+state.describe(),
 		"The %s is out of the state, and still on the server. With create_only, "+
 			"a document is deleted only if it is just as this resource wrote it.", state.describe()), nil
 }
 
 func warnOfExistingSeed(plan *model) diag.Diagnostic {
-	return diagnose.Warning("The document exists already",
+	return diagnose.Warning("The document exists already: "+plan.describe(),
 		"The %s has other content, and create_only leaves it as it is. This resource will never change or delete it.",
 		plan.describe())
 }

@@ -122,19 +122,19 @@ func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew 
 	case err != nil:
 		diags.Append(diagnose.Failure("Cannot plan "+plan.describe(), err))
 	case isNew && preview.Overwrites:
-		diags.Append(address.WillCollide(plan.alreadyExists()))
+		diags.Append(address.WillCollide(plan.describe(), plan.alreadyExists()))
 	case hasTwin && preview.Twin.ServerNamed && !config.givesDesignDocument():
-		diags.Append(address.WillCollide(plan.twinExists(preview.Twin)))
+		diags.Append(address.WillCollide(plan.describe(), plan.twinExists(preview.Twin)))
 	case hasTwin:
-		diags.Append(twinWarning(preview.Twin))
+		diags.Append(twinWarning(plan, preview.Twin))
 	case len(preview.Rebuilt) > 0 && !r.gate.RepeatsPlan(plan.object(), !isNew):
 		rebuild := design.DescribeRebuild(change.Database, change.DesignDocument, preview.Preview)
 		diags.Append(design.RebuildWarning(plan.describe(), rebuild, preview.Staged))
 	}
 }
 
-func twinWarning(twin *rollout.Twin) diag.Diagnostic {
-	return diagnose.Warning("Apply will build a second copy of an index",
+func twinWarning(plan *model, twin *rollout.Twin) diag.Diagnostic {
+	return diagnose.Warning("Apply will build a second copy of an index: "+plan.describe(),
 		"The index %q of %s has the same fields. To manage that one instead, give this resource its name and "+
 			"design_document, and add this block:\n\n  import {\n    to = %s.<name>\n    id = %s\n  }",
 		twin.Name, designdoc.Describe(twin.Database, twin.DesignDocument), resourceAddress.TypeName,

@@ -72,7 +72,7 @@ func (r *indexResource) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 	config.planAddress(config, true)
 	diags.Append(r.reporter.Report(config.Exempt, config.breaches(nil))...)
-	diags.Append(config.WarnOfEmptyAnswers(path.Empty())...)
+	diags.Append(config.WarnOfEmptyAnswers(path.Empty(), config.Name.ValueString())...)
 }
 
 func (r *indexResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -100,12 +100,13 @@ func breachOf(rule policy.RuleID, root path.Path, name string, position int, ver
 }
 
 // WarnOfEmptyAnswers finds the queries that ask a partial index for what it leaves out.
-func (c Content) WarnOfEmptyAnswers(root path.Path) diag.Diagnostics {
+func (c Content) WarnOfEmptyAnswers(root path.Path, name string) diag.Diagnostics {
 	var diags diag.Diagnostics
 	index := c.ToAPI().ForPlanner(mango.Address{}, nil)
 	for position, query := range c.queries() {
 		if field := index.Excluded(query); field != "" {
-			diags.AddAttributeWarning(root.AtName("serves").AtListIndex(position), "The query will find nothing",
+			diags.AddAttributeWarning(root.AtName("serves").AtListIndex(position),
+				fmt.Sprintf("The query will find nothing: serves[%d] of index %q", position, name),
 				fmt.Sprintf("In serves[%d], the selector asks for another value of %q than the index's "+
 					"partial_filter_selector does. The server uses the index all the same.", position, field))
 		}

@@ -70,7 +70,7 @@ func (g *Gate) BeginPlan(
 // mayDestroy refuses a plan that would delete something in another account, or data.
 func (g *Gate) mayDestroy(ctx context.Context, c call, seen *ownership.Sighting, contents Contents) bool {
 	if isLeftBehind(ctx, c) {
-		c.diags.Append(diagnose.Warning(otherAccountSummary,
+		c.diags.Append(diagnose.Warning(otherAccountSummary+": "+diagnose.List(contents.Databases),
 			"What the state has of %s stays in the account at %s, and is no longer managed.",
 			diagnose.List(contents.Databases), lossesIn(ctx, c.prior)[0].OtherAccount))
 		return true

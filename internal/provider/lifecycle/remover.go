@@ -97,7 +97,7 @@ func Failure(summary string, err error) diag.Diagnostic {
 func WarnAfterDestroy(database string, outcome removal.Outcome) diag.Diagnostics {
 	diags := WarnOfWeakerChecks(database, outcome)
 	if outcome.Archive != "" {
-		diags.Append(diagnose.Warning("A database was archived and deleted",
+		diags.Append(diagnose.Warning("A database was archived and deleted: "+database,
 			"To bring %q back, give a cloudant_database:\n\n  restore_from = %s",
 			database, hcltext.String(outcome.Archive)))
 	}
@@ -108,12 +108,12 @@ func WarnAfterDestroy(database string, outcome removal.Outcome) diag.Diagnostics
 func WarnOfWeakerChecks(database string, outcome removal.Outcome) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if outcome.WeakCheck != "" {
-		diags.Append(diagnose.Warning("The check of copies was the weaker one",
+		diags.Append(diagnose.Warning("The check of copies was the weaker one: "+database,
 			"%q was deleted without the full check, as allow_weaker_check lets it be: %s.",
 			database, outcome.WeakCheck))
 	}
 	if outcome.FencedByName {
-		diags.Append(diagnose.Warning("The fence may have reached a replica",
+		diags.Append(diagnose.Warning("The fence may have reached a replica: "+database,
 			"This server needed a fence that acts in any database named %q. If that database was "+
 				"replicated, with its design documents, to one of the same name, the replica now refuses writes. "+
 				"Its refusal names the document to delete.",

@@ -161,7 +161,7 @@ func (l *lister[T]) stream(ctx context.Context, req list.ListRequest, scope Scop
 		count++
 		atLimit := count == req.Limit
 		if atLimit {
-			result.Diagnostics.Append(diagnose.Warning("The list may be cut short",
+			result.Diagnostics.Append(diagnose.Warning("The list may be cut short: "+l.kind.Address.TypeName,
 				"It stops at its limit of %d. Raise limit in the list block.", req.Limit))
 		}
 		stopped = !yield(result) || atLimit

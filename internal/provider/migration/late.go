@@ -72,7 +72,7 @@ func (r *migrationResource) copyLateWrites(
 	}
 	plan.countsFrom(ctx, result, diags)
 	diags.Append(lateWarning(plan, result))
-	diags.Append(weakerCheckWarnings(result)...)
+	diags.Append(weakerCheckWarnings(plan, result)...)
 	diags.Append(recordKey.Set(ctx, next, &result.Record)...)
 	diags.Append(lapsesKey.Set(ctx, next, nil)...)
 }

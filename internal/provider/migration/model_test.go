@@ -42,7 +42,7 @@ func TestFromResult(t *testing.T) {
 	modeltest.ExpectState(t, m, modeltest.Resource(t, NewResource(), `{"copied":7,"skipped":3,"fenced":{},
 		"largest_partitions":[{"database":"c","key":"ann","documents":7,"bytes":6000000000}]}`))
 
-	warnings := modeltest.Describe(resultWarnings(result)...)
+	warnings := modeltest.Describe(resultWarnings(m, result)...)
 	for _, want := range []string{"left 3 documents behind", `"ann" of "c" holds 6.0 GB`} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("%q is missing from %s", want, warnings)

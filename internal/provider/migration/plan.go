@@ -32,7 +32,7 @@ func (r *migrationResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, object)
 	if !ok {
 		if plan == nil && state.phase() == cutoverPhase {
-			diags.Append(unfenceWarning(state.fenced()))
+			diags.Append(unfenceWarning(state))
 		}
 		return
 	}
@@ -170,7 +170,7 @@ func (r *migrationResource) planAfterCutover(
 	if state.phase() == retirePhase || lifecycle.IsDestroying() {
 		return
 	}
-	diags.Append(latecomerWarning(nameset.Without(plan.sources(), state.fenced())))
+	diags.Append(latecomerWarning(plan, nameset.Without(plan.sources(), state.fenced())))
 	planLateWrites(ctx, req.Private, plan, state, diags)
 	if plan.phase() != retirePhase {
 		return

@@ -160,7 +160,7 @@ func (r *migrationResource) copy(
 		return
 	}
 	plan.fromResult(ctx, result, diags)
-	diags.Append(resultWarnings(result)...)
+	diags.Append(resultWarnings(plan, result)...)
 	diags.Append(recordKey.Set(ctx, next, &result.Record)...)
 }
 

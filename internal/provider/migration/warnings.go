@@ -34,7 +34,11 @@ func copyWarning(plan *model, pending migration.Pending, examples []migration.Ex
 		}
 		fmt.Fprintf(&detail, "\n  %s %q -> %s", example.Source, example.ID, place)
 	}
-	summary := "A migration has " + diagnose.Count(pending.Documents, "document") + " to copy"
+	documents := diagnose.Count(pending.Documents, "document")
+	if pending.IsEstimate {
+		documents = "about " + documents
+	}
+	summary := fmt.Sprintf("A migration has %s to copy: %s", documents, plan.Name)
 	return diag.NewWarningDiagnostic(summary, detail.String())
 }
 
@@ -42,7 +46,7 @@ func accessWarning(plan *model) diag.Diagnostic {
 	if len(plan.Sources.Elements()) == 1 {
 		return nil
 	}
-	return diagnose.Warning("Access lists do not survive a merge",
+	return diagnose.Warning("Access lists do not survive a merge: "+plan.Name.String(),
 		"Whoever may read a target of %s may read the documents of all its sources. "+
 			"If users reach their own databases directly, put a service in front that checks whose documents they ask for.",
 		plan.Name)
@@ -53,7 +57,7 @@ func cutoverWarning(plan *model) diag.Diagnostic {
 	if names := plan.sources(); len(names) > 0 {
 		sources = diagnose.List(names)
 	}
-	return diagnose.Warning("A cutover makes its sources read-only",
+	return diagnose.Warning("A cutover makes its sources read-only: "+plan.Name.String(),
 		"After migration %s is applied, %s will refuse writes. Point the application at the targets then.",
 		plan.Name, sources)
 }
@@ -67,20 +71,20 @@ func retirementWarning(state *model, count int, described string) diag.Diagnosti
 		detail += fmt.Sprintf(" What place left behind, %s, will be only in the archives.",
 			diagnose.Count(skipped, "document"))
 	}
-	return diag.NewWarningDiagnostic("A migration will retire "+diagnose.Count(count, "database"), detail)
+	return diag.NewWarningDiagnostic("A migration will retire "+diagnose.Count(count, "database")+": "+state.Name.String(), detail)
 }
 
-func unfenceWarning(names []string) diag.Diagnostic {
-	return diagnose.Warning("Destroying a migration makes its sources writable",
+func unfenceWarning(state *model) diag.Diagnostic {
+	return diagnose.Warning("Destroying a migration makes its sources writable: "+state.Name.String(),
 		"Writes to %s will be accepted again, and will reach no target. No data is deleted.",
-		diagnose.List(names))
+		diagnose.List(state.fenced()))
 }
 
-func latecomerWarning(names []string) diag.Diagnostic {
+func latecomerWarning(plan *model, names []string) diag.Diagnostic {
 	if len(names) == 0 {
 		return nil
 	}
-	return diag.NewAttributeWarningDiagnostic(sourcesPath, "Some sources came after the cutover",
+	return diag.NewAttributeWarningDiagnostic(sourcesPath, "Some sources came after the cutover: "+plan.Name.String(),
 		fmt.Sprintf("This migration neither copies nor retires %s. Stop whatever creates them, "+
 			"and move them with another migration.", diagnose.List(names)))
 }
@@ -142,44 +146,48 @@ func othersCutoverWarning(state *model) diag.Diagnostic {
 }
 
 // resultWarnings says what a copy or a cutover left undone, and what may hurt later.
-func resultWarnings(result migration.Result) diag.Diagnostics {
+func resultWarnings(plan *model, result migration.Result) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if len(result.Skipped) > 0 {
-		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(total(result.Skipped), "document")+" behind",
+		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(total(result.Skipped), "document")+" behind: "+plan.Name.String(),
 			"For these, place returned null: %s. They stay in the sources, and go into their archives at retire.",
 			diagnose.DocumentCounts(result.Skipped)))
 	}
 	if len(result.Orphans) > 0 {
-		diags.Append(diagnose.Warning("The targets hold copies from former sources",
+		diags.Append(diagnose.Warning("The targets hold copies from former sources: "+plan.Name.String(),
 			"These were copied from, and have since left sources or been created again: %s. "+
 				"Their copies stay, since they may be all that is left. Delete them yourself if they must go.",
 			diagnose.DocumentCounts(result.Orphans)))
 	}
 	for _, partition := range result.Partitions.Largest {
 		if partition.Bytes >= largePartitionBytes {
-			diags.Append(diagnose.Warning("A partition is near Cloudant's cap",
+			diags.Append(diagnose.Warning("A partition is near Cloudant's cap: "+describePartition(partition),
 				"The partition %q of %q holds %.1f GB, and Cloudant refuses writes to one of 10 GB. "+
 					"Have place choose a finer key before the cutover.",
 				partition.Key, partition.Database, float64(partition.Bytes)/1e9))
 		}
 	}
 	for _, partition := range result.Partitions.Suspect {
-		diags.Append(diagnose.Warning("A partition key looks like a missing field",
+		diags.Append(diagnose.Warning("A partition key looks like a missing field: "+describePartition(partition),
 			"The partition %q of %q has %s. Check that every document has the field that place makes the key from.",
 			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document")))
 	}
-	return append(diags, weakerCheckWarnings(result)...)
+	return append(diags, weakerCheckWarnings(plan, result)...)
+}
+
+func describePartition(partition migration.Partition) string {
+	return fmt.Sprintf("%q in %s", partition.Key, partition.Database)
 }
 
 // weakerCheckWarnings says where a run had to make do with less than the full checks.
-func weakerCheckWarnings(result migration.Result) diag.Diagnostics {
+func weakerCheckWarnings(plan *model, result migration.Result) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if result.WeakCheck != "" {
-		diags.Append(diagnose.Warning("The check of copies was the weaker one",
+		diags.Append(diagnose.Warning("The check of copies was the weaker one: "+plan.Name.String(),
 			"The sources were read without the full check, as allow_weaker_check lets them be: %s.", result.WeakCheck))
 	}
 	if result.FencedByName {
-		diags.Append(diagnose.Warning("The fence may have reached a replica",
+		diags.Append(diagnose.Warning("The fence may have reached a replica: "+plan.Name.String(),
 			"This server needed fences that act in any database of a source's name. If a source is replicated, "+
 				"with its design documents, to one of the same name, the replica now refuses writes. "+
 				"Its refusal names the document to delete."))

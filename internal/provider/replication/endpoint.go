@@ -3,6 +3,7 @@ package replication
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -125,12 +126,13 @@ func hasSecret(endpoint cloudant.Endpoint) bool {
 }
 
 // warnOfLostLogin shows what leaves with an endpoint's server, since no diff does. It may return nil.
-func warnOfLostLogin(side string, desired, stored cloudant.Endpoint) diag.Diagnostic {
+func warnOfLostLogin(name, side string, desired, stored cloudant.Endpoint) diag.Diagnostic {
 	isReplaced := hasSecret(desired) && len(stored.Headers) == 0
 	if desired.SharesServerWith(stored) || !stored.HasLogin() || isReplaced {
 		return nil
 	}
-	return diag.NewAttributeWarningDiagnostic(path.Root(side).AtName("url"), "A replication's login stays behind",
+	return diag.NewAttributeWarningDiagnostic(path.Root(side).AtName("url"),
+		fmt.Sprintf("A replication's login stays behind: the %s of %q", side, name),
 		"The "+side+" moves to another server. The login and the headers that are stored for the old one "+
 			"are dropped, and not sent there. Only username and password_wo, or api_key_wo, will be.")
 }

@@ -63,12 +63,12 @@ func (m *model) warnings(job cloudant.Job) diag.Diagnostics {
 	var diags diag.Diagnostics
 	if isFailing(job) {
 		reason := cmp.Or(job.Info.Error, "an earlier error, after which it has not got going")
-		diags.Append(diagnose.Warning("A replication is failing",
+		diags.Append(diagnose.Warning("A replication is failing: "+m.Name.String(),
 			"%s is %s, because of %s. Nothing is copied meanwhile. %s",
 			m.Name, job.State, reason, diagnose.Sentence(replication.Fix(job))))
 	}
 	if refused := max(m.DocWriteFailures.ValueInt64(), job.Info.DocWriteFailures); refused > 0 {
-		diags.Append(diagnose.Warning("A replication left documents behind",
+		diags.Append(diagnose.Warning("A replication left documents behind: "+m.Name.String(),
 			"The target of %s refused %s. The likely cause is %s.\n\n"+
 				"The replicator does not come back to them. Remove the cause, and then "+
 				"apply with -replace for this resource, which offers them again.",

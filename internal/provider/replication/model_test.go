@@ -180,7 +180,7 @@ func TestALoginInAHeaderStaysUntilAnotherIsGiven(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			job := withStoredSecrets(jobOf(t, `{"source": `+test.configured+`, "target": {"url": "https://h/a"}}`), stored, false)
 			expectJSON(t, job.Desired.Over(stored.Value), `{"source": `+test.want+`, "target": `+end+`}`)
-			modeltest.Expect(t, test.warning, warnOfLostLogin("source", job.Desired.Source, parse[cloudant.Endpoint](t, end)))
+			modeltest.Expect(t, test.warning, warnOfLostLogin("copy", "source", job.Desired.Source, parse[cloudant.Endpoint](t, end)))
 		})
 	}
 

@@ -83,8 +83,8 @@ func (r *replicationResource) isUpToDate(ctx context.Context, config, state *mod
 	job := withStoredSecrets(config.toAPI(ctx, diags), document, config.keepsCredentialsOf(state))
 	if !job.Matches(document) {
 		diags.Append(
-			warnOfLostLogin("source", job.Desired.Source, stored.Source),
-			warnOfLostLogin("target", job.Desired.Target, stored.Target),
+			warnOfLostLogin(name, "source", job.Desired.Source, stored.Source),
+			warnOfLostLogin(name, "target", job.Desired.Target, stored.Target),
 		)
 		return false
 	}

@@ -4,6 +4,8 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -14,6 +16,8 @@ import (
 type Breach struct {
 	policy.Violation
 	At path.Path
+	// Owner names the resource, where the violation's subject is only a part of it.
+	Owner string
 	// Evidence is the offending text, which tells a changed violation from an old one.
 	Evidence string
 }
@@ -29,6 +33,14 @@ func Breaches(at path.Path, evidence string, violations ...*policy.Violation) []
 	return breaches
 }
 
+// In gives breaches their owner, which is empty while its name is not known.
+func In(owner string, breaches []Breach) []Breach {
+	for i := range breaches {
+		breaches[i].Owner = owner
+	}
+	return breaches
+}
+
 func (b Breach) isError() bool {
 	return b.Rule.Rule().Severity == policy.Error
 }
@@ -39,6 +51,12 @@ func (b Breach) isSameAs(other Breach) bool {
 
 func (b Breach) summary() string {
 	return fmt.Sprintf("%s [%s]", b.Rule.Rule().Title, b.Rule)
+}
+
+// warningSummary names the object, since Terraform shows only the first of the warnings that share a summary.
+func (b Breach) warningSummary() string {
+	names := slices.DeleteFunc([]string{b.Subject, b.Owner}, func(name string) bool { return name == "" })
+	return strings.TrimSuffix(b.summary()+": "+strings.Join(names, " in "), ": ")
 }
 
 // detailOfferingWaiver explains the breach, and shows how to waive it.

@@ -54,14 +54,14 @@ func (r *Reporter) Report(exempt types.Map, breaches []Breach) diag.Diagnostics 
 		if breach.isError() {
 			diags.Append(r.refuse(breach, breach.detailOfferingWaiver()))
 		} else {
-			diags.AddAttributeWarning(breach.At, breach.summary(), breach.detailOfferingWaiver())
+			diags.AddAttributeWarning(breach.At, breach.warningSummary(), breach.detailOfferingWaiver())
 		}
 	}
 	return diags
 }
 
 // Warn names breaches of one rule that must stop nothing, whatever the provider's settings.
-// They go into one warning, since Terraform shows only the first of those that share a summary.
+// They go into one warning.
 func Warn(exempt types.Map, breaches []Breach) diag.Diagnostics {
 	if len(breaches) == 0 || waives(exempt, breaches[0].Rule) {
 		return nil
@@ -70,10 +70,10 @@ func Warn(exempt types.Map, breaches []Breach) diag.Diagnostics {
 	for _, breach := range breaches {
 		texts = append(texts, breach.Text())
 	}
-	all := Breach{At: breaches[0].At}
+	all := Breach{At: breaches[0].At, Owner: breaches[0].Owner}
 	all.Rule = breaches[0].Rule
 	all.Message = strings.Join(texts, "\n\n")
-	return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(all.At, all.summary(), all.detailOfferingWaiver())}
+	return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(all.At, all.warningSummary(), all.detailOfferingWaiver())}
 }
 
 // IsStrict reports whether Enforce can refuse what Report passed.

@@ -117,7 +117,7 @@ func (r *securityResource) warnOfOverwrite(ctx context.Context, plan *model, dia
 	if err != nil || same {
 		return err
 	}
-	diags.Append(diagnose.Warning("This will replace an access list",
+	diags.Append(diagnose.Warning("This will replace an access list: "+name,
 		"%q now has %s. To see the change as a diff, import it with the id %s.",
 		name, jsonvalue.From(stored), hcltext.String(name)))
 	return nil

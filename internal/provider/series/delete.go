@@ -56,7 +56,7 @@ func (r *seriesResource) deleteMember(ctx context.Context, lock *lifecycle.Lock,
 		return nil, err
 	}
 	if restored {
-		warning := diagnose.Warning("A restored database was not deleted",
+		warning := diagnose.Warning("A restored database was not deleted: "+name,
 			"%q was restored from a backup, so it stays on the server. "+
 				"To delete it, import it as a cloudant_database and destroy that.", name)
 		return diag.Diagnostics{warning}, r.remover.Unfence(ctx, name)

@@ -55,7 +55,7 @@ func (r *roller) expire(ctx context.Context) {
 		r.members = nameset.Without(r.members, []string{name})
 		r.diags.Append(lifecycle.WarnOfWeakerChecks(name, left.outcome)...)
 		if left.restored && r.plan.expiry() != series.Release {
-			r.diags.Append(diagnose.Warning("A restored database was not expired",
+			r.diags.Append(diagnose.Warning("A restored database was not expired: "+name,
 				"%q was restored from a backup, so it left the series and stays on the server.", name))
 		}
 	}

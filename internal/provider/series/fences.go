@@ -27,7 +27,7 @@ func WarnOfFences(ctx context.Context, client *cloudant.Client) diag.Diagnostic 
 	if len(fenced) == 0 {
 		return nil
 	}
-	return diagnose.Warning("An interrupted archive still blocks writes",
+	return diagnose.Warning("An interrupted archive still blocks writes: "+diagnose.List(fenced),
 		"A run was stopped while it archived %s. The next apply finishes that, "+
 			"or lifts the fence. If it is no longer managed, delete the document %s to allow writes again.",
 		diagnose.List(fenced), fence.ID)

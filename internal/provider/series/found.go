@@ -89,7 +89,7 @@ func warnOfDisowned(state, owned *model) diag.Diagnostic {
 	if len(left) == 0 {
 		return nil
 	}
-	return diagnose.Warning("Imported content stays on the members",
+	return diagnose.Warning("Imported content stays on the members: "+state.Prefix.String(),
 		"The import of %s found what the configuration lacks: %s. That leaves only the state. "+
 			"The members keep it, and new members will not get it. "+
 			"To remove it from the members instead, set adopt_content = true.",

@@ -107,7 +107,7 @@ func warnOfUneven(m *model, shared members.Shared) diag.Diagnostic {
 	if len(uneven) == 0 {
 		return nil
 	}
-	return diagnose.Warning("The members of a series differ",
+	return diagnose.Warning("The members of a series differ: "+m.Prefix.String(),
 		"The members of %s do not all agree with the newest in %s. The import leaves that out, "+
 			"so new members will not get it. Add what they need to the series' configuration; "+
 			`with update_scope = %q, past members keep the design documents that they have.`,

@@ -29,7 +29,7 @@ func (m *model) checkIndexes(ctx context.Context) diag.Diagnostics {
 		content := indexes[name]
 		diags.Append(content.Check(ctx, indexPath(name))...)
 		diags.Append(content.CheckInSeries(indexPath(name), name))
-		diags.Append(content.WarnOfEmptyAnswers(indexPath(name))...)
+		diags.Append(content.WarnOfEmptyAnswers(indexPath(name), name)...)
 	}
 	return diags
 }

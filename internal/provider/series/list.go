@@ -3,6 +3,7 @@ package series
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -49,7 +50,7 @@ func warnOfLapse(proposal series.Proposal, now time.Time) diag.Diagnostic {
 	if slices.Contains(proposal.Members, current) {
 		return nil
 	}
-	return diagnose.Warning("A series may have ended",
+	return diagnose.Warning("A series may have ended: "+strconv.Quote(proposal.Prefix),
 		"The series %q has databases from %s to %s, and none for the current period, so importing it creates %s. "+
 			"If nothing writes to it any more, import its members as plain databases instead.",
 		proposal.Prefix, proposal.Members[0], proposal.Members[len(proposal.Members)-1], current)

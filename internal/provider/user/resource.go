@@ -113,7 +113,7 @@ func (r *userResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	user := userIn(stored)
 	if !user.CanCheckPassword() {
-		resp.Diagnostics.Append(diagnose.Warning("A password cannot be checked",
+		resp.Diagnostics.Append(diagnose.Warning("A password cannot be checked: "+plan.Name.String(),
 			"The server stores the password of %s in a way that the provider does not know, so every apply sets it again. "+
 				"Set password_wo_version, and change that with the password.", plan.Name))
 	}
