@@ -81,7 +81,7 @@ func TestAnOldDesignDocumentImportsWithAShortWarning(t *testing.T) {
 	e.config(`provider "cloudant" {}`, imports).ok("plan", "-generate-config-out=generated.tf")
 	e.ok("apply").Has("1 imported, 0 added, 0 changed")
 	e.settled().
-		Has("[unusable_part]", "It is in extra_json", "one more similar warning").
+		Has("[unusable_part]: indexes in reports", "[unusable_part]: lists.table in reports", "It is in extra_json").
 		Lacks("filler")
 	equal(t, e.Writes(), []string{})
 }

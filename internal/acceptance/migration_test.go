@@ -161,7 +161,7 @@ func TestMigrationRetiresOnlyWhatItCopied(t *testing.T) {
 	a.Do("PUT /old/left", `{"stays":true}`)
 	const place = `return doc.stays ? null : {};`
 	managed := block("database", "old", `name = "old"`)
-	a.config(managed, importBlock("cloudant_database.old", "old"), move("cutover", fromOld, intoNew, place)).
+	a.config(managed, importBlock("cloudant_database.old", "old"), move("cutover", fromOld, intoNew, place, a.archiveURL())).
 		converge().
 		Has("A migration left 1 document behind", "old (1 document)")
 	retire := move("retire", fromOld, intoNew, place, a.archiveURL())

@@ -67,20 +67,26 @@ func (c Content) BuiltAfter(former Content, partitioned bool) []string {
 }
 
 // foundIn returns what a member's design documents have under the content's names.
-func (c Content) foundIn(documents map[string]cloudant.Document) Content {
+func (c Content) foundIn(
+	ctx context.Context, client *cloudant.Client, member string, documents map[string]cloudant.Document,
+) (Content, error) {
 	found := Content{
 		DesignDocuments: map[string]designdoc.Document{},
 		Indexes:         map[string]mango.Index{},
 	}
-	for name := range c.DesignDocuments {
-		found.DesignDocuments[name] = rollout.StoredIn(documents, name).Document()
+	for name, desired := range c.DesignDocuments {
+		stored, err := rollout.StoredIn(documents, name).Explained(ctx, client, member, desired)
+		if err != nil {
+			return Content{}, err
+		}
+		found.DesignDocuments[name] = stored.Document()
 	}
 	for name := range c.Indexes {
 		if index, exists := indexNamed("", name).In(documents[name]); exists {
 			found.Indexes[name] = index
 		}
 	}
-	return found
+	return found, nil
 }
 
 // stageable names the design documents of which a rollout may have left a staged copy.

@@ -106,7 +106,11 @@ func (s Series) inspectMember(ctx context.Context, info cloudant.Database, verif
 			return finding{}, err
 		}
 		if len(found.drift) > 0 {
-			found.unbuilt = content.BuiltAfter(content.foundIn(documents), info.Props.Partitioned)
+			live, err := content.foundIn(ctx, s.Client, info.Name, documents)
+			if err != nil {
+				return finding{}, err
+			}
+			found.unbuilt = content.BuiltAfter(live, info.Props.Partitioned)
 		}
 		fenced, err := fence.Archive.IsUp(ctx, s.Client, info.Name, documents[designdoc.FenceName])
 		if err != nil {

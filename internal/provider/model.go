@@ -126,5 +126,11 @@ func (m *model) toShownSettings(ctx context.Context, diags *diag.Diagnostics) ty
 	if m.ObjectStorage.IsUnknown() {
 		allowExpiration = types.BoolUnknown()
 	}
-	return notice.Settings(maxDatabases, allowExpiration)
+	return notice.Settings{
+		MaxDatabases:     maxDatabases,
+		AllowExpiration:  allowExpiration,
+		AllowWeakerCheck: m.AllowWeakerCheck,
+		RecreateMissing:  m.RecreateMissing,
+		AccountMovedFrom: m.AccountMovedFrom,
+	}.Value()
 }

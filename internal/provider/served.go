@@ -83,7 +83,7 @@ func (p *cloudantProvider) Functions(context.Context) []func() function.Function
 		designdoc.NewFilesFunction,
 		designdoc.NewValidateFunction,
 		designdoc.NewViewRowsFunction,
-		series.NewCoversFunction,
+		series.NewEndFunction,
 		series.NewNameFunction,
 		series.NewNamesFunction,
 	}

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
@@ -16,7 +17,7 @@ import (
 // Terraform plans again at apply, so it also sees what was written since the plan.
 func (r *databaseResource) refuseOtherPlacement(ctx context.Context, plan, state *model) diag.Diagnostic {
 	isChanged := values.IsSet(state.Placement) && values.IsSet(plan.Placement) && !plan.Placement.Equal(state.Placement)
-	if !isChanged || !plan.Name.Equal(state.Name) || r.client == nil {
+	if !isChanged || !plan.Name.Equal(state.Name) || r.client == nil || lifecycle.IsDestroying() {
 		return nil
 	}
 	counts, err := copies.CountAll(ctx, r.client, []string{state.Name.ValueString()})

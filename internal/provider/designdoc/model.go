@@ -32,7 +32,7 @@ type model struct {
 	Timeouts   timeouts.Value `tfsdk:"timeouts"`
 	Rev        types.String   `tfsdk:"rev"`
 	StagedCopy types.Bool     `tfsdk:"staged_copy"`
-	Rebuilding types.Map      `tfsdk:"rebuilding"`
+	Building   types.Map      `tfsdk:"building"`
 }
 
 func (m *model) managed() Managed {

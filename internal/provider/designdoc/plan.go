@@ -55,11 +55,11 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		if !reflect.DeepEqual(proposed, *plan) {
 			diags.Append(resp.Plan.Set(ctx, plan)...)
 		}
-		notice.Plan(ctx, req, resp, notice.Values{notice.RebuildingName: notice.NoRebuilding()})
+		notice.Plan(ctx, req, resp, notice.Values{notice.BuildingName: notice.NoBuilding()})
 		return
 	}
 	plan.planWrite(ctx, config, state, desired.Document, database)
-	plan.Rebuilding = config.rebuilding(ctx, state, database, lifecycle.DocumentsToIndex(ctx, req.Private), diags)
+	plan.Building = config.building(ctx, state, database, lifecycle.DocumentsToIndex(ctx, req.Private), diags)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 
 	if database.Known {
@@ -85,20 +85,20 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 }
 
-// rebuilding returns what a configuration builds. A new document has had no refresh to count for it.
-func (m *model) rebuilding(
+// building returns what a configuration builds. A new document has had no refresh to count for it.
+func (m *model) building(
 	ctx context.Context, state *model, database planned.Database, documents *int64, diags *diag.Diagnostics,
 ) types.Map {
 	if state == nil {
-		return notice.NoRebuilding()
+		return notice.NoBuilding()
 	}
 	if !m.isKnown(ctx) || !database.Known {
-		return notice.UnknownRebuilding()
+		return notice.UnknownBuilding()
 	}
 	rebuilt := designdoc.Rebuilt(state.ToAPI(ctx, diags), m.ToAPI(ctx, diags), database.Partitioned)
-	rebuilding := notice.Rebuilding{}
-	rebuilding.Add(designdoc.Labels(state.Name.ValueString(), rebuilt...), documents)
-	return rebuilding.Value()
+	building := notice.Building{}
+	building.Add(designdoc.Labels(state.Name.ValueString(), rebuilt...), documents)
+	return building.Value()
 }
 
 // findRoom counts the partitioned indexes that a change adds, with those of the plan's other resources.

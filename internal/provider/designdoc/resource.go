@@ -14,7 +14,6 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
-	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -106,7 +105,6 @@ func (r *designResource) Read(ctx context.Context, req resource.ReadRequest, res
 			state.fromAPI(ctx, stored, databasePartitioned, &resp.Diagnostics)
 			return err
 		},
-		Reset: func() { state.Rebuilding = notice.NoRebuilding() },
 	})
 }
 

@@ -62,7 +62,7 @@ func (r *designResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 					"The next apply finishes the rollout or removes the copy.",
 				Computed: true,
 			},
-			notice.RebuildingName: notice.RebuildingAttribute(),
+			notice.BuildingName: notice.BuildingAttribute(),
 		}),
 	}
 }

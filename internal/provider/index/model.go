@@ -34,7 +34,7 @@ type model struct {
 	WaitForBuild   types.Bool     `tfsdk:"wait_for_build"`
 	Rollout        types.String   `tfsdk:"rollout"`
 	StagedCopy     types.Bool     `tfsdk:"staged_copy"`
-	Rebuilding     types.Map      `tfsdk:"rebuilding"`
+	Building       types.Map      `tfsdk:"building"`
 	Exempt         types.Map      `tfsdk:"exempt"`
 	Timeouts       timeouts.Value `tfsdk:"timeouts"`
 }

@@ -58,8 +58,8 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 
 	isKnown := isContentKnown && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
-	rebuilding := plan.rebuilding(state, isKnown && database.Known, isChanged, lifecycle.DocumentsToIndex(ctx, req.Private))
-	notice.Plan(ctx, req, resp, notice.Values{notice.RebuildingName: rebuilding})
+	building := plan.building(state, isKnown && database.Known, isChanged, lifecycle.DocumentsToIndex(ctx, req.Private))
+	notice.Plan(ctx, req, resp, notice.Values{notice.BuildingName: building})
 
 	// A replacement makes room for itself.
 	isMoved := predecessor.Exists || len(resp.RequiresReplace) > 0
@@ -72,17 +72,17 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 }
 
-// rebuilding returns what a plan builds. A new index has had no refresh to count for it.
-func (m *model) rebuilding(state *model, isKnown, isChanged bool, documents *int64) types.Map {
+// building returns what a plan builds. A new index has had no refresh to count for it.
+func (m *model) building(state *model, isKnown, isChanged bool, documents *int64) types.Map {
 	switch {
 	case state != nil && !isKnown:
-		return notice.UnknownRebuilding()
+		return notice.UnknownBuilding()
 	case state == nil || !isChanged:
-		return notice.NoRebuilding()
+		return notice.NoBuilding()
 	}
-	rebuilding := notice.Rebuilding{}
-	rebuilding.Add(designdoc.Labels(m.DesignDocument.ValueString(), m.Name.ValueString()), documents)
-	return rebuilding.Value()
+	building := notice.Building{}
+	building.Add(designdoc.Labels(m.DesignDocument.ValueString(), m.Name.ValueString()), documents)
+	return building.Value()
 }
 
 // findRoom counts a partitioned index with those of the plan's other resources.

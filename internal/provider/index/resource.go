@@ -15,7 +15,6 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
-	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
@@ -139,7 +138,6 @@ func (r *indexResource) Read(ctx context.Context, req resource.ReadRequest, resp
 			}
 			return nil
 		},
-		Reset: func() { state.Rebuilding = notice.NoRebuilding() },
 	})
 }
 

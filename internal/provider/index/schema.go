@@ -56,9 +56,9 @@ func (r *indexResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 					"The next apply finishes the rollout or removes the copy.",
 				Computed: true,
 			},
-			notice.RebuildingName: notice.RebuildingAttribute(),
-			"exempt":              rules.ExemptAttribute(),
-			"timeouts":            attribute.Timeouts(ctx, attribute.BuildTimeout),
+			notice.BuildingName: notice.BuildingAttribute(),
+			"exempt":            rules.ExemptAttribute(),
+			"timeouts":          attribute.Timeouts(ctx, attribute.BuildTimeout),
 		}),
 	}
 }

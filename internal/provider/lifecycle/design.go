@@ -21,8 +21,6 @@ type DesignReader[T any] struct {
 	Object func() Object
 	// Load updates the state from the design document, and from nothing else. It may be called twice, or not at all.
 	Load func(stored rollout.Stored, databasePartitioned bool) error
-	// Reset, if set, takes the last apply's notices out of the state.
-	Reset func()
 }
 
 // RefreshDesign is Refresh at the cost of what changed: no request for a database
@@ -36,9 +34,6 @@ func RefreshDesign[T any](
 		State:  reader.State,
 		Object: reader.Object,
 		Load: func() (err error) {
-			if reader.Reset != nil {
-				reader.Reset()
-			}
 			// An import has no state to confirm. A gate that outlasts its plan would answer from an earlier one.
 			isImport := sightingKey.Get(ctx, req.Private) == nil
 			if isImport || g.settings.ManyPlans {

@@ -14,6 +14,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
+// Lingers ends the description of a notice about one apply. No refresh clears it, since that would change an output.
+const Lingers = "A plan with no change keeps the last apply's value."
+
 // Values holds notices by the names of their attributes.
 type Values map[string]attr.Value
 

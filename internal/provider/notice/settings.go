@@ -15,41 +15,62 @@ import (
 const SettingsName = "provider_settings"
 
 var settingsTypes = map[string]attr.Type{
-	"max_databases":    types.Int64Type,
-	"allow_expiration": types.BoolType,
+	"max_databases":      types.Int64Type,
+	"allow_expiration":   types.BoolType,
+	"allow_weaker_check": types.BoolType,
+	"recreate_missing":   types.BoolType,
+	"account_moved_from": types.BoolType,
 }
 
-// SettingsAttribute repeats the provider's nested arguments that a policy must know. A plan's JSON
-// has no value for any part of a nested argument once one of its parts refers to a variable.
+// SettingsAttribute repeats the provider's arguments that a policy must know. A plan's JSON has
+// no value for an argument that refers to anything, nor for its siblings in a nested one.
 func SettingsAttribute() schema.Attribute {
 	return schema.ObjectAttribute{
-		MarkdownDescription: "The provider's `policy.max_databases` and `object_storage.allow_expiration`, " +
-			"for a [policy](../guides/pipeline.md#what-a-plan-says) to read. It is null while both have their defaults.",
+		MarkdownDescription: "The provider's `max_databases`, and whether it sets each argument that lifts a safeguard, " +
+			"for a [policy](../guides/pipeline.md#what-a-plan-says) to read. It is null while all have their defaults.",
 		AttributeTypes: settingsTypes,
 		Computed:       true,
 	}
 }
 
-// Settings returns the attribute's value. Either argument may be null or unknown.
-func Settings(maxDatabases types.Int64, allowExpiration types.Bool) types.Object {
-	usualLimit := types.Int64Value(policy.Defaults.MaxDatabases)
+// Settings holds those arguments. Any of them may be null or unknown.
+type Settings struct {
+	MaxDatabases     types.Int64
+	AllowExpiration  types.Bool
+	AllowWeakerCheck types.Bool
+	RecreateMissing  types.Set
+	AccountMovedFrom types.String
+}
+
+// Value returns the attribute's value.
+func (s Settings) Value() types.Object {
+	shown := s.object()
+	if shown.Equal(Settings{}.object()) {
+		return types.ObjectNull(settingsTypes)
+	}
+	return shown
+}
+
+func (s Settings) object() types.Object {
+	maxDatabases := s.MaxDatabases
 	if maxDatabases.IsNull() {
-		maxDatabases = usualLimit
-	}
-	if allowExpiration.IsNull() {
-		allowExpiration = types.BoolValue(false)
-	}
-	if maxDatabases.Equal(usualLimit) && allowExpiration.Equal(types.BoolValue(false)) {
-		return DefaultSettings()
+		maxDatabases = types.Int64Value(policy.Defaults.MaxDatabases)
 	}
 	return types.ObjectValueMust(settingsTypes, map[string]attr.Value{
-		"max_databases":    maxDatabases,
-		"allow_expiration": allowExpiration,
+		"max_databases":      maxDatabases,
+		"allow_expiration":   flag(s.AllowExpiration, s.AllowExpiration.ValueBool()),
+		"allow_weaker_check": flag(s.AllowWeakerCheck, s.AllowWeakerCheck.ValueBool()),
+		"recreate_missing":   flag(s.RecreateMissing, len(s.RecreateMissing.Elements()) > 0),
+		"account_moved_from": flag(s.AccountMovedFrom, s.AccountMovedFrom.ValueString() != ""),
 	})
 }
 
-// DefaultSettings is the value for a provider that sets neither.
-func DefaultSettings() types.Object { return types.ObjectNull(settingsTypes) }
+func flag(argument attr.Value, isSet bool) types.Bool {
+	if argument.IsUnknown() {
+		return types.BoolUnknown()
+	}
+	return types.BoolValue(isSet)
+}
 
 // RefreshedSettings returns the value for a state, which can hold nothing unknown.
 func RefreshedSettings(ctx context.Context, settings, stored types.Object) types.Object {

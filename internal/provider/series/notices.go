@@ -26,7 +26,8 @@ type noticeModel struct {
 	Expiring         types.List   `tfsdk:"expiring"`
 	ExpiringNext     types.List   `tfsdk:"expiring_next"`
 	UncoveredSince   types.String `tfsdk:"uncovered_since"`
-	Rebuilding       types.Map    `tfsdk:"rebuilding"`
+	UncoveredUntil   types.String `tfsdk:"uncovered_until"`
+	Building         types.Map    `tfsdk:"building"`
 	PeakDatabases    types.Int64  `tfsdk:"peak_databases"`
 	StrftimePattern  types.String `tfsdk:"strftime_pattern"`
 	ProviderSettings types.Object `tfsdk:"provider_settings"`
@@ -36,7 +37,7 @@ func noticeAttributes() attribute.Map {
 	return attribute.Map{
 		"expiring": schema.ListAttribute{
 			MarkdownDescription: "The members that this plan's apply archives, deletes or releases, as `on_expiry` says. " +
-				"The next refresh empties it.",
+				notice.Lingers,
 			ElementType: types.StringType,
 			Computed:    true,
 		},
@@ -48,8 +49,12 @@ func noticeAttributes() attribute.Map {
 		},
 		"uncovered_since": schema.StringAttribute{
 			MarkdownDescription: "In the plan of a series that has run out, the RFC 3339 time since when " +
-				"there has been no database to write to. Otherwise it is null.",
+				"there has been no database to write to. Otherwise it is null. " + notice.Lingers,
 			Computed: true,
+		},
+		"uncovered_until": schema.StringAttribute{
+			MarkdownDescription: "When an apply ended that gap. It is not known in the plan of that apply.",
+			Computed:            true,
 		},
 		"peak_databases": schema.Int64Attribute{
 			MarkdownDescription: "The most databases that the series keeps: `retain`, the current one, `ahead` and `hold`. " +
@@ -61,20 +66,21 @@ func noticeAttributes() attribute.Map {
 			MarkdownDescription: strftimeDescription,
 			Computed:            true,
 		},
-		notice.RebuildingName: notice.RebuildingAttribute(),
-		notice.SettingsName:   notice.SettingsAttribute(),
+		notice.BuildingName: notice.BuildingAttribute(),
+		notice.SettingsName: notice.SettingsAttribute(),
 	}
 }
 
 func (n noticeModel) notices() notice.Values {
 	return notice.Values{
-		"expiring":            n.Expiring,
-		"expiring_next":       n.ExpiringNext,
-		"uncovered_since":     n.UncoveredSince,
-		"peak_databases":      n.PeakDatabases,
-		"strftime_pattern":    n.StrftimePattern,
-		notice.RebuildingName: n.Rebuilding,
-		notice.SettingsName:   n.ProviderSettings,
+		"expiring":          n.Expiring,
+		"expiring_next":     n.ExpiringNext,
+		"uncovered_since":   n.UncoveredSince,
+		"uncovered_until":   n.UncoveredUntil,
+		"peak_databases":    n.PeakDatabases,
+		"strftime_pattern":  n.StrftimePattern,
+		notice.BuildingName: n.Building,
+		notice.SettingsName: n.ProviderSettings,
 	}
 }
 
@@ -84,11 +90,21 @@ func (m *model) quietNotices(ctx context.Context, providerSettings types.Object)
 		Expiring:         values.StringList(nil),
 		ExpiringNext:     values.StringList(nil),
 		UncoveredSince:   types.StringNull(),
-		Rebuilding:       notice.NoRebuilding(),
+		UncoveredUntil:   types.StringNull(),
+		Building:         notice.NoBuilding(),
 		PeakDatabases:    m.peak(ctx),
 		StrftimePattern:  m.strftimePattern(ctx),
 		ProviderSettings: providerSettings,
 	}
+}
+
+// refreshNotices updates those that say how a series stands. Those of its last apply stay.
+func (r *seriesResource) refreshNotices(ctx context.Context, state *model, seen series.Observation) {
+	state.Expiring = values.OrElse(state.Expiring, values.StringList(nil))
+	state.ExpiringNext = r.expiringLater(ctx, state, seen)
+	state.PeakDatabases = state.peak(ctx)
+	state.StrftimePattern = state.strftimePattern(ctx)
+	state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
 }
 
 // expiringLater returns those of a model's members that its settings make due.
@@ -116,25 +132,31 @@ func (m *model) mayAdoptDue() bool {
 	return !m.Retain.IsNull() && (m.AdoptExisting.ValueBool() || m.AdoptExisting.IsUnknown())
 }
 
-// uncoveredSince returns the state's lapse, or null.
-func (m *model) uncoveredSince(seen series.Observation) types.String {
-	since, hasRunOut := m.naming().UncoveredSince(m.members(), seen)
-	if !hasRunOut {
-		return types.StringNull()
+// planGap shows since when a series that has run out has had no database.
+func (m *model) planGap(state *model, seen series.Observation) {
+	if since, hasRunOut := state.naming().UncoveredSince(state.members(), seen); hasRunOut {
+		m.UncoveredSince = types.StringValue(since.Format(time.RFC3339))
+		m.UncoveredUntil = types.StringUnknown()
 	}
-	return types.StringValue(since.Format(time.RFC3339))
 }
 
-// rebuilding returns what a plan builds in the members that it keeps.
-func (m *model) rebuilding(
+// endGap fills in the end of a planned gap.
+func (m *model) endGap(now time.Time) {
+	if m.UncoveredUntil.IsUnknown() {
+		m.UncoveredUntil = types.StringValue(now.UTC().Format(time.RFC3339))
+	}
+}
+
+// building returns what a plan builds in the members that it keeps.
+func (m *model) building(
 	ctx context.Context, state *model, prior private.State, seen observation, diags *diag.Diagnostics,
 ) types.Map {
 	if !values.AllKnown(ctx, m.DesignDocuments, m.Indexes, m.Databases, m.UpdateScope, m.Partitioned) {
-		return notice.UnknownRebuilding()
+		return notice.UnknownBuilding()
 	}
 	isSame := m.DesignDocuments.Equal(state.DesignDocuments) && m.Indexes.Equal(state.Indexes)
 	if isSame && m.UpdateScope.Equal(state.UpdateScope) && len(seen.Unbuilt) == 0 {
-		return notice.NoRebuilding()
+		return notice.NoBuilding()
 	}
 
 	content := m.content(ctx, diags)
@@ -145,13 +167,13 @@ func (m *model) rebuilding(
 	wasSpared := nameset.Of(state.spared(kept, seen.Now))
 	documents := lifecycle.DocumentsSeen(ctx, prior)
 
-	rebuilding := notice.Rebuilding{}
+	building := notice.Building{}
 	for _, member := range nameset.Without(kept, m.spared(kept, seen.Now)) {
 		labels := nameset.Among(all, slices.Concat(changed, seen.Unbuilt[member]))
 		if wasSpared[member] {
 			labels = all // no refresh has looked at what it has
 		}
-		rebuilding.Add(labels, documents[member])
+		building.Add(labels, documents[member])
 	}
-	return rebuilding.Value()
+	return building.Value()
 }

@@ -70,11 +70,11 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 			return
 		}
 		seen.Covered = state.coveredUntil()
-		plan.UncoveredSince = state.uncoveredSince(seen.Observation)
+		plan.planGap(state, seen.Observation)
 		diags.Append(lapseWarning(plan))
 		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
 		diags.Append(warnOfUnserved(ctx, plan, owned)...)
-		plan.Rebuilding = plan.rebuilding(ctx, owned, req.Private, seen, diags)
+		plan.Building = plan.building(ctx, owned, req.Private, seen, diags)
 	}
 
 	diags.Append(plan.checkAbilities(ctx, r.client, state)...)

@@ -17,7 +17,6 @@ import (
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
-	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
@@ -88,8 +87,7 @@ func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, res
 			if err != nil {
 				return err
 			}
-			state.noticeModel = state.quietNotices(ctx, notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings))
-			state.ExpiringNext = r.expiringLater(ctx, state, seen.Observation)
+			r.refreshNotices(ctx, state, seen.Observation)
 			diags.Append(lifecycle.RecordLosses(ctx, resp.Private, losses)...)
 			diags.Append(observationKey.Set(ctx, resp.Private, &seen)...)
 			return nil

@@ -67,6 +67,7 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 	result := state
 	if roller.run(ctx) {
+		plan.endGap(r.clock.Now())
 		result = plan
 	}
 

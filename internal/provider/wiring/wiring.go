@@ -102,7 +102,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 
 // unconfigured serves validation, which comes before the provider's Configure.
 // All resources share it, so that a rule's repeated errors are kept short there too.
-var unconfigured = New(nil, nil, Settings{Rules: rules.DefaultSettings(), Shown: notice.DefaultSettings()})
+var unconfigured = New(nil, nil, Settings{Rules: rules.DefaultSettings(), Shown: notice.Settings{}.Value()})
 
 // From returns the parts in a request's ProviderData. It never returns nil: before
 // the provider is configured, they have the default settings and no client.

@@ -6,25 +6,25 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-// RebuildingName is the name of RebuildingAttribute.
-const RebuildingName = "rebuilding"
+// BuildingName is the name of BuildingAttribute.
+const BuildingName = "building"
 
-// RebuildingAttribute says which indexes an update builds.
-func RebuildingAttribute() schema.MapAttribute {
+// BuildingAttribute says which indexes an update builds.
+func BuildingAttribute() schema.MapAttribute {
 	return schema.MapAttribute{
 		MarkdownDescription: "In the plan of an update, each index that apply builds, as `<design document>/<index>`, " +
 			"with the documents that the refresh counted. It is null if there is nothing to build, " +
-			"and in the plan of a new resource.",
+			"and for a new resource. " + Lingers,
 		ElementType: types.Int64Type,
 		Computed:    true,
 	}
 }
 
-// Rebuilding holds the documents that each index is built over, by the index's label. A nil count is not known.
-type Rebuilding map[string]*int64
+// Building holds the documents that each index is built over, by the index's label. A nil count is not known.
+type Building map[string]*int64
 
 // Add counts a database's documents towards each of some indexes.
-func (r Rebuilding) Add(labels []string, documents *int64) {
+func (r Building) Add(labels []string, documents *int64) {
 	if documents != nil && *documents == 0 {
 		return
 	}
@@ -42,9 +42,9 @@ func (r Rebuilding) Add(labels []string, documents *int64) {
 }
 
 // Value returns the attribute's value.
-func (r Rebuilding) Value() types.Map {
+func (r Building) Value() types.Map {
 	if len(r) == 0 {
-		return NoRebuilding()
+		return NoBuilding()
 	}
 	counts := map[string]attr.Value{}
 	for label, documents := range r {
@@ -53,8 +53,8 @@ func (r Rebuilding) Value() types.Map {
 	return types.MapValueMust(types.Int64Type, counts)
 }
 
-// NoRebuilding is the value outside the plan of an update.
-func NoRebuilding() types.Map { return types.MapNull(types.Int64Type) }
+// NoBuilding is the value of a plan that builds nothing.
+func NoBuilding() types.Map { return types.MapNull(types.Int64Type) }
 
-// UnknownRebuilding is the value while the new content is not known.
-func UnknownRebuilding() types.Map { return types.MapUnknown(types.Int64Type) }
+// UnknownBuilding is the value while the new content is not known.
+func UnknownBuilding() types.Map { return types.MapUnknown(types.Int64Type) }
