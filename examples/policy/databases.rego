@@ -8,33 +8,6 @@ database_changes contains change if {
 
 waives(change, rule) if change.change.after.exempt[rule]
 
-# An address as the configuration has it, without the keys of count and for_each.
-unkeyed(address) := regex.replace(address, `\[("([^"\\]|\\.)*"|\d+)\]`, "")
-
-module_address(path) := concat("", [sprintf("module.%s.", [path[i + 1]]) | path[i] == "module_calls"; i % 3 == 0])
-
-# Every module of the configuration, by the start of its resources' addresses.
-modules[module_address(path)] := module if {
-	walk(input.configuration.root_module, [path, module])
-	count(path) % 3 == 0
-	every i, step in path {
-		is_module_step(i % 3, step)
-	}
-}
-
-is_module_step(0, "module_calls")
-
-is_module_step(1, _)
-
-is_module_step(2, "module")
-
-resources[concat("", [start, resource.address])] := resource if {
-	some start, module in modules
-	some resource in module.resources
-}
-
-provider_of(change) := object.get(input.configuration.provider_config, resources[unkeyed(change.address)].provider_config_key, {})
-
 # Blocks are on one account if their url is written alike, or left to the environment by both.
 account_of(provider) := "the environment" if {
 	not provider.expressions.url
@@ -48,12 +21,15 @@ account_of(provider) := "the environment" if {
 
 accounts[account] contains change if {
 	some change in database_changes
+	change.change.after != null
 	account := account_of(provider_of(change))
 }
 
-limit_of(change) := min({data.cloudant.max_databases, to_number(provider_of(change).expressions.policy.constant_value.max_databases)}) if {
-	provider_of(change).expressions.policy.constant_value.max_databases != null
-} else := data.cloudant.max_databases
+own_limit(change) := latest(change).provider_settings.max_databases if {
+	is_number(latest(change).provider_settings.max_databases)
+} else := 500
+
+limit_of(members) := min({max_databases} | {own_limit(change) | some change in members})
 
 periods_in_five_years := {"day": 1826, "week": 261, "month": 60, "quarter": 20, "year": 5}
 
@@ -70,8 +46,10 @@ forecast(settings) := periods_in_five_years[settings.period] + count(settings.da
 	settings.peak_databases == null
 } else := promised(settings)
 
+total_of(members) := sum([forecast(change.change.after) | some change in members])
+
 deny contains sprintf(
-	"the plan's databases and series come to %d in one account, and the limit is %d; %s adds to them",
+	"The plan's databases and series come to %d in one account, and the limit is %d; %s adds to them.",
 	[total, limit, min(raisers)],
 ) if {
 	some members in accounts
@@ -81,8 +59,8 @@ deny contains sprintf(
 		not waives(change, "database_limit")
 	}
 	count(raisers) > 0
-	total := sum([forecast(change.change.after) | some change in members])
-	limit := min({limit_of(change) | some change in members})
+	total := total_of(members)
+	limit := limit_of(members)
 	total > limit
 }
 
@@ -105,7 +83,7 @@ new_without_waiver contains unkeyed(change.address) if {
 	not waives(change, "per_user_database")
 }
 
-deny contains sprintf("%s is a database for each of %s; use one partitioned database", [address, min(owners)]) if {
+deny contains sprintf("%s is a database for each of %s; use one partitioned database.", [address, min(owners)]) if {
 	some address in new_without_waiver
 	owners := {reference |
 		some block in repeated_by(address)

@@ -74,6 +74,7 @@ func TestArchiveAndRestoreKeepEverything(t *testing.T) {
 	a.plant(expiring)
 	before := a.everything(expiring)
 
+	a.store.Requests()
 	a.ok("plan")
 	equal(t, a.store.Requests(), []string{})
 	a.converge()
@@ -110,6 +111,9 @@ output "archive" { value = one(data.cloudant_archives.all.archives) }`, a.url())
 		"cloudant_design_document.reports",
 	)
 	a.config(a.series(settings...), importBlock("cloudant_database_series.events", "events:month")).ok("apply")
+	a.savePlan().Has("A restored database will not be expired: " + expiring).Lacks("and then delete")
+	equal(t, a.planned(theSeries, "expiring"), []string{})
+	a.summary().Has("which was restored, stays on the server").Lacks("Expires")
 	a.converge().Has("A restored database was not expired")
 	equal(t, a.everything(expiring), before)
 }

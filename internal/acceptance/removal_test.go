@@ -68,7 +68,10 @@ func TestDestroySparesARestoredMember(t *testing.T) {
 	e.file("backup.txt", `[{"_id":"a"}]`)
 	e.config(restored(expiring, "file://"+filepath.Join(e.Dir, "backup.txt"))).ok("apply")
 	check(t, os.Remove(filepath.Join(e.Dir, "terraform.tfstate")))
-	e.at("2020-01-01").config(clock, events(force, `adopt_existing = true`)).ok("apply")
+	toDisk := fmt.Sprintf("archive_on_destroy = %q", "file://"+e.Dir)
+	e.at("2020-01-01").config(clock, events(toDisk, `adopt_existing = true`)).ok("apply")
+	e.ok("plan", "-destroy").Lacks("Data will be archived and deleted")
+	e.config(clock, events(force, `adopt_existing = true`)).ok("apply")
 	e.ok("destroy").Has("A restored database was not deleted", expiring)
 	equal(t, e.Databases(), []string{expiring})
 }

@@ -3,9 +3,27 @@ data "cloudant_databases" "sources" {
 }
 
 resource "cloudant_database" "merged" {
-  name          = var.name
-  partitioned   = true
-  force_destroy = var.force_destroy
+  name               = var.name
+  partitioned        = true
+  shards             = var.shards
+  archive_on_destroy = var.archive_on_destroy
+  force_destroy      = var.force_destroy
+  exempt             = var.exempt
+}
+
+resource "cloudant_database_security" "merged" {
+  count = var.security != null ? 1 : 0
+
+  database          = cloudant_database.merged.name
+  admins            = var.security.admins
+  members           = var.security.members
+  cloudant          = var.security.cloudant
+  couchdb_auth_only = var.security.couchdb_auth_only
+  allow_public      = var.security.allow_public
+
+  lifecycle {
+    replace_triggered_by = [cloudant_database.merged.creation_id]
+  }
 }
 
 resource "cloudant_migration" "merge" {
@@ -17,10 +35,14 @@ resource "cloudant_migration" "merge" {
 
   skip_late_writes     = var.skip_late_writes
   allow_changed_access = var.allow_changed_access
+  timeouts             = var.timeouts
 
   place = <<-JS
     function (doc, source) {
       return { id: source.slice(${length(var.source_prefix)}) + ":" + doc._id };
     }
   JS
+
+  # A cutover checks who may use its target.
+  depends_on = [cloudant_database_security.merged]
 }

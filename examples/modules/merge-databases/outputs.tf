@@ -12,3 +12,8 @@ output "largest_partitions" {
   description = "The partitions that got the most data."
   value       = cloudant_migration.merge.largest_partitions
 }
+
+output "url" {
+  description = "The partitioned database's URL."
+  value       = cloudant_database.merged.url
+}

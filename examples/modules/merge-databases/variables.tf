@@ -53,3 +53,44 @@ variable "force_destroy" {
   type        = bool
   default     = false
 }
+
+variable "security" {
+  description = "The merged database's access list, with the arguments of cloudant_database_security. If null, access is left alone."
+  type = object({
+    admins            = optional(object({ names = optional(set(string)), roles = optional(set(string)) }))
+    members           = optional(object({ names = optional(set(string)), roles = optional(set(string)) }))
+    cloudant          = optional(map(set(string)))
+    couchdb_auth_only = optional(bool)
+    allow_public      = optional(bool)
+  })
+  default = null
+}
+
+variable "shards" {
+  description = "The number of shards (q) of the merged database. If null, the server decides."
+  type        = number
+  default     = null
+}
+
+variable "exempt" {
+  description = "Waivers: each key is a rule's id, and its value is the reason."
+  type        = map(string)
+  default     = null
+}
+
+variable "archive_on_destroy" {
+  description = "An s3:// folder. Once this is applied, a destroy archives the merged database there before it deletes it."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.archive_on_destroy == null ? true : startswith(var.archive_on_destroy, "s3://")
+    error_message = "Use an s3:// URL. A pipeline's own disk does not outlive the job."
+  }
+}
+
+variable "timeouts" {
+  description = "How long a phase may take, such as 2h."
+  type        = object({ create = optional(string), update = optional(string), delete = optional(string) })
+  default     = null
+}

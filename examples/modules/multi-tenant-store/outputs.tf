@@ -7,3 +7,8 @@ output "database_of" {
   description = "The database of each of the given tenants."
   value       = { for id in var.tenants : id => local.names[parseint(substr(sha256(id), 0, 8), 16) % length(local.names)] }
 }
+
+output "urls" {
+  description = "Each database's URL, by its name."
+  value       = { for name, database in cloudant_database.store : name => database.url }
+}

@@ -1,32 +1,70 @@
 locals {
-  design_documents = length(var.views) > 0 ? { app = { views = var.views } } : null
+  design_documents = merge(var.design_documents, length(var.views) > 0 ? { app = { views = var.views } } : {})
 }
 
 resource "cloudant_database_series" "primary" {
   provider = cloudant.primary
 
-  prefix           = var.prefix
-  period           = var.period
-  ahead            = var.ahead
-  retain           = var.retain
-  on_expiry        = "archive"
-  archive_url      = var.archive_url
-  design_documents = local.design_documents
-  force_destroy    = var.force_destroy
+  prefix      = var.prefix
+  period      = var.period
+  name_format = var.name_format
+  ahead       = var.ahead
+  start       = var.start
+  retain      = var.retain
+  hold        = var.hold
+  on_expiry   = "archive"
+  archive_url = var.archive_url
+
+  partitioned      = var.partitioned
+  shards           = var.shards
+  design_documents = length(local.design_documents) > 0 ? local.design_documents : null
+  indexes          = length(var.indexes) > 0 ? var.indexes : null
+  security         = var.security
+
+  update_scope          = var.update_scope
+  rollout               = var.rollout
+  min_row_ratio         = var.min_row_ratio
+  allow_changed_results = var.allow_changed_results
+
+  adopt_existing     = var.adopt_existing
+  adopt_content      = var.adopt_content
+  archive_on_destroy = var.archive_on_destroy
+  force_destroy      = var.force_destroy
+  exempt             = var.exempt
+  timeouts           = var.timeouts
 }
 
 # After a failover it may hold writes that the primary lacks, so it is archived too.
 resource "cloudant_database_series" "secondary" {
   provider = cloudant.secondary
 
-  prefix           = var.prefix
-  period           = var.period
-  ahead            = var.ahead
-  retain           = var.retain
-  on_expiry        = "archive"
-  archive_url      = var.archive_url
-  design_documents = local.design_documents
-  force_destroy    = var.force_destroy
+  prefix      = var.prefix
+  period      = var.period
+  name_format = var.name_format
+  ahead       = var.ahead
+  start       = var.start
+  retain      = var.retain
+  hold        = var.hold
+  on_expiry   = "archive"
+  archive_url = var.archive_url
+
+  partitioned      = var.partitioned
+  shards           = var.shards
+  design_documents = length(local.design_documents) > 0 ? local.design_documents : null
+  indexes          = length(var.indexes) > 0 ? var.indexes : null
+  security         = var.secondary_security == null ? var.security : var.secondary_security
+
+  update_scope          = var.update_scope
+  rollout               = var.rollout
+  min_row_ratio         = var.min_row_ratio
+  allow_changed_results = var.allow_changed_results
+
+  adopt_existing     = var.adopt_existing
+  adopt_content      = var.adopt_content
+  archive_on_destroy = var.archive_on_destroy
+  force_destroy      = var.force_destroy
+  exempt             = var.exempt
+  timeouts           = var.timeouts
 }
 
 locals {

@@ -4,7 +4,7 @@ terraform {
   required_providers {
     cloudant = {
       source                = "terraform.local/local/cloudant"
-      version               = "~> 0.1"
+      version               = "~> 0.3"
       configuration_aliases = [cloudant.primary, cloudant.secondary]
     }
   }

@@ -22,14 +22,18 @@ on:
   schedule:
     - cron: "17 3 * * *"
 
-concurrency: cloudant
+# Applies take turns. A pull request has its own group, since a run that waits is cancelled by the next in its group.
+concurrency: cloudant-${{ github.event_name == 'pull_request' && github.ref || 'apply' }}
+
+permissions:
+  contents: read
 
 jobs:
   terraform:
     runs-on: ubuntu-latest
     env:
       CLOUDANT_URL: ${{ vars.CLOUDANT_URL }}
-      CLOUDANT_APIKEY: ${{ secrets.CLOUDANT_APIKEY }}
+      CLOUDANT_APIKEY: ${{ github.event_name == 'pull_request' && secrets.CLOUDANT_PLAN_APIKEY || secrets.CLOUDANT_APIKEY }}
       # Only the nightly run expires, so a review never shows a deletion that its author did not write.
       TF_VAR_expire: ${{ github.event_name == 'schedule' }}
     steps:
@@ -56,20 +60,29 @@ jobs:
           terraform get
           terraform providers lock -fs-mirror="$HOME/.terraform.d/plugins" terraform.local/local/cloudant
 
+      - name: Install Conftest
+        shell: bash
+        run: go -C .provider run ./internal/tools/which conftest | xargs dirname >> "$GITHUB_PATH"
+      - name: Init
+        run: terraform init -input=false
+
       - name: Plan
         run: |
-          terraform init -input=false
-          terraform plan -input=false -out=plan
-
-      - name: Check the plan with Conftest
-        run: |
-          conftest=$(go -C .provider run ./internal/tools/which conftest)
+          terraform plan -input=false -lock-timeout=30m -out=plan
           terraform show -json plan > plan.json
-          "$conftest" test --policy .provider/examples/policy --data policy.json plan.json
+
+      - name: Summarise the plan
+        shell: bash
+        run: |
+          conftest test --namespace summary --output json --policy .provider/examples/policy --data policy.json plan.json |
+            jq -r '.[].warnings[].msg' >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Check the plan
+        run: conftest test --no-color --policy .provider/examples/policy --data policy.json plan.json
 
       - name: Apply
         if: github.event_name != 'pull_request'
-        run: terraform apply -input=false plan
+        run: terraform apply -input=false -lock-timeout=30m plan
         env:
           AWS_ENDPOINT_URL: ${{ vars.COS_ENDPOINT }}
           AWS_ACCESS_KEY_ID: ${{ secrets.COS_ACCESS_KEY_ID }}
@@ -79,6 +92,7 @@ jobs:
         if: github.event_name == 'schedule'
         shell: bash
         run: |
+          printf '\n### Backups\n\n' >> "$GITHUB_STEP_SUMMARY"
           terraform show -json | jq -r '
             .values.root_module | recurse(.child_modules[]?) | .resources[]? | select(.type == "cloudant_backup")
             | if (.values.created_at | fromdate) > now - 86400

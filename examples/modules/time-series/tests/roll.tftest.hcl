@@ -19,6 +19,17 @@ provider "cloudant" {
   alias = "nightly"
 }
 
+run "the_first_plan_passes_the_check" {
+  command = plan
+
+  providers = { cloudant = cloudant.nightly }
+
+  assert {
+    condition     = output.strftime_pattern == "readings_%Y_%m"
+    error_message = "The application should get its pattern before there is a database."
+  }
+}
+
 run "the_check_notices_a_series_that_has_run_out" {
   providers = { cloudant = cloudant.long_ago }
 
@@ -36,6 +47,11 @@ run "a_pull_request_extends_it_and_expires_nothing" {
   assert {
     condition     = length(output.databases) == 6 && output.databases[0] == "readings_2020_01"
     error_message = "The old months should still be there, beside the new ones."
+  }
+
+  assert {
+    condition     = cloudant_database_series.this.uncovered_since == "2020-04-01T00:00:00Z"
+    error_message = "The series should say since when it had no database."
   }
 }
 
