@@ -248,6 +248,7 @@ var guideStarts = map[string]func(*estate){
 	"design-documents.md": func(*estate) {},
 	"indexes.md":          startWithProvider,
 	"archives.md":         func(e *estate) { startWithProvider(withStore(e).estate) },
+	"pipeline.md":         startWithPack,
 	"migrations.md":       startWithUsers,
 	"adoption.md":         startWithLivedInAccount,
 }
@@ -266,6 +267,11 @@ func TestGuidesRun(t *testing.T) {
 func startWithProvider(e *estate) {
 	e.file("provider.tf", testenv.RequiredProviders+`provider "cloudant" {}`)
 	e.ok("init")
+}
+
+func startWithPack(e *estate) {
+	withStore(e).copyExample("policy", "policy")
+	e.putToolsOnPath()
 }
 
 func startWithUsers(e *estate) {
