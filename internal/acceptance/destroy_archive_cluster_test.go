@@ -23,3 +23,15 @@ func TestClusterArchiveOnDestroyWaitsForALaggingCopy(t *testing.T) {
 	c.lostNothing(names...)
 	c.onlyWholeArchives(names...)
 }
+
+func TestClusterPlacementStaysThoughOneCopyLooksEmpty(t *testing.T) {
+	c := newClustered(t)
+	c.config(orders(`placement = "1 of 3"`)).ok("apply")
+	c.lag(0, func() { c.insert("orders", 1) })
+
+	// The nodes answer in turn.
+	c.config(orders(`placement = "1 of 4"`))
+	for range 3 {
+		c.fails("plan").Has("Documents would be in the wrong database")
+	}
+}

@@ -185,11 +185,9 @@ func TestTheApplyThatSetsAnArchivesURLTriesIt(t *testing.T) {
 	archivingTo := func(url string) *estate {
 		return a.config(events(`retain = 12`, archived, fmt.Sprintf("archive_url = %q", url)))
 	}
-	// The server would create a bucket on the first write.
-	a.store.Use(testenv.On(`/bakups`, testenv.Reply(404, `<Error><Code>NoSuchBucket</Code></Error>`)))
 	archivingTo("s3://bakups/events").ok("plan")
 	equal(t, a.store.Requests(), []string{})
-	a.fails("apply").Has("Invalid archive_url", "cannot write s3://bakups/events/", "Correct the URL")
+	a.fails("apply").Has("Invalid archive_url", "cannot list s3://bakups/events/", "Correct the URL")
 	a.config(orders(`archive_on_destroy = "s3://bakups"`)).fails("apply").Has("Invalid archive_on_destroy")
 	equal(t, a.Databases(), []string{})
 
@@ -199,7 +197,7 @@ func TestTheApplyThatSetsAnArchivesURLTriesIt(t *testing.T) {
 	for _, request := range a.store.Requests() {
 		methods = append(methods, strings.Fields(request)[0])
 	}
-	equal(t, methods, []string{"PUT", "GET", "DELETE"})
+	equal(t, methods, []string{"GET", "PUT", "GET", "DELETE"})
 	a.config(events(`retain = 13`, archived, a.archiveURL())).ok("apply")
 	equal(t, a.store.Requests(), []string{})
 

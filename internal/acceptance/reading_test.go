@@ -49,6 +49,7 @@ output "all" {
     keys(data.cloudant_design_document.d.views),
     data.cloudant_database_series.s.databases,
     data.cloudant_database_series.s.covered_until,
+    data.cloudant_database_series.s.strftime_pattern,
   ]
 }`).converge()
 	equal(t, e.output("all"), []any{
@@ -56,8 +57,8 @@ output "all" {
 		true, 3, 2, // the database
 		1,                                         // the partition
 		3, []string{"events_2020_02"}, []string{}, // the lists
-		[]string{"totals"},                                   // the design document
-		months("2020_01", "2020_02"), "2020-03-01T00:00:00Z", // the series
+		[]string{"totals"},                                                   // the design document
+		months("2020_01", "2020_02"), "2020-03-01T00:00:00Z", "events_%Y_%m", // the series
 	})
 	e.config(`data "cloudant_database" "d" { name = "absent" }`).fails("plan").Has("Database does not exist")
 }

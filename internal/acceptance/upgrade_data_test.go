@@ -46,6 +46,20 @@ func TestUpgradeGoesOnWithAChainOfIncrementals(t *testing.T) {
 	equal(t, v.listed(), urlsOf(v.newest()))
 }
 
+func TestTheReleaseRestoresAndKeepsARetirementsArchive(t *testing.T) {
+	a := withStore(released(t, testenv.Release020))
+	a.WithData("orders")
+	v := vaultOf(a, a.url())
+	retired := v.full()
+	v.SetInManifest(retired, "reason", archive.Retire)
+	v.config(restoreEach(urlsOf(retired)), v.backup(1, `keep_days = 1`)).ok("apply")
+	equal(t, v.everything("restored0"), v.everything("orders"))
+
+	v.age(40, retired)
+	v.config(restoreEach(urlsOf(retired)), v.backup(2, `keep_days = 1`)).ok("apply")
+	equal(t, len(v.listed()), 3)
+}
+
 // releasedMove takes a migration of the release through some phases, while the application writes.
 func releasedMove(t *testing.T, phases ...string) archiving {
 	t.Helper()

@@ -22,6 +22,10 @@ type Probed struct {
 // Probe writes a small file to a folder, reads it back and removes it.
 func Probe(ctx context.Context, store Store, folder Location) (Probed, error) {
 	at := folder.Join("terraform-probe-" + strings.ToLower(rand.Text()[:10]) + ".txt")
+	// An expiry lists first too. Some servers would make a mistyped bucket on a write.
+	if _, err := store.List(ctx, at); err != nil {
+		return Probed{}, err
+	}
 	expires, err := store.Put(ctx, at, strings.NewReader(probeText), int64(len(probeText)))
 	if err != nil {
 		return Probed{}, err

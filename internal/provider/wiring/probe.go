@@ -40,7 +40,7 @@ func (s Storage) Probe(ctx context.Context, attribute string, url, applied types
 	if err != nil {
 		return diag.Diagnostics{diagnose.Invalid(path.Root(attribute), fmt.Errorf(
 			"archives cannot be kept there, so nothing was changed: %w\n\n"+
-				"Correct the URL, create the bucket, or let the keys write and read it", err))}
+				"Correct the URL, create the bucket, or let the keys list, write and read it", err))}
 	}
 	return warnings
 }

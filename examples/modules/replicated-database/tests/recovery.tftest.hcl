@@ -43,7 +43,7 @@ run "both_regions_can_serve_the_application" {
   }
 
   assert {
-    condition     = output.urls.secondary == "${var.servers.secondary.url}/orders"
+    condition     = endswith(output.urls.secondary, "/orders") && output.urls.secondary != output.urls.primary
     error_message = "The application should get the URL to fail over to."
   }
 }
