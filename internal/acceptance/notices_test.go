@@ -147,6 +147,25 @@ func TestEachRebuildShowsWithItsDocuments(t *testing.T) {
 	equal(t, e.planned(theSeries, "building"), object{"reports/totals": 10})
 }
 
+func TestAnApplyWarnsOnceOfARebuild(t *testing.T) {
+	e := newEstate(t)
+	named := func(name, view, field string) *estate {
+		return e.config(orders(),
+			block("design_document", "a", inOrders, `name = "`+name+`"`, view),
+			block("index", "a", inOrders, `name = "by_`+name+`"`, `fields = ["`+field+`"]`),
+		)
+	}
+	named("first", totalsView, "type").ok("apply")
+	e.WithData("orders")
+	// The application writes while each plan looks.
+	e.Proxy.Use(testenv.On(`^GET /orders/_design_docs`, testenv.First(func() { e.Do("POST /orders", `{"type":"order","total":1}`) })))
+
+	for _, name := range []string{"first", "renamed"} {
+		output := named(name, countsView, "total").ok("apply")
+		equal(t, strings.Count(output.Text, "This change will rebuild indexes"), 2)
+	}
+}
+
 func TestRemovingAnIndexNamesItsQueries(t *testing.T) {
 	e := newEstate(t)
 	serving := func(field string) string {

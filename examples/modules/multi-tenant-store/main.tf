@@ -44,6 +44,7 @@ resource "cloudant_design_document" "rules" {
   name                = "rules"
   partitioned         = false
   validate_doc_update = var.validator
+  exempt              = var.exempt
 
   lifecycle {
     replace_triggered_by = [cloudant_database.store[each.key].creation_id]

@@ -27,7 +27,8 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	config := values.Decode[model](ctx, req.Config, diags)
 	plan := values.Decode[model](ctx, req.Plan, diags)
 	state := values.Decode[model](ctx, req.State, diags)
-	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &model{}).managed().Object())
+	object := cmp.Or(state, plan, &model{}).managed().Object()
+	predecessor, ok := r.gate.BeginPlan(ctx, req, resp, object)
 	if !ok {
 		return
 	}
@@ -48,7 +49,8 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		signature := desired.Document.Signature()
 		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), signature, path.Root("database"), config.Exempt)...)
 	}
-	if state != nil && isKnown && state.matches(ctx, desired.Document, database, diags) {
+	isInPlace := state != nil && state.Database.Equal(plan.Database) && state.Name.Equal(plan.Name)
+	if isInPlace && isKnown && state.matches(ctx, desired.Document, database, diags) {
 		proposed := *plan
 		plan.planNoWrite(config, state, diags)
 		// Encoding is much of the cost of an uneventful plan.
@@ -74,13 +76,16 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	isNew := state == nil && !predecessor.Exists
-	if database.InUse && r.preview(ctx, config, desired, isNew, diags) {
-		r.tryMaps(ctx, config, state, desired, diags)
+	if database.InUse {
+		rebuild := r.preview(ctx, config, desired, isNew, diags)
+		if rebuild != nil && !r.gate.RepeatsPlan(object, state != nil) {
+			diags.Append(rebuild)
+			r.tryMaps(ctx, config, state, desired, diags)
+		}
 	}
 
 	// A replacement makes room for itself.
-	staysPut := isNew || state != nil && state.Database.Equal(plan.Database) && state.Name.Equal(plan.Name)
-	if staysPut && !diags.HasError() {
+	if (isNew || isInPlace) && !diags.HasError() {
 		diags.Append(r.findRoom(ctx, plan.managed(), database, applied, desired.Document))
 	}
 }
@@ -136,10 +141,10 @@ func (r *designResource) enforceRules(ctx context.Context, config, state *model,
 }
 
 // preview says what the write would meet on the server: another document, a limit, or data to index.
-// It reports whether it has warned of the last.
+// It returns the warning of the last, or nil.
 func (r *designResource) preview(
 	ctx context.Context, config *model, desired Desired, isNew bool, diags *diag.Diagnostics,
-) (rebuilds bool) {
+) diag.Diagnostic {
 	managed := config.managed()
 	preview, err := managed.deployment(desired).Preview(ctx, r.client)
 	switch {
@@ -150,13 +155,9 @@ func (r *designResource) preview(
 	case len(preview.Problems) > 0:
 		diags.Append(config.faultsAmong(preview.Problems, path.Empty())...)
 	case len(preview.Rebuilt) > 0:
-		if r.gate.RepeatsPlan(managed.Object(), !isNew) {
-			return false
-		}
-		diags.Append(RebuildWarning(managed.String(), DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged))
-		return true
+		return RebuildWarning(managed.String(), DescribeRebuild(managed.Database, managed.Name, preview), desired.Staged)
 	}
-	return false
+	return nil
 }
 
 // tryMaps warns of what the changed maps do with a sample of the database. state is nil for a new document.

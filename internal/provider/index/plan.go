@@ -66,9 +66,11 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if isKnown && isChanged && !isMoved {
 		diags.Append(r.findRoom(ctx, plan, database))
 	}
-	if database.InUse && isKnown && isChanged && !diags.HasError() {
+	// Terraform shows only the warnings of a replacement's first plan.
+	isBuilt := isChanged || state.location() != plan.location()
+	if database.InUse && isKnown && isBuilt && !diags.HasError() {
 		isNew := state == nil && !predecessor.Exists
-		r.preview(ctx, config, plan, isNew, diags)
+		r.preview(ctx, config, plan, state, isNew, diags)
 	}
 }
 
@@ -114,7 +116,7 @@ func (r *indexResource) enforceRules(config, plan, state *model, database planne
 }
 
 // preview says what the write would meet on the server: another index, or data to index.
-func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew bool, diags *diag.Diagnostics) {
+func (r *indexResource) preview(ctx context.Context, config, plan, state *model, isNew bool, diags *diag.Diagnostics) {
 	change := plan.change()
 	preview, err := change.Preview(ctx, r.client)
 	hasTwin := isNew && preview.Twin != nil
@@ -127,7 +129,7 @@ func (r *indexResource) preview(ctx context.Context, config, plan *model, isNew 
 		diags.Append(address.WillCollide(plan.describe(), plan.twinExists(preview.Twin)))
 	case hasTwin:
 		diags.Append(twinWarning(plan, preview.Twin))
-	case len(preview.Rebuilt) > 0 && !r.gate.RepeatsPlan(plan.object(), !isNew):
+	case len(preview.Rebuilt) > 0 && !r.gate.RepeatsPlan(cmp.Or(state, plan).object(), state != nil):
 		rebuild := design.DescribeRebuild(change.Database, change.DesignDocument, preview.Preview)
 		diags.Append(design.RebuildWarning(plan.describe(), rebuild, preview.Staged))
 	}

@@ -20,7 +20,7 @@ var commandLine = sync.OnceValue(func() []string {
 // to refresh the state, and an error there would stop it.
 func IsDestroying() bool { return asksToDestroy(commandLine()) }
 
-// RepeatsPlan reports whether an apply is planning an object for the second time. Terraform prints the
+// RepeatsPlan reports whether an apply is planning an object, as BeginPlan got it, for the second time. Terraform prints the
 // warnings of both plans unless they are the same, and a count of live documents seldom is. In doubt it says no.
 func (g *Gate) RepeatsPlan(object Object, hasState bool) bool {
 	if !asksToRefreshAndApply(commandLine()) {

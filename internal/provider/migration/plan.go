@@ -108,7 +108,7 @@ func (r *migrationResource) lookAhead(
 		partitioned := values.ConvertMap(targets, func(target planned.Database) bool { return target.Partitioned })
 		examples, err = work.Preview(ctx, partitioned)
 	}
-	if err == nil && !r.gate.RepeatsPlan(plan.object(), state != nil) {
+	if err == nil && !r.gate.RepeatsPlan(cmp.Or(state, plan).object(), state != nil) {
 		diags.Append(copyWarning(plan, pending, examples))
 	}
 	return true, err
