@@ -221,6 +221,9 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 		p.today = p.today.AddDate(0, 0, 7)
 	}
 
+	p.Eventually("the replication has crashed", func() bool {
+		return p.secondary.Do("GET /_scheduler/docs/_replicator/production_orders")["state"] == "crashing"
+	})
 	p.Proxy.Use()
 	p.file("failover.auto.tfvars", "replicate_back = true")
 	p.review(false)

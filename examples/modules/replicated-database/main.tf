@@ -4,6 +4,9 @@ locals {
   # Each region rolls out its own design documents.
   data_only = jsonencode({ _id = { "$regex" = "^(?!_design/)" } })
 
+  # After an outage, the scheduler may leave a crashed job for hours. To begin waiting for it starts it again.
+  catches_up = var.wait_until_caught_up || var.replicate_back
+
   logins = {
     for region, server in var.servers : region => {
       password = server.username == null ? null : var.secrets[region]
@@ -18,7 +21,7 @@ resource "cloudant_replication" "forward" {
   name                 = var.name
   continuous           = true
   selector             = local.data_only
-  wait_until_caught_up = var.wait_until_caught_up ? true : null
+  wait_until_caught_up = local.catches_up ? true : null
   timeouts             = var.timeouts
 
   source = {
