@@ -25,8 +25,8 @@ accounts[account] contains change if {
 	account := account_of(provider_of(change))
 }
 
-own_limit(change) := latest(change).provider_settings.max_databases if {
-	is_number(latest(change).provider_settings.max_databases)
+own_limit(change) := change.change.after.provider_settings.max_databases if {
+	is_number(change.change.after.provider_settings.max_databases)
 } else := 500
 
 limit_of(members) := min({max_databases} | {own_limit(change) | some change in members})

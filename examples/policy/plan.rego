@@ -15,6 +15,9 @@ has_unknown(value) if walk(value, [_, true])
 
 is_unknown(change, path) if has_unknown(object.get(change.change.after_unknown, path, false))
 
+# The items of an attribute, which may be null or absent.
+set_at(settings, name) := {item | some item in settings[name]}
+
 destroyed_databases contains change.change.before.name if {
 	some change in changes
 	change.type == "cloudant_database"

@@ -45,19 +45,20 @@ findings contains finding(provider_address(name), "max_databases", sprintf("rais
 
 findings contains unknown_finding(provider_address(provider_name(change)), argument, argument) if {
 	some change in changes
-	some argument, is_open in change.change.after_unknown.provider_settings
-	is_open == true
+	some argument, _ in change.change.after_unknown.provider_settings
+	is_unknown(change, ["provider_settings", argument])
 }
 
 # These two also act on resources that have no provider_settings.
 findings contains finding(provider_address(name), argument, sprintf("must write %s as a constant, or it cannot be checked", [argument])) if {
 	some name, provider in providers
 	some argument in ["allow_weaker_check", "account_moved_from"]
-	not "constant_value" in object.keys(object.get(provider, ["expressions", argument], {"constant_value": null}))
-	not is_repeated(name)
+	expression := provider.expressions[argument]
+	not "constant_value" in object.keys(expression)
+	not has_provider_settings(name)
 }
 
-is_repeated(name) if {
+has_provider_settings(name) if {
 	some change in changes
 	provider_name(change) == name
 	"provider_settings" in object.keys(latest(change))

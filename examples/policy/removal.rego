@@ -46,8 +46,6 @@ findings contains finding(change.address, "local_disk", "would be destroyed with
 	is_on_disk(change.change.before.archive_on_destroy)
 }
 
-set_at(settings, name) := {item | some item in settings[name]}
-
 # The refresh has put into before what the applied settings make due, which is the routine roll.
 newly_due(change) := set_at(change.change.after, "expiring_next") - set_at(change.change.before, "expiring_next")
 

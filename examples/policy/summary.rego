@@ -21,10 +21,29 @@ listed(names) := concat(", ", [code(name) | some name in names]) if {
 # The instances of one resource share a row.
 family(change) := regex.replace(change.address, concat("", [main.key_pattern, "$"]), "")
 
-# Rows are sorted, and the rank puts the gravest first.
-row(rank, what, address, detail) := [rank, what, code(address), detail]
+# The kinds of row, the gravest first.
+kinds := [
+	"**The plan failed**",
+	"**Has run out**",
+	"Destroyed",
+	"Expires now",
+	"Expires next",
+	"Leaves its series",
+	"Rebuilds",
+	"Builds",
+	"Loses its index",
+	"New waiver",
+	"Waiver",
+	"Forecast",
+]
 
-rows contains row(0, "**The plan failed**", "terraform plan", "This table is not whole") if input.errored
+# A row starts with its kind's position, by which it is sorted.
+row(kind, address, detail) := [position, kind, code(address), detail] if {
+	some position, listed_kind in kinds
+	listed_kind == kind
+}
+
+rows contains row("**The plan failed**", "terraform plan", "This table is not whole") if input.errored
 
 # A resource that does not change may still have the notices of its last apply.
 updates contains change if {
@@ -32,7 +51,7 @@ updates contains change if {
 	main.is_updated(change)
 }
 
-rows contains row(1, "**Has run out**", change.address, sprintf("No database to write to since %s", [since])) if {
+rows contains row("**Has run out**", change.address, sprintf("No database to write to since %s", [since])) if {
 	some change in updates
 	since := change.change.after.uncovered_since
 	since != null
@@ -46,22 +65,22 @@ fates := {
 
 expiry(settings, names) := sprintf("%s %s", [fates[settings.on_expiry], listed(names)]) if count(names) > 0
 
-rows contains row(2, "Expires now", change.address, expiry(after, after.expiring)) if {
+rows contains row("Expires now", change.address, expiry(after, after.expiring)) if {
 	some change in updates
 	after := change.change.after
 }
 
-rows contains row(3, "Expires next", change.address, expiry(after, after.expiring_next)) if {
+rows contains row("Expires next", change.address, expiry(after, after.expiring_next)) if {
 	some change in main.changes
 	after := change.change.after
 }
 
-rows contains row(3, "Expires next", change.address, "Not known until apply") if {
+rows contains row("Expires next", change.address, "Not known until apply") if {
 	some change in main.changes
 	main.is_unknown(change, ["expiring_next"])
 }
 
-rows contains row(4, "Leaves its series", change.address, sprintf("%s, which was restored, stays on the server", [code(name)])) if {
+rows contains row("Leaves its series", change.address, sprintf("%s, which was restored, stays on the server", [code(name)])) if {
 	some change in updates
 	after := change.change.after
 	kept := array.concat(after.databases, after.expiring)
@@ -69,9 +88,9 @@ rows contains row(4, "Leaves its series", change.address, sprintf("%s, which was
 	not name in kept
 }
 
-destruction(settings) := "Archive and delete" if {
+destruction(settings) := fates.archive if {
 	main.is_archived(settings)
-} else := "Delete, with no archive:" if {
+} else := fates.delete if {
 	settings.force_destroy
 } else := "Delete, if empty:"
 
@@ -82,13 +101,13 @@ destroyed[[family(change), destruction(before)]] contains name if {
 	some name in object.get(before, "databases", [object.get(before, "name", "")])
 }
 
-destroyed[[change.address, "Archive and delete"]] contains name if {
+destroyed[[change.address, fates.archive]] contains name if {
 	some change in main.retirements
 	some name in change.change.after.sources
 	change.change.before.fenced[name]
 }
 
-rows contains row(2, "Destroyed", address, sprintf("%s %s", [fate, listed(sort(names))])) if {
+rows contains row("Destroyed", address, sprintf("%s %s", [fate, listed(sort(names))])) if {
 	some [address, fate], names in destroyed
 }
 
@@ -101,11 +120,11 @@ over(counts) := sprintf("over %s", [counted(sum(counts), "document")]) if {
 	not null in counts
 } else := "over documents that no refresh has counted"
 
-rows contains row(5, "Rebuilds", address, sprintf("%s %s", [code(label), over([build[1] | some build in builds])])) if {
+rows contains row("Rebuilds", address, sprintf("%s %s", [code(label), over([documents | some [_, documents] in builds])])) if {
 	some [address, label], builds in rebuilt
 }
 
-rows contains row(5, "Rebuilds", family(change), "Not known until apply") if {
+rows contains row("Rebuilds", family(change), "Not known until apply") if {
 	some change in updates
 	main.is_unknown(change, ["building"])
 }
@@ -142,7 +161,7 @@ size_of(databases) := sprintf(" (%s)", [counted(sum([max(looked_up[name]) | some
 	count(databases - object.keys(looked_up)) == 0
 } else := ""
 
-rows contains row(6, "Builds", address, sprintf("New indexes over all of %s%s", [listed(sort(databases)), size_of(databases)])) if {
+rows contains row("Builds", address, sprintf("New indexes over all of %s%s", [listed(sort(databases)), size_of(databases)])) if {
 	some address, databases in built
 }
 
@@ -160,7 +179,7 @@ removed_indexes contains [change.address, index] if {
 	not change.change.after_unknown.indexes[name]
 }
 
-rows contains row(7, "Loses its index", address, code(query)) if {
+rows contains row("Loses its index", address, code(query)) if {
 	some [address, index] in removed_indexes
 	some query in index.serves
 }
@@ -169,19 +188,19 @@ waiver_kind(change, rule) := "Waiver" if {
 	change.change.before.exempt[rule]
 } else := "New waiver"
 
-rows contains row(8, waiver_kind(change, rule), family(change), sprintf("%s: %s", [code(rule), code(reason)])) if {
+rows contains row(waiver_kind(change, rule), family(change), sprintf("%s: %s", [code(rule), code(reason)])) if {
 	some change in main.changes
 	some rule, reason in change.change.after.exempt
 }
 
 # An account is named by its provider blocks, since a URL may hold a password.
-forecasts contains row(9, "Forecast", blocks, detail) if {
+forecasts contains row("Forecast", blocks, detail) if {
 	some members in main.accounts
 	blocks := concat(", ", {main.provider_address(main.provider_name(change)) | some change in members})
 	detail := sprintf("%d of %d databases, counting what this plan manages", [main.total_of(members), main.limit_of(members)])
 }
 
-overflow := [[9, "And more", "", counted(count(rows) - max_rows, "row")]] if {
+overflow := [[count(kinds), "And more", "", counted(count(rows) - max_rows, "row")]] if {
 	count(rows) > max_rows
 } else := []
 

@@ -18,8 +18,12 @@ is_allowed(found) if {
 	covers(entry, found.address)
 }
 
-# Each step is its whole text, its name and its key, which may be empty.
-steps(address) := regex.find_all_string_submatch_n(concat("", [`([^.\[]+)(`, key_pattern, ")?"]), address, -1)
+step_pattern := concat("", [`([^.\[]+)(`, key_pattern, ")?"])
+
+# A step's key is empty if it has none.
+steps(address) := [{"name": name, "key": key} |
+	some [_, name, key] in regex.find_all_string_submatch_n(step_pattern, address, -1)
+]
 
 # A step with no key, or with [*], covers every instance. An entry for a module covers all that is in it.
 covers(entry, address) if {
@@ -27,8 +31,8 @@ covers(entry, address) if {
 	found := steps(address)
 	count(wanted) >= 2
 	every i, step in wanted {
-		step[1] == found[i][1]
-		step[2] in {"", "[*]", found[i][2]}
+		step.name == found[i].name
+		step.key in {"", "[*]", found[i].key}
 	}
 }
 
