@@ -48,6 +48,12 @@ func (a archiving) read(key string) []byte              { return a.folder.Read(k
 func (a archiving) unzipped(key string) string          { return a.folder.Unzipped(key) }
 func (a archiving) archivedLeaves(key string) []leaf    { return a.folder.ArchivedLeaves(key) }
 
+// manifestOf reads the manifest beside a data file.
+func (a archiving) manifestOf(key string) printed {
+	manifest := a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1))
+	return printed{T: a.T, Text: string(manifest)}
+}
+
 func (e *estate) plant(database string) { archivetest.Plant(e.Account, database) }
 func (e *estate) everything(database string) []string {
 	return archivetest.Everything(e.Account, database)
@@ -81,9 +87,8 @@ func TestArchiveAndRestoreKeepEverything(t *testing.T) {
 	equal(t, a.Databases(), months("2020_02", "2020_03"))
 	key := a.archives()[0]
 	printed{T: t, Text: a.unzipped(key)}.Lacks("fence")
-	manifest := a.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1))
 	checksum := fmt.Sprintf("%x", sha256.Sum256(a.read(key)))
-	printed{T: t, Text: string(manifest)}.Has(`"version": 1`, `"ann"`, checksum)
+	a.manifestOf(key).Has(`"version": 1`, `"ann"`, checksum)
 
 	a.config(
 		a.series(settings...),

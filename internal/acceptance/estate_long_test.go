@@ -5,7 +5,6 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -90,10 +89,9 @@ func (p *pipeline) review(expire bool) (plan, table printed) {
 	p.at(p.today.Format(time.DateOnly)).setenv(fmt.Sprint("TF_VAR_expire=", expire))
 	p.file("summary.md", "")
 	plan = p.passes("Plan", "Summarise the plan")
-	text, err := os.ReadFile(filepath.Join(p.Dir, "summary.md"))
-	check(p.T, err)
-	p.T.Logf("%s\n%s", p.today.Format(time.DateOnly), text)
-	return plan, printed{T: p.T, Text: string(text)}
+	table = p.saved("summary.md")
+	p.T.Logf("%s\n%s", p.today.Format(time.DateOnly), table.Text)
+	return plan, table
 }
 
 func (p *pipeline) merge() { p.passes("Check the plan", "Apply") }
@@ -111,7 +109,7 @@ func (p *pipeline) night() (warnings []string, table printed) {
 }
 
 // weeksUntil runs a healthy night, and then the application, each week.
-func (p *pipeline) weeksUntil(date string, live *estate) {
+func (p *pipeline) weeksUntil(date string) {
 	p.T.Helper()
 	for ; p.today.Format(time.DateOnly) < date; p.today = p.today.AddDate(0, 0, 7) {
 		warnings, table := p.night()
@@ -122,15 +120,19 @@ func (p *pipeline) weeksUntil(date string, live *estate) {
 			p.T.Errorf("the night of %s warned: %q", p.today.Format(time.DateOnly), warnings)
 		}
 		table.Has("| Forecast | `provider.cloudant` |", "| Forecast | `provider.cloudant.secondary` |")
-		p.write(live)
+		p.write(p.estate)
 		p.awaitStandby()
 	}
+}
+
+func (p *pipeline) databasesInUse() []string {
+	return []string{"production_orders", p.today.Format("production_events_2006_01")}
 }
 
 func (p *pipeline) write(live *estate) {
 	p.T.Helper()
 	id := "acme:" + p.today.Format(time.DateOnly)
-	for _, database := range []string{"production_orders", p.today.Format("production_events_2006_01")} {
+	for _, database := range p.databasesInUse() {
 		live.Do("PUT /"+database+"/"+id, `{"kind":"sale","status":"open","total":5}`)
 		p.written[database] = append(p.written[database], id)
 	}
@@ -138,7 +140,7 @@ func (p *pipeline) write(live *estate) {
 
 func (p *pipeline) awaitStandby() {
 	p.T.Helper()
-	for _, database := range []string{"production_orders", p.today.Format("production_events_2006_01")} {
+	for _, database := range p.databasesInUse() {
 		last := p.written[database][len(p.written[database])-1]
 		p.Eventually(last+" is in the secondary's "+database, func() bool {
 			return p.secondary.Status("GET /"+database+"/"+last) == http.StatusOK
@@ -148,10 +150,9 @@ func (p *pipeline) awaitStandby() {
 
 func (p *pipeline) edit(name, from, to string) {
 	p.T.Helper()
-	text, err := os.ReadFile(filepath.Join(p.Dir, name))
-	check(p.T, err)
-	equal(p.T, strings.Count(string(text), from), 1)
-	p.file(name, strings.Replace(string(text), from, to, 1))
+	text := p.saved(name).Text
+	equal(p.T, strings.Count(text, from), 1)
+	p.file(name, strings.Replace(text, from, to, 1))
 }
 
 // holdsEveryWrite looks for each write in both accounts, or else in the archives that its expiry made.
@@ -166,7 +167,7 @@ func (p *pipeline) holdsEveryWrite() {
 		}
 		expired := 0
 		for _, key := range p.archivesOf(database) {
-			if manifest := p.read(strings.Replace(key, ".jsonl.gz", ".manifest.json", 1)); strings.Contains(string(manifest), `"expiry"`) {
+			if strings.Contains(p.manifestOf(key).Text, `"expiry"`) {
 				printed{T: p.T, Text: p.unzipped(key)}.Has(ids...)
 				expired++
 			}
@@ -178,7 +179,7 @@ func (p *pipeline) holdsEveryWrite() {
 func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 	p := newPipeline(t)
 	p.today = time.Date(2020, time.January, 6, 0, 0, 0, 0, time.UTC)
-	p.weeksUntil("2020-03-10", p.estate)
+	p.weeksUntil("2020-03-10")
 	p.passes("List the backups, and fail if one is over a day old")
 
 	p.edit("model.tf", "emit(doc.kind, 1)", "emit([doc.kind, doc.status], 1)")
@@ -188,7 +189,7 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 		"| Rebuilds | `module.events.cloudant_database_series.secondary` | `app/by_kind` over 10 documents |",
 	)
 	p.merge()
-	p.weeksUntil("2020-06-10", p.estate)
+	p.weeksUntil("2020-06-10")
 
 	p.edit("production.tf", "retain             = 4", "retain             = 2")
 	_, table = p.review(false)
@@ -199,7 +200,7 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 	p.edit("policy.json", `"allowed": {}`, `"allowed": { "module.events": ["earlier_expiry"] }`)
 	p.merge()
 	p.edit("policy.json", `{ "module.events": ["earlier_expiry"] }`, "{}")
-	p.weeksUntil("2020-06-30", p.estate)
+	p.weeksUntil("2020-06-30")
 	equal(t, p.Status("GET /production_events_2020_03"), http.StatusNotFound)
 
 	// No job runs in July, whose database is the last.
@@ -207,7 +208,7 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 	warnings, table := p.night()
 	printed{T: t, Text: strings.Join(warnings, "\n")}.Has(`The series "production_events" has run out`)
 	table.Has("No database to write to since 2020-08-01T00:00:00Z").Lacks("Has run out** | `module.env")
-	p.weeksUntil("2020-09-20", p.estate)
+	p.weeksUntil("2020-09-20")
 
 	p.Proxy.Use(testenv.Reset)
 	p.Proxy.CloseClientConnections()
@@ -229,12 +230,13 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 	p.review(false)
 	p.merge()
 	p.file("failover.auto.tfvars", "")
-	p.weeksUntil("2021-01-10", p.estate)
+	p.weeksUntil("2021-01-10")
 
 	p.holdsEveryWrite()
 	equal(t, p.secondary.Databases(), []string{
 		"production_events_2020_11", "production_events_2020_12", "production_events_2021_01", "production_events_2021_02",
 		"production_orders",
 	})
-	equal(t, len(p.Databases()), 5+(1+4)+(1+5))
+	const production, dev, staging = 5, 5, 6
+	equal(t, len(p.Databases()), production+dev+staging)
 }

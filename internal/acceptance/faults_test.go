@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"terraform-provider-cloudant/internal/testenv"
@@ -106,8 +105,7 @@ func (r *faultRun) restoreAndDestroy() {
 	r.T.Helper()
 	keys := r.archivesOf(expiring)
 	newest := keys[len(keys)-1]
-	manifest := r.read(strings.Replace(newest, ".jsonl.gz", ".manifest.json", 1))
-	printed{T: r.T, Text: string(manifest)}.Has(fmt.Sprintf("%x", sha256.Sum256(r.read(newest))))
+	r.manifestOf(newest).Has(fmt.Sprintf("%x", sha256.Sum256(r.read(newest))))
 
 	config := r.shop(countsView, force) + r.restoredFrom("copy", newest)
 	r.inUse = []string{"orders", "events_2020_02"}

@@ -147,7 +147,6 @@ module "events" {
 		"The series events has had no database to write to since 2020-03-01T00:00:00Z",
 	)
 	a.ok("apply")
-	a.ok("apply")
 	a.settled().Lacks("Warning")
 }
 

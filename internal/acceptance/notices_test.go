@@ -3,8 +3,6 @@ package acceptance
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,15 +14,13 @@ const theSeries = "cloudant_database_series.events"
 // planned returns an attribute as the plan that was saved last leaves it.
 func (e *estate) planned(address, attribute string) any {
 	e.T.Helper()
-	text, err := os.ReadFile(filepath.Join(e.Dir, "plan.json"))
-	check(e.T, err)
 	var plan struct {
 		Changes []struct {
 			Address string
 			Change  struct{ After object }
 		} `json:"resource_changes"`
 	}
-	check(e.T, json.Unmarshal(text, &plan))
+	check(e.T, json.Unmarshal([]byte(e.saved("plan.json").Text), &plan))
 	for _, resource := range plan.Changes {
 		if resource.Address == address {
 			return resource.Change.After[attribute]
@@ -47,7 +43,7 @@ func TestALowerRetainShowsWhatALaterApplyRemoves(t *testing.T) {
 	retaining := func(periods int, expire bool) *estate {
 		return a.config(
 			withProvider(clock, fmt.Sprint("expire = ", expire)),
-			events(fmt.Sprint("retain = ", periods), `start = "2020-01-01"`, archived, a.archiveURL()),
+			events(fmt.Sprint("retain = ", periods), `start = "2020-01-01"`, archiveExpired, a.archiveURL()),
 			`output "all" { value = cloudant_database_series.events }`,
 		)
 	}
@@ -63,7 +59,7 @@ func TestALowerRetainShowsWhatALaterApplyRemoves(t *testing.T) {
 	equal(t, a.planned(theSeries, "expiring_next"), none)
 	a.judgeWith(object{}).Has(" 0 failures")
 	a.summary().Has("| Expires now | `" + theSeries + "` | Archive and delete `events_2020_01` |")
-	printed{T: t, Text: a.ok("show", "plan").Flat()}.Has(`expiring = [ + "events_2020_01", ]`)
+	a.ok("show", "plan").Has(`expiring = [ + "events_2020_01", ]`)
 	a.ok("apply", "plan")
 	a.ok("plan", "-detailed-exitcode", "-refresh=false")
 	a.savePlan("-detailed-exitcode")
@@ -202,7 +198,7 @@ func TestTheSummaryKeepsUsersTextInItsCell(t *testing.T) {
 func TestTheApplyThatSetsAnArchivesURLTriesIt(t *testing.T) {
 	a := withStore(newEstate(t))
 	archivingTo := func(url string) *estate {
-		return a.config(events(`retain = 12`, archived, fmt.Sprintf("archive_url = %q", url)))
+		return a.config(events(`retain = 12`, archiveExpired, fmt.Sprintf("archive_url = %q", url)))
 	}
 	archivingTo("s3://bakups/events").ok("plan")
 	equal(t, a.store.Requests(), []string{})
@@ -217,7 +213,7 @@ func TestTheApplyThatSetsAnArchivesURLTriesIt(t *testing.T) {
 		methods = append(methods, strings.Fields(request)[0])
 	}
 	equal(t, methods, []string{"GET", "PUT", "GET", "DELETE"})
-	a.config(events(`retain = 13`, archived, a.archiveURL())).ok("apply")
+	a.config(events(`retain = 13`, archiveExpired, a.archiveURL())).ok("apply")
 	equal(t, a.store.Requests(), []string{})
 
 	a.store.Use(testenv.ExpiresIn(30), testenv.WithRetention)
@@ -238,6 +234,5 @@ func TestAMigrationGivesOneCountOfData(t *testing.T) {
 	equal(t, strings.Count(output.Flat(), "to copy"), 1)
 
 	a.moving("retire", "").ok("apply").Has("will archive and delete old (3 documents)")
-	manifest := a.read(strings.Replace(a.archives()[0], ".jsonl.gz", ".manifest.json", 1))
-	printed{T: t, Text: string(manifest)}.Has(`"reason": "retire"`)
+	a.manifestOf(a.archives()[0]).Has(`"reason": "retire"`)
 }

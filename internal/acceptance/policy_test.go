@@ -153,9 +153,9 @@ func waysIn(verdict printed) map[string][]string {
 }
 
 const (
-	toBucket  = `archive_url = "s3://backups"`
-	archived  = `on_expiry = "archive"`
-	validator = `validate_doc_update = "function () {}"`
+	archiveInBucket = `archive_url = "s3://backups"`
+	archiveExpired  = `on_expiry = "archive"`
+	validator       = `validate_doc_update = "function () {}"`
 )
 
 func monthlySeries(name string, attributes ...string) string {
@@ -173,10 +173,12 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 	document := func(name string, attributes ...string) string {
 		return block("document", name, append(attributes, inOrders, `document_id = "`+name+`"`, `json = "{}"`)...)
 	}
-	backup := func(days string) string { return block("backup", "orders", inOrders, toBucket, "keep_days = "+days) }
+	backup := func(days string) string {
+		return block("backup", "orders", inOrders, archiveInBucket, "keep_days = "+days)
+	}
 	e.config(clock, orders(),
 		block("database", "forced", `name = "forced"`, force),
-		monthlySeries("shortened", `retain = 3`, archived, toBucket),
+		monthlySeries("shortened", `retain = 3`, archiveExpired, archiveInBucket),
 		monthlySeries("held", `hold = ["held_2020_06"]`),
 		monthlySeries("released", `retain = 3`, `on_expiry = "release"`),
 		monthlySeries("validated", "design_documents = { rules = { "+validator+" } }"),
@@ -187,7 +189,7 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		inOrdersNamed("design_document", "whole", `json = jsonencode({ `+validator+` })`),
 		inOrdersNamed("document_rules", "rules"),
 		inOrdersNamed("design_document", "hasty", totalsView),
-		move("cutover", fromOld, intoNew, "", toBucket),
+		move("cutover", fromOld, intoNew, "", archiveInBucket),
 	).ok("apply")
 
 	const late = `resource "terraform_data" "late" { input = { url = "s3://backups", why = "agreed", names = ["old"] } }`
@@ -201,14 +203,14 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 			`policy = { max_databases = 5000, warnings_as_errors = !var.yes }`,
 		),
 		late, orders(),
-		monthlySeries("shortened", `retain = 2`, archived, toBucket),
+		monthlySeries("shortened", `retain = 2`, archiveExpired, archiveInBucket),
 		monthlySeries("held"),
-		monthlySeries("released", `retain = 3`, archived, toBucket),
+		monthlySeries("released", `retain = 3`, archiveExpired, archiveInBucket),
 		monthlySeries("validated"),
-		monthlySeries("adopted", `retain = 1`, archived, toBucket, `adopt_existing = true`),
+		monthlySeries("adopted", `retain = 1`, archiveExpired, archiveInBucket, `adopt_existing = true`),
 		monthlySeries("unarchived", `retain = 1`, deleteExpired),
-		monthlySeries("local", `retain = 1`, archived, `archive_url = "file:///archives"`),
-		monthlySeries("unknown", `retain = 1`, archived, `archive_url = terraform_data.late.output.url`),
+		monthlySeries("local", `retain = 1`, archiveExpired, `archive_url = "file:///archives"`),
+		monthlySeries("unknown", `retain = 1`, archiveExpired, `archive_url = terraform_data.late.output.url`),
 		monthlySeries("loose", "design_documents = { a = { allow_changed_results = true, min_row_ratio = 0, "+totalsView+" } }"),
 		block("database", "waived", `name = "waived"`, `exempt = { database_limit = terraform_data.late.output.why }`),
 		backup("7"),
@@ -220,7 +222,7 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		e.replication("away", "orders", "copy", "secret"),
 		block("document", "job", `database = "_replicator"`, `document_id = "job"`, `json = "{}"`),
 		strings.Replace(
-			move("retire", fromOld, intoNew, "", toBucket, `skip_late_writes = ["old:a"]`, `allow_changed_access = true`),
+			move("retire", fromOld, intoNew, "", archiveInBucket, `skip_late_writes = ["old:a"]`, `allow_changed_access = true`),
 			`["old"]`, "terraform_data.late.output.names", 1),
 	).savePlan()
 
@@ -278,14 +280,14 @@ variable "region" { default = "us-east-1" }` + withProvider(clock,
 		orders(`archive_on_destroy = "s3://backups"`),
 		inOrdersNamed("document_rules", "rules"),
 		block("document", "settings", inOrders, `document_id = "settings"`, `json = "{}"`),
-		monthlySeries("longer", `retain = 1`, archived, toBucket),
+		monthlySeries("longer", `retain = 1`, archiveExpired, archiveInBucket),
 		monthlySeries("released", `retain = 3`, `on_expiry = "release"`),
 	).ok("apply")
 
 	e.config(settings,
-		monthlySeries("longer", `retain = 2`, archived, toBucket, `hold = ["longer_2020_06"]`),
+		monthlySeries("longer", `retain = 2`, archiveExpired, archiveInBucket, `hold = ["longer_2020_06"]`),
 		monthlySeries("released", `retain = 1`, `on_expiry = "release"`),
-		monthlySeries("fresh", `retain = 1`, archived, toBucket),
+		monthlySeries("fresh", `retain = 1`, archiveExpired, archiveInBucket),
 	).savePlan()
 	verdict, err := e.conftest()
 	verdict.Has(" 0 failures")
@@ -311,6 +313,21 @@ func TestPolicyPackNeedsNoSettings(t *testing.T) {
 	verdict, err := e.conftest()
 	verdict.Has("raises max_databases above 500", "1 failure")
 	equal(t, err, "exit status 1")
+}
+
+func TestPolicyPackRefusesAProviderSettingThatItCannotSee(t *testing.T) {
+	e := newEstate(t)
+	const late = `resource "terraform_data" "late" { input = false }`
+	e.config(late, providerBlockWith(`allow_weaker_check = terraform_data.late.output`), orders()).savePlan()
+	e.judgeWith(object{}).Has("allow_weaker_check is not known until apply", "1 failure")
+
+	// A backup has no provider_settings.
+	e.config(
+		`variable "weak" { default = false }`,
+		providerBlockWith(`allow_weaker_check = var.weak`),
+		block("backup", "orders", `database = "orders"`, archiveInBucket),
+	).savePlan()
+	e.judgeWith(object{}).Has("must write allow_weaker_check as a constant", "1 failure")
 }
 
 func TestOneEntryCoversEveryInstanceOfAModule(t *testing.T) {
