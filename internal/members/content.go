@@ -119,20 +119,14 @@ func readDocuments(
 	return documents, nil
 }
 
-// drift says how a member's design documents differ from the content.
-func (c Content) drift(
-	ctx context.Context, client *cloudant.Client, member cloudant.Database, documents map[string]cloudant.Document,
-) ([]string, error) {
-	partitioned := member.Props.Partitioned
+// drift says how a member differs from the content. live is what foundIn made of its documents.
+func (c Content) drift(live Content, documents map[string]cloudant.Document, partitioned bool) []string {
 	var found []string
 	for name, desired := range c.DesignDocuments {
-		stored, err := rollout.StoredIn(documents, name).Explained(ctx, client, member.Name, desired)
-		if err != nil {
-			return nil, err
-		}
-		if !stored.Live.Exists() {
+		document := live.DesignDocuments[name]
+		if !document.Exists() {
 			found = append(found, designdoc.Prefix+name+" is missing")
-		} else if fields := designdoc.Difference(stored.Document(), desired, partitioned); len(fields) > 0 {
+		} else if fields := designdoc.Difference(document, desired, partitioned); len(fields) > 0 {
 			found = append(found, designdoc.Prefix+name+" differs in "+strings.Join(fields, ", "))
 		}
 	}
@@ -142,7 +136,7 @@ func (c Content) drift(
 		}
 	}
 	for name, desired := range c.Indexes {
-		index, exists := indexNamed("", name).In(documents[name])
+		index, exists := live.Indexes[name]
 		if !exists {
 			found = append(found, "index "+name+" is missing")
 		} else if !index.Equivalent(desired, partitioned) {
@@ -150,7 +144,7 @@ func (c Content) drift(
 		}
 	}
 	slices.Sort(found)
-	return found, nil
+	return found
 }
 
 func indexNamed(database, name string) rollout.Index {

@@ -160,7 +160,9 @@ func TestDrift(t *testing.T) {
 		if test.spared {
 			content = content.Spared()
 		}
-		got, err := content.drift(t.Context(), nil, cloudant.Database{}, stored(t, test.stored))
+		documents := stored(t, test.stored)
+		live, err := content.foundIn(t.Context(), nil, "", documents)
+		got := content.drift(live, documents, false)
 		if err != nil || !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, test.want)
 		}

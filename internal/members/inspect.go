@@ -102,14 +102,12 @@ func (s Series) inspectMember(ctx context.Context, info cloudant.Database, verif
 		if err != nil {
 			return finding{}, err
 		}
-		if found.drift, err = content.drift(ctx, s.Client, info, documents); err != nil {
+		live, err := content.foundIn(ctx, s.Client, info.Name, documents)
+		if err != nil {
 			return finding{}, err
 		}
+		found.drift = content.drift(live, documents, info.Props.Partitioned)
 		if len(found.drift) > 0 {
-			live, err := content.foundIn(ctx, s.Client, info.Name, documents)
-			if err != nil {
-				return finding{}, err
-			}
 			found.unbuilt = content.BuiltAfter(live, info.Props.Partitioned)
 		}
 		fenced, err := fence.Archive.IsUp(ctx, s.Client, info.Name, documents[designdoc.FenceName])

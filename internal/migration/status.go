@@ -92,8 +92,12 @@ func (m Migration) countUnread(ctx context.Context, sources []string, infos map[
 	for _, count := range counts {
 		pending.Documents += count
 	}
-	for _, name := range filled[len(counted):] {
-		designs := max(infos[filled[0]].Documents-counts[0], 0)
+	if !pending.IsEstimate {
+		return pending, nil
+	}
+
+	designs := max(infos[filled[0]].Documents-counts[0], 0)
+	for _, name := range filled[1:] {
 		pending.Documents += max(infos[name].Documents-designs, 0)
 	}
 	return pending, nil

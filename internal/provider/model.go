@@ -73,10 +73,10 @@ func (m *model) toClientSettings() cloudant.Settings {
 func (m *model) toSettings(ctx context.Context, diags *diag.Diagnostics) wiring.Settings {
 	pinned, _ := series.ParseTime(m.Now.ValueString()) // validated; unset leaves it zero
 	return wiring.Settings{
-		Rules:   m.toRuleSettings(ctx, diags),
-		Storage: m.toStorageSettings(ctx, diags),
-		Clock:   wiring.Clock{Pinned: pinned},
-		Shown:   m.toShownSettings(ctx, diags),
+		Rules:            m.toRuleSettings(ctx, diags),
+		Storage:          m.toStorageSettings(ctx, diags),
+		Clock:            wiring.Clock{Pinned: pinned},
+		ProviderSettings: m.toProviderSettings(ctx, diags),
 		Gate: lifecycle.Settings{
 			MovedFrom:        m.AccountMovedFrom.ValueString(),
 			Offline:          m.Offline.ValueBool(),
@@ -117,7 +117,7 @@ func (m *model) toStorageSettings(ctx context.Context, diags *diag.Diagnostics) 
 	}
 }
 
-func (m *model) toShownSettings(ctx context.Context, diags *diag.Diagnostics) types.Object {
+func (m *model) toProviderSettings(ctx context.Context, diags *diag.Diagnostics) types.Object {
 	maxDatabases := values.DecodeObject[policyModel](ctx, m.Policy, diags).MaxDatabases
 	if m.Policy.IsUnknown() {
 		maxDatabases = types.Int64Unknown()

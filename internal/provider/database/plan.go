@@ -25,7 +25,7 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if !ok {
 		return
 	}
-	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
+	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.providerSettings})
 
 	// No apply leaves a fence. The attribute is null, not false, so that it shows only when it matters.
 	plan.Fenced = types.BoolNull()

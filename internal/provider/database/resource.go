@@ -36,16 +36,16 @@ var (
 type databaseResource struct {
 	address.Address
 
-	client   *cloudant.Client
-	storage  wiring.Storage
-	gate     *lifecycle.Gate
-	restored *rollout.Restored
-	remover  *lifecycle.Remover
-	journal  *ownership.Journal
-	reporter *rules.Reporter
-	tally    *rules.Tally
-	planned  *planned.Databases
-	settings types.Object
+	client           *cloudant.Client
+	storage          wiring.Storage
+	gate             *lifecycle.Gate
+	restored         *rollout.Restored
+	remover          *lifecycle.Remover
+	journal          *ownership.Journal
+	reporter         *rules.Reporter
+	tally            *rules.Tally
+	planned          *planned.Databases
+	providerSettings types.Object
 }
 
 // NewResource returns the resource cloudant_database.
@@ -64,7 +64,7 @@ func (r *databaseResource) Configure(_ context.Context, req resource.ConfigureRe
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
 	r.planned = parts.Planned
-	r.settings = parts.ShownSettings
+	r.providerSettings = parts.ProviderSettings
 }
 
 func (r *databaseResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -85,7 +85,7 @@ func (r *databaseResource) Read(ctx context.Context, req resource.ReadRequest, r
 			return object
 		},
 		Load: func() error {
-			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.providerSettings, state.ProviderSettings)
 			before := *state
 			err := read(ctx, r.client, state)
 			if cloudant.IsNotFound(err) {

@@ -174,5 +174,5 @@ func (r *databaseResource) warnOfCustomReduces(ctx context.Context, plan *model)
 			}
 		}
 	}
-	return rules.Warn(plan.Exempt, rules.In(name, breaches))
+	return rules.Warn(plan.Exempt, rules.OwnedBy(name, breaches))
 }

@@ -43,6 +43,11 @@ func (m *model) managed() Managed {
 	}
 }
 
+// hasAddressOf reports whether a plan changes the state's document in place. The state may be nil.
+func (m *model) hasAddressOf(state *model) bool {
+	return state != nil && m.Database.Equal(state.Database) && m.Name.Equal(state.Name)
+}
+
 // desired returns what a plan writes. The content is the configuration's,
 // since the plan's partitioned is filled in even where the document has no such option.
 func (m *model) desired(ctx context.Context, config *model, diags *diag.Diagnostics) Desired {

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/provider/address"
@@ -49,7 +48,7 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		signature := desired.Document.Signature()
 		diags.Append(r.tally.AdmitDesign(plan.Database.ValueString(), signature, path.Root("database"), config.Exempt)...)
 	}
-	isInPlace := state != nil && state.Database.Equal(plan.Database) && state.Name.Equal(plan.Name)
+	isInPlace := plan.hasAddressOf(state)
 	if isInPlace && isKnown && state.matches(ctx, desired.Document, database, diags) {
 		proposed := *plan
 		plan.planNoWrite(config, state, diags)
@@ -60,16 +59,26 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		notice.Plan(ctx, req, resp, notice.Values{notice.BuildingName: notice.NoBuilding()})
 		return
 	}
+
+	var applied designdoc.Document
+	if state != nil {
+		applied = state.ToAPI(ctx, diags)
+	}
 	plan.planWrite(ctx, config, state, desired.Document, database)
-	plan.Building = config.building(ctx, state, database, lifecycle.DocumentsToIndex(ctx, req.Private), diags)
+	switch {
+	case state == nil:
+		plan.Building = notice.NoBuilding() // no refresh has counted for it
+	case !isKnown || !database.Known:
+		plan.Building = notice.UnknownBuilding()
+	default:
+		rebuilt := designdoc.Rebuilt(applied, desired.Document, database.Partitioned)
+		labels := designdoc.Labels(state.Name.ValueString(), rebuilt...)
+		plan.Building = notice.BuildingOver(labels, lifecycle.DocumentsToIndex(ctx, req.Private))
+	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 
 	if database.Known {
 		diags.Append(config.CheckPartitioning(ctx, path.Empty(), database.Partitioned)...)
-	}
-	var applied designdoc.Document
-	if state != nil {
-		applied = state.ToAPI(ctx, diags)
 	}
 	diags.Append(config.CheckAbilities(ctx, r.client, applied, path.Empty())...)
 	if !isKnown || !values.IsSet(plan.Name) || diags.HasError() {
@@ -88,22 +97,6 @@ func (r *designResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if (isNew || isInPlace) && !diags.HasError() {
 		diags.Append(r.findRoom(ctx, plan.managed(), database, applied, desired.Document))
 	}
-}
-
-// building returns what a configuration builds. A new document has had no refresh to count for it.
-func (m *model) building(
-	ctx context.Context, state *model, database planned.Database, documents *int64, diags *diag.Diagnostics,
-) types.Map {
-	if state == nil {
-		return notice.NoBuilding()
-	}
-	if !m.isKnown(ctx) || !database.Known {
-		return notice.UnknownBuilding()
-	}
-	rebuilt := designdoc.Rebuilt(state.ToAPI(ctx, diags), m.ToAPI(ctx, diags), database.Partitioned)
-	building := notice.Building{}
-	building.Add(designdoc.Labels(state.Name.ValueString(), rebuilt...), documents)
-	return building.Value()
 }
 
 // findRoom counts the partitioned indexes that a change adds, with those of the plan's other resources.
@@ -133,7 +126,7 @@ func (r *designResource) enforceRules(ctx context.Context, config, state *model,
 		return // finding breaches means parsing every function
 	}
 	var applied []rules.Breach
-	if state != nil && state.Database.Equal(config.Database) && state.Name.Equal(config.Name) {
+	if config.hasAddressOf(state) {
 		applied = state.Breaches(ctx, path.Empty(), diags)
 	}
 	breaches := config.Breaches(ctx, path.Empty(), diags)
@@ -165,7 +158,7 @@ func (r *designResource) tryMaps(ctx context.Context, config, state *model, desi
 	managed := config.managed()
 	change := rollout.Change{Name: managed.Name, Next: desired.Document}
 	if state != nil {
-		if !state.Database.Equal(config.Database) || !state.Name.Equal(config.Name) {
+		if !config.hasAddressOf(state) {
 			return // a replacement is planned again, with no state
 		}
 		change.Live = state.ToAPI(ctx, diags)

@@ -66,7 +66,7 @@ func (r *designResource) ValidateConfig(ctx context.Context, req resource.Valida
 	breaches, faults := config.Check(ctx, path.Empty())
 	resp.Diagnostics.Append(faults...)
 	resp.Diagnostics.Append(CheckMinRowRatio(path.Root("min_row_ratio"), config.MinRowRatio, config.Rollout))
-	resp.Diagnostics.Append(r.reporter.Report(config.Exempt, rules.In(config.Name.ValueString(), breaches))...)
+	resp.Diagnostics.Append(r.reporter.Report(config.Exempt, rules.OwnedBy(config.Name.ValueString(), breaches))...)
 }
 
 func (r *designResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

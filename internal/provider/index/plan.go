@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/hcltext"
@@ -58,7 +57,16 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 
 	isKnown := isContentKnown && values.AllKnown(ctx, plan.Name, plan.DesignDocument)
 	isChanged := state == nil || !state.ToAPI().Equivalent(plan.ToAPI(), database.Partitioned)
-	building := plan.building(state, isKnown && database.Known, isChanged, lifecycle.DocumentsToIndex(ctx, req.Private))
+
+	building := notice.NoBuilding()
+	switch {
+	case state == nil: // no refresh has counted for it
+	case !isKnown || !database.Known:
+		building = notice.UnknownBuilding()
+	case isChanged:
+		labels := designdoc.Labels(plan.DesignDocument.ValueString(), plan.Name.ValueString())
+		building = notice.BuildingOver(labels, lifecycle.DocumentsToIndex(ctx, req.Private))
+	}
 	notice.Plan(ctx, req, resp, notice.Values{notice.BuildingName: building})
 
 	// A replacement makes room for itself.
@@ -72,19 +80,6 @@ func (r *indexResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		isNew := state == nil && !predecessor.Exists
 		r.preview(ctx, config, plan, state, isNew, diags)
 	}
-}
-
-// building returns what a plan builds. A new index has had no refresh to count for it.
-func (m *model) building(state *model, isKnown, isChanged bool, documents *int64) types.Map {
-	switch {
-	case state != nil && !isKnown:
-		return notice.UnknownBuilding()
-	case state == nil || !isChanged:
-		return notice.NoBuilding()
-	}
-	building := notice.Building{}
-	building.Add(designdoc.Labels(m.DesignDocument.ValueString(), m.Name.ValueString()), documents)
-	return building.Value()
 }
 
 // findRoom counts a partitioned index with those of the plan's other resources.

@@ -59,7 +59,8 @@ func (l *Lock) FindAdoption(ctx context.Context, database string) (*Adoption, er
 	if err != nil || successor == nil {
 		return nil, err
 	}
-	return &Adoption{Warning: diagnose.Warning(fmt.Sprintf("%s was left in place: %s in %q", l.object.Address.TypeName, l.object.Subject, database),
+	summary := fmt.Sprintf("%s was left in place: %s in %q", l.object.Address.TypeName, l.object.Subject, database)
+	return &Adoption{Warning: diagnose.Warning(summary,
 		"It is out of this state, and still on the server, in %q. Another resource, in this "+
 			"configuration or another, adopted it at %s. Destroy that resource to remove it. "+
 			"If that one is abandoned, import the object again and destroy it.",

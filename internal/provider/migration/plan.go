@@ -55,7 +55,7 @@ func (r *migrationResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 		r.planCopy(ctx, plan, state, recordKey.Get(ctx, req.Private), isChanged, diags)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
-	notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
+	notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.providerSettings})
 }
 
 // planCopy plans an update if there is something to copy, says how much, and tries place on a sample.

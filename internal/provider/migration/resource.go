@@ -37,7 +37,7 @@ type migrationResource struct {
 	planned *planned.Databases
 
 	allowWeakerCheck bool
-	settings         types.Object
+	providerSettings types.Object
 }
 
 // NewResource returns the resource cloudant_migration.
@@ -56,7 +56,7 @@ func (r *migrationResource) Configure(_ context.Context, req resource.ConfigureR
 	r.gate = parts.Gate
 	r.remover = parts.Remover
 	r.planned = parts.Planned
-	r.settings = parts.ShownSettings
+	r.providerSettings = parts.ProviderSettings
 	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
 
@@ -111,7 +111,7 @@ func (r *migrationResource) Read(ctx context.Context, req resource.ReadRequest, 
 		State:  state,
 		Object: state.object,
 		Load: func() error {
-			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.providerSettings, state.ProviderSettings)
 			return r.watch(ctx, state, resp.Private, &resp.Diagnostics)
 		},
 	})

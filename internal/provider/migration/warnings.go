@@ -71,7 +71,8 @@ func retirementWarning(state *model, count int, described string) diag.Diagnosti
 		detail += fmt.Sprintf(" What place left behind, %s, will be only in the archives.",
 			diagnose.Count(skipped, "document"))
 	}
-	return diag.NewWarningDiagnostic("A migration will retire "+diagnose.Count(count, "database")+": "+state.Name.String(), detail)
+	summary := fmt.Sprintf("A migration will retire %s: %s", diagnose.Count(count, "database"), state.Name)
+	return diag.NewWarningDiagnostic(summary, detail)
 }
 
 func unfenceWarning(state *model) diag.Diagnostic {

@@ -24,33 +24,40 @@ func BuildingAttribute() schema.MapAttribute {
 type Building map[string]*int64
 
 // Add counts a database's documents towards each of some indexes.
-func (r Building) Add(labels []string, documents *int64) {
+func (b Building) Add(labels []string, documents *int64) {
 	if documents != nil && *documents == 0 {
 		return
 	}
 	for _, label := range labels {
-		earlier, isListed := r[label]
+		earlier, isListed := b[label]
 		switch {
 		case !isListed:
-			r[label] = documents
+			b[label] = documents
 		case earlier == nil || documents == nil:
-			r[label] = nil
+			b[label] = nil
 		default:
-			r[label] = new(*earlier + *documents)
+			b[label] = new(*earlier + *documents)
 		}
 	}
 }
 
 // Value returns the attribute's value.
-func (r Building) Value() types.Map {
-	if len(r) == 0 {
+func (b Building) Value() types.Map {
+	if len(b) == 0 {
 		return NoBuilding()
 	}
 	counts := map[string]attr.Value{}
-	for label, documents := range r {
+	for label, documents := range b {
 		counts[label] = types.Int64PointerValue(documents)
 	}
 	return types.MapValueMust(types.Int64Type, counts)
+}
+
+// BuildingOver returns the value for some indexes of one database.
+func BuildingOver(labels []string, documents *int64) types.Map {
+	building := Building{}
+	building.Add(labels, documents)
+	return building.Value()
 }
 
 // NoBuilding is the value of a plan that builds nothing.

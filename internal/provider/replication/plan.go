@@ -38,7 +38,7 @@ func (r *replicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 		return
 	}
 
-	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.settings})
+	defer notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.providerSettings})
 
 	r.checkFanIn(ctx, plan, state, &resp.Diagnostics)
 	r.planTarget(ctx, config, state, &resp.Diagnostics)

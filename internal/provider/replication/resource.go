@@ -42,7 +42,7 @@ type replicationResource struct {
 	secrets  *secrets.Documents
 
 	allowWeakerCheck bool
-	settings         types.Object
+	providerSettings types.Object
 }
 
 // NewResource returns the resource cloudant_replication.
@@ -58,7 +58,7 @@ func (r *replicationResource) Configure(_ context.Context, req resource.Configur
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
 	r.secrets = parts.Secrets
-	r.settings = parts.ShownSettings
+	r.providerSettings = parts.ProviderSettings
 	r.allowWeakerCheck = parts.AllowWeakerCheck
 }
 
@@ -133,7 +133,7 @@ func (r *replicationResource) Read(ctx context.Context, req resource.ReadRequest
 		State:  state,
 		Object: state.object,
 		Load: func() error {
-			state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
+			state.ProviderSettings = notice.RefreshedSettings(ctx, r.providerSettings, state.ProviderSettings)
 			return r.load(ctx, state, &resp.Diagnostics)
 		},
 	})

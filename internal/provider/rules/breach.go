@@ -3,9 +3,8 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -33,8 +32,8 @@ func Breaches(at path.Path, evidence string, violations ...*policy.Violation) []
 	return breaches
 }
 
-// In gives breaches their owner, which is empty while its name is not known.
-func In(owner string, breaches []Breach) []Breach {
+// OwnedBy gives breaches their owner, which is empty while its name is not known.
+func OwnedBy(owner string, breaches []Breach) []Breach {
 	for i := range breaches {
 		breaches[i].Owner = owner
 	}
@@ -55,8 +54,14 @@ func (b Breach) summary() string {
 
 // warningSummary names the object, since Terraform shows only the first of the warnings that share a summary.
 func (b Breach) warningSummary() string {
-	names := slices.DeleteFunc([]string{b.Subject, b.Owner}, func(name string) bool { return name == "" })
-	return strings.TrimSuffix(b.summary()+": "+strings.Join(names, " in "), ": ")
+	object := cmp.Or(b.Subject, b.Owner)
+	if b.Subject != "" && b.Owner != "" {
+		object = b.Subject + " in " + b.Owner
+	}
+	if object == "" {
+		return b.summary()
+	}
+	return b.summary() + ": " + object
 }
 
 // detailOfferingWaiver explains the breach, and shows how to waive it.

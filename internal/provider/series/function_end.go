@@ -61,7 +61,11 @@ func (endFunction) Run(ctx context.Context, req function.RunRequest, resp *funct
 	}
 	var diags diag.Diagnostics
 	cover := values.DecodeObject[coverModel](ctx, argument, &diags)
-	resp.Error = function.ConcatFuncErrors(function.FuncErrorFromDiags(ctx, diags), resp.Result.Set(ctx, cover.end()))
+	resp.Error = function.FuncErrorFromDiags(ctx, diags)
+	if resp.Error != nil {
+		return
+	}
+	resp.Error = resp.Result.Set(ctx, cover.end())
 }
 
 func (c coverModel) end() types.String {

@@ -48,7 +48,7 @@ func (m *model) indexBreaches(ctx context.Context, diags *diag.Diagnostics) []ru
 
 // warnOfUnserved names the queries of the indexes that a plan removes.
 func warnOfUnserved(ctx context.Context, plan, state *model) diag.Diagnostics {
-	if plan.Indexes.IsUnknown() {
+	if plan.Indexes.IsUnknown() || plan.Indexes.Equal(state.Indexes) {
 		return nil
 	}
 	var diags diag.Diagnostics

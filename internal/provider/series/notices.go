@@ -104,7 +104,7 @@ func (r *seriesResource) refreshNotices(ctx context.Context, state *model, seen 
 	state.ExpiringNext = r.expiringLater(ctx, state, seen)
 	state.PeakDatabases = state.peak(ctx)
 	state.StrftimePattern = state.strftimePattern(ctx)
-	state.ProviderSettings = notice.RefreshedSettings(ctx, r.settings, state.ProviderSettings)
+	state.ProviderSettings = notice.RefreshedSettings(ctx, r.providerSettings, state.ProviderSettings)
 }
 
 // expiringLater returns those of a model's members that its settings make due.

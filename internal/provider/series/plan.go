@@ -48,7 +48,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 
 	plan.windowModel = unknownWindow()
-	plan.noticeModel = plan.quietNotices(ctx, r.settings)
+	plan.noticeModel = plan.quietNotices(ctx, r.providerSettings)
 	plan.OutOfSync = values.StringMap(nil) // an apply repairs every member
 	declare := func(intent lifecycle.Intent) diag.Diagnostic {
 		return r.gate.Declare(ctx, req, object, intent)
@@ -71,7 +71,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		}
 		seen.Covered = state.coveredUntil()
 		plan.planGap(state, seen.Observation)
-		diags.Append(lapseWarning(plan))
+		diags.Append(gapWarning(plan))
 		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
 		diags.Append(warnOfUnserved(ctx, plan, owned)...)
 		plan.Building = plan.building(ctx, owned, req.Private, seen, diags)

@@ -34,16 +34,16 @@ var (
 type seriesResource struct {
 	address.Address
 
-	client   *cloudant.Client
-	storage  wiring.Storage
-	clock    wiring.Clock
-	expire   bool
-	gate     *lifecycle.Gate
-	remover  *lifecycle.Remover
-	journal  *ownership.Journal
-	reporter *rules.Reporter
-	tally    *rules.Tally
-	settings types.Object
+	client           *cloudant.Client
+	storage          wiring.Storage
+	clock            wiring.Clock
+	expire           bool
+	gate             *lifecycle.Gate
+	remover          *lifecycle.Remover
+	journal          *ownership.Journal
+	reporter         *rules.Reporter
+	tally            *rules.Tally
+	providerSettings types.Object
 }
 
 // NewResource returns the resource cloudant_database_series.
@@ -68,7 +68,7 @@ func (r *seriesResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.journal = parts.Journal
 	r.reporter = parts.Reporter
 	r.tally = parts.Tally
-	r.settings = parts.ShownSettings
+	r.providerSettings = parts.ProviderSettings
 }
 
 func (r *seriesResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

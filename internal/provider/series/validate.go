@@ -42,7 +42,7 @@ func (r *seriesResource) ValidateConfig(ctx context.Context, req resource.Valida
 		diags.Append(config.checkPartitioning(ctx)...)
 	}
 	breaches := config.breaches(ctx, diags)
-	diags.Append(r.reporter.Report(config.Exempt, rules.In(config.Prefix.ValueString(), breaches))...)
+	diags.Append(r.reporter.Report(config.Exempt, rules.OwnedBy(config.Prefix.ValueString(), breaches))...)
 }
 
 // checkNames refuses a naming whose names are not valid, and a hold that is not one of them.

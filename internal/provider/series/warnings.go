@@ -24,8 +24,8 @@ func lastPeriodWarning(plan *model) diag.Diagnostic {
 		plan.Current, plan.CoveredUntil.ValueString())
 }
 
-// lapseWarning returns nil unless the series has run out.
-func lapseWarning(plan *model) diag.Diagnostic {
+// gapWarning returns nil unless the series has run out.
+func gapWarning(plan *model) diag.Diagnostic {
 	if plan.UncoveredSince.IsNull() {
 		return nil
 	}

@@ -15,12 +15,6 @@ import (
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
-// probes tries each folder once in an apply, however many resources name it.
-type probes struct {
-	mu    sync.Mutex
-	byURL map[string]func() (diag.Diagnostics, error)
-}
-
 // Probe tries the folder for archives that an apply gives an attribute. The first archive may be a year away.
 // applied is the attribute's value in the state, or null.
 func (s Storage) Probe(ctx context.Context, attribute string, url, applied types.String) diag.Diagnostics {
@@ -28,13 +22,9 @@ func (s Storage) Probe(ctx context.Context, attribute string, url, applied types
 		return nil
 	}
 	text := url.ValueString()
-	s.probes.mu.Lock()
-	probe := s.probes.byURL[text]
-	if probe == nil {
-		probe = sync.OnceValues(func() (diag.Diagnostics, error) { return s.probe(ctx, text) })
-		s.probes.byURL[text] = probe
-	}
-	s.probes.mu.Unlock()
+	first := sync.OnceValues(func() (diag.Diagnostics, error) { return s.probe(ctx, text) })
+	stored, _ := s.probes.LoadOrStore(text, first)
+	probe, _ := stored.(func() (diag.Diagnostics, error))
 
 	warnings, err := probe()
 	if err != nil {

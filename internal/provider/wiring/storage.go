@@ -1,6 +1,8 @@
 package wiring
 
 import (
+	"sync"
+
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
@@ -12,7 +14,8 @@ type Storage struct {
 	client           *cloudant.Client
 	settings         objectstore.Settings
 	allowWeakerCheck bool
-	probes           *probes
+	// probes holds a function for each URL, so that an apply tries a folder once however many resources name it.
+	probes *sync.Map
 }
 
 // Open returns the store that a URL points into, and the place in it.

@@ -4,6 +4,7 @@ package wiring
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -32,8 +33,8 @@ type Settings struct {
 	Clock   Clock
 	Expire  bool
 	Gate    lifecycle.Settings
-	// Shown is the value of each resource's provider_settings.
-	Shown types.Object
+	// ProviderSettings is the value of each resource's provider_settings.
+	ProviderSettings types.Object
 }
 
 // Parts lasts for one plan or one apply. It does nothing itself: a resource's
@@ -47,8 +48,8 @@ type Parts struct {
 	Expire bool
 	// AllowWeakerCheck lets work go on where the full check of copies is not possible.
 	AllowWeakerCheck bool
-	// ShownSettings is the value of provider_settings.
-	ShownSettings types.Object
+	// ProviderSettings is the value of provider_settings.
+	ProviderSettings types.Object
 
 	Gate    *lifecycle.Gate
 	Remover *lifecycle.Remover
@@ -73,7 +74,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		client:           client,
 		settings:         settings.Storage,
 		allowWeakerCheck: settings.Gate.AllowWeakerCheck,
-		probes:           &probes{byURL: map[string]func() (diag.Diagnostics, error){}},
+		probes:           &sync.Map{},
 	}
 	remover := removal.Remover{
 		Client:           client,
@@ -86,7 +87,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 		Clock:            settings.Clock,
 		Expire:           settings.Expire,
 		AllowWeakerCheck: settings.Gate.AllowWeakerCheck,
-		ShownSettings:    settings.Shown,
+		ProviderSettings: settings.ProviderSettings,
 		Gate:             lifecycle.NewGate(client, account, settings.Gate),
 		Remover:          lifecycle.NewRemover(remover, tally, storage.Archiver),
 		Journal:          journal,
@@ -102,7 +103,10 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 
 // unconfigured serves validation, which comes before the provider's Configure.
 // All resources share it, so that a rule's repeated errors are kept short there too.
-var unconfigured = New(nil, nil, Settings{Rules: rules.DefaultSettings(), Shown: notice.Settings{}.Value()})
+var unconfigured = New(nil, nil, Settings{
+	Rules:            rules.DefaultSettings(),
+	ProviderSettings: notice.Settings{}.Value(),
+})
 
 // From returns the parts in a request's ProviderData. It never returns nil: before
 // the provider is configured, they have the default settings and no client.
