@@ -18,8 +18,10 @@ const maxCallDepth = 2000
 
 // The tasks that are written in Go. Any other is an entry of sandbox.js.
 const (
-	placeTask   = "place"
-	compileTask = "compile"
+	placeTask     = "place"
+	editsTask     = "edits"
+	transformTask = "transform"
+	compileTask   = "compile"
 )
 
 //go:embed sandbox.js
@@ -46,10 +48,14 @@ func prepare(job worker.Job) (call, error) {
 	vm := goja.New()
 	vm.SetMaxCallStackSize(maxCallDepth)
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
-	if job.Task == placeTask {
+	switch job.Task {
+	case placeTask, editsTask:
 		return preparePlace(vm, job)
+	case transformTask:
+		return prepareTransform(vm, job)
+	default:
+		return prepareInSandbox(vm, job)
 	}
-	return prepareInSandbox(vm, job)
 }
 
 func prepareInSandbox(vm *goja.Runtime, job worker.Job) (call, error) {

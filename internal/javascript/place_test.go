@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func placeWith(t *testing.T, body string, documents ...string) ([]Placement, *PlaceError) {
+func placeWith(t *testing.T, body string, documents ...string) ([]Placement, *CallError) {
 	t.Helper()
 	function, err := ParseFunction("function (doc, source) { " + body + " }")
 	if err != nil {
@@ -60,7 +60,7 @@ func TestPlaceNamesTheDocumentAndTheCause(t *testing.T) {
 		`"x".repeat(2 ** 34);`:                                   "more than 256 MiB",
 		`Math.random(); return {};`:                              "Math.random",
 		`(function again() { again(); })();`:                     "runaway recursion",
-		`return { get id() { throw new Error("x"); } };`:         "gave up",
+		`return { get id() { throw new Error("x"); } };`:         "threw Error: x",
 	} {
 		_, failure := placeWith(t, `if (!doc.secret) return null; `+body, `{}`, `{"secret":"hunter2"}`, `{}`)
 		if failure == nil || failure.Index != 1 || !strings.Contains(failure.Error(), want) {

@@ -106,6 +106,10 @@ func (s *server) perform(next batch) (err error) {
 			return err
 		}
 		sent += len(output)
+		if next.Job.hasEnough(sent) {
+			s.send(message{Output: output})
+			return nil
+		}
 		if sent > MaxOutputBytes {
 			return ErrTooMuchOutput
 		}

@@ -41,6 +41,12 @@ type Job struct {
 	CallLimit time.Duration
 	// JobLimit is the time for all of them. Zero sets no limit.
 	JobLimit time.Duration
+	// EnoughBytes, if set, ends the job once its outputs take so many. The rest of the inputs get none.
+	EnoughBytes int
+}
+
+func (j Job) hasEnough(outputBytes int) bool {
+	return j.EnoughBytes > 0 && outputBytes >= j.EnoughBytes
 }
 
 // batch is what a parent sends: a job with some of its inputs.
@@ -152,6 +158,7 @@ func (e timeoutError) Error() string {
 // exchange sends a job and gathers its outputs. After an error the child is of no more use.
 func (c *child) exchange(job Job) (outputs []string, failure string, err error) {
 	started := time.Now()
+	received := 0
 	if err := c.send(job, 0); err != nil {
 		return nil, "", err
 	}
@@ -164,7 +171,8 @@ func (c *child) exchange(job Job) (outputs []string, failure string, err error) 
 			return outputs, "", timeoutError(job.JobLimit)
 		case !next.IsLast:
 			outputs = append(outputs, next.Output)
-		case next.Failure != "" || len(outputs) == len(job.Inputs):
+			received += len(next.Output)
+		case next.Failure != "" || len(outputs) == len(job.Inputs) || job.hasEnough(received):
 			return outputs, next.Failure, nil
 		default:
 			if err := c.send(job, len(outputs)); err != nil {
