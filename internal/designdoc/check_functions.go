@@ -78,6 +78,9 @@ func (c *checker) checkFunction(field functionField) bool {
 		c.breach(policy.NondeterministicMap, field.path,
 			"%s uses %s.", field.subject, strings.Join(uses, " and "))
 	}
+	if field.path[0] == "views" && field.buildsIndex && function.EmitsDocument() {
+		c.breach(policy.EmittedDocument, field.path, "%s emits the whole document.", field.subject)
+	}
 	return true
 }
 

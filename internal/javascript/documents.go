@@ -10,13 +10,12 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"terraform-provider-cloudant/internal/policy"
 )
 
 // JSON.parse and JSON.stringify change data in silence: they round large integers, and write NaN as null
 // and a Map as {}. So documents that a function rewrites enter and leave the engine through this file.
-
-// MaxDocumentBytes is Cloudant's limit on a document.
-const MaxDocumentBytes = 1 << 20
 
 // maxSafeInteger is the last one that a JavaScript number tells from its neighbours.
 const maxSafeInteger = 1<<53 - 1
@@ -162,7 +161,7 @@ func (c *converter) writeArray(out []byte, array *goja.Object, field string, dep
 func (c *converter) write(out []byte, value goja.Value, field string, depth int) ([]byte, error) {
 	object, isObject := value.(*goja.Object)
 	switch {
-	case len(out) > MaxDocumentBytes:
+	case len(out) > policy.MaxDocumentBytes:
 		return nil, errTooLarge
 	case depth > MaxNesting:
 		return nil, errTooDeep

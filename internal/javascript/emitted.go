@@ -64,6 +64,29 @@ func (f Function) Emissions() []Emission {
 	return emissions
 }
 
+// EmitsDocument reports whether a map function passes its document, as it came, to emit.
+func (f Function) EmitsDocument() bool {
+	document := f.firstParameter()
+	isDocument := func(argument ast.Expression) bool { return document != "" && nameOf(argument) == document }
+	emits := false
+	definitions := 0
+	for _, node := range f.nodes {
+		switch n := node.(type) {
+		case *ast.CallExpression:
+			emits = emits || nameOf(n.Callee) == "emit" && slices.ContainsFunc(n.ArgumentList, isDocument)
+		case *ast.Binding:
+			if isDocument(n.Target) {
+				definitions++
+			}
+		case *ast.AssignExpression:
+			if isDocument(n.Left) {
+				definitions++
+			}
+		}
+	}
+	return emits && definitions == 1 // with more, the name may stand for something else
+}
+
 // firstParameter names that of the last function in the source.
 func (f Function) firstParameter() string {
 	for _, node := range f.nodes {

@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"terraform-provider-cloudant/internal/javascript/worker"
+	"terraform-provider-cloudant/internal/policy"
 )
 
 // MaxOutputs is how many documents a transform function may make of one.
@@ -176,7 +177,7 @@ func (t *transformation) outputOf(item goja.Value) (made Output, err error) {
 	if made.Fields, err = t.writeObject(nil, document, fields, 0); err != nil {
 		return Output{}, err
 	}
-	if len(made.Fields) > MaxDocumentBytes {
+	if len(made.Fields) > policy.MaxDocumentBytes {
 		return Output{}, errTooLarge
 	}
 	if stubs := document.Get("_attachments"); stubs != nil && stubs.ToBoolean() {

@@ -91,7 +91,7 @@ func TestTransformNamesTheDocumentAndTheCause(t *testing.T) {
 		`return [{ doc: { n: "x".repeat(1 << 20) } }];`:          "over 1 MB",
 		`return [{ doc: { n: new Array(1e9) } }];`:               "over 1 MB",
 		`return Array(10001).fill({});`:                          "10001 outputs, and the limit for one document is 10000",
-		`return Array(9).fill({ doc: { n: "x".repeat(1e6) } });`: "more than 8000000 bytes",
+		`return Array(9).fill({ doc: { n: "x".repeat(9e5) } });`: "more than 8000000 bytes",
 		`return [{ doc: { n: doc.big + 1 } }];`:                  "BigInt",
 		`return [{ doc: { n: Date.now() } }];`:                   "reads the clock",
 		`return [{ doc: { get n() { throw doc.secret; } } }];`:   "threw a value that is left out",

@@ -78,3 +78,22 @@ func CutMember(object []byte, key string) (rest, value []byte, err error) {
 	})
 	return rest, value, err
 }
+
+// WithoutMembers returns an object's text without some members. It keeps every other byte.
+func WithoutMembers(object []byte, keys ...string) (rest []byte, err error) {
+	rest = object
+	for _, key := range keys {
+		if rest, _, err = CutMember(rest, key); err != nil {
+			return nil, err
+		}
+	}
+	return rest, nil
+}
+
+// JoinObjects returns one object with the members of two compact ones. The first must have some.
+func JoinObjects(first, second []byte) []byte {
+	if string(second) == "{}" {
+		return first
+	}
+	return slices.Concat(first[:len(first)-1], []byte(","), second[1:])
+}

@@ -20,3 +20,21 @@ func (t Thresholds) CheckGrowth(name string, documents, bytes int64) *Violation 
 		return nil
 	}
 }
+
+// CheckTombstones applies mostly_tombstones. A time-boxed database loses its tombstones when it expires.
+func (t Thresholds) CheckTombstones(name string, live, deleted int64) *Violation {
+	if deleted < t.Tombstones || deleted <= live || datedName.MatchString(name) {
+		return nil
+	}
+	return violation(MostlyTombstones, "tombstones", deleted,
+		"The database has %d deleted documents, and %d live ones.", deleted, live)
+}
+
+// CheckPartition applies dominant_partition to a partition of a database that is large enough to judge.
+func CheckPartition(key string, bytes, databaseBytes int64) *Violation {
+	if 2*bytes <= databaseBytes || databaseBytes == 0 {
+		return nil
+	}
+	percent := min(100*bytes/databaseBytes, 100)
+	return violation(DominantPartition, key, percent, "The partition %q holds %d%% of the database's data.", key, percent)
+}

@@ -42,12 +42,16 @@ const (
 type Rule struct {
 	Title    string
 	Severity Severity
-	// Advice gives the reason and the cure.
-	Advice string
-	Input  Input
+	// Why says what a breach costs, and Cure what to do about it.
+	Why   string
+	Cure  string
+	Input Input
 	// checkDocument is set if Input is Documents.
 	checkDocument documentCheck
 }
+
+// Advice gives the reason and the cure.
+func (r Rule) Advice() string { return r.Why + " " + r.Cure }
 
 // rules is filled by define, while the package is initialised.
 var rules = map[RuleID]Rule{}

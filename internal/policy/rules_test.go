@@ -9,7 +9,7 @@ import (
 func TestEveryRuleIsWhollyDefined(t *testing.T) {
 	for _, id := range RuleIDs() {
 		rule := id.Rule()
-		if rule.Title == "" || rule.Advice == "" || rule.Severity == "" || rule.Input == 0 {
+		if rule.Title == "" || rule.Why == "" || rule.Cure == "" || rule.Severity == "" || rule.Input == 0 {
 			t.Errorf("%s lacks a title, advice, a severity or an input", id)
 		}
 		if hasCheck := rule.checkDocument != nil; hasCheck != (rule.Input == Documents) {

@@ -10,6 +10,8 @@ type Thresholds struct {
 	ArrayLength           int64
 	DatabaseDocuments     int64
 	DatabaseBytes         int64
+	Tombstones            int64
+	PartitionedDocuments  int64
 }
 
 // ThresholdSetting describes one field of Thresholds to those who set it for an audit.
@@ -61,6 +63,18 @@ var ThresholdSettings = []ThresholdSetting{
 		Description: "The size at which `unbounded_database` starts. Defaults to %d.",
 		Default:     100_000_000_000,
 		Field:       func(t *Thresholds) *int64 { return &t.DatabaseBytes },
+	},
+	{
+		Name:        "tombstones",
+		Description: "The number of deleted documents from which `mostly_tombstones` judges a database. Defaults to %d.",
+		Default:     1000,
+		Field:       func(t *Thresholds) *int64 { return &t.Tombstones },
+	},
+	{
+		Name:        "partitioned_documents",
+		Description: "The number of documents from which `dominant_partition` judges a database. Defaults to %d.",
+		Default:     1000,
+		Field:       func(t *Thresholds) *int64 { return &t.PartitionedDocuments },
 	},
 }
 

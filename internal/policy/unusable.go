@@ -5,7 +5,8 @@ package policy
 var UnusablePart = define("unusable_part", Rule{
 	Title:    "Unusable part of a design document",
 	Severity: Warning,
-	Advice: "The server stores this, and fails or ignores it when it is used. " +
-		"Writes, indexes and replications do not depend on it. Fix it, or remove it.",
+	Why: "The server stores this, and fails or ignores it when it is used. " +
+		"Writes, indexes and replications do not depend on it.",
+	Cure:  "Fix it, or remove it.",
 	Input: DesignDocuments,
 })

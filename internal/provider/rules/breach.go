@@ -76,5 +76,5 @@ func (b Breach) detailRefusingWaiver() string {
 }
 
 func (b Breach) detail(ending string) string {
-	return b.Text() + "\n\n" + b.Rule.Rule().Advice + "\n\n" + ending
+	return b.Text() + "\n\n" + b.Rule.Rule().Advice() + "\n\n" + ending
 }

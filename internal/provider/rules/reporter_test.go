@@ -98,7 +98,7 @@ func TestOnlyARulesFirstErrorsCarryItsAdvice(t *testing.T) {
 	for _, rule := range []policy.RuleID{policy.CustomReduce, policy.PerUserDatabase} {
 		for i := range fullReports + 1 {
 			diags := reporter.Report(noWaivers, breachOf(rule, fmt.Sprint(i), ""))
-			advises := strings.Contains(modeltest.Describe(diags...), rule.Rule().Advice)
+			advises := strings.Contains(modeltest.Describe(diags...), rule.Rule().Advice())
 			if !diags.HasError() || advises != (i < fullReports) {
 				t.Errorf("report %d is %s", i, modeltest.Describe(diags...))
 			}
