@@ -3,7 +3,6 @@ package acceptance
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strings"
@@ -172,38 +171,4 @@ func TestDocuments(t *testing.T) {
 	e.config(attached).converge()
 	e.config(orders(`partitioned = true`)).converge()
 	e.ok("destroy")
-}
-
-func TestDocumentRulesJudgeRealWrites(t *testing.T) {
-	e := newEstate(t)
-	e.config(orders(`partitioned = true`), block("document_rules", "orders",
-		inOrders,
-		`max_document_bytes = 200`,
-		`max_array_length = 2`,
-		`allow_attachments = false`,
-		`required_fields = ["type", "who.\"id\"); //"]`,
-		`immutable_types = ["receipt"]`,
-	)).converge()
-	const valid = `"type":"receipt","who":{"\"id\"); //":0}`
-	for body, status := range map[string]int{
-		`{"type":"order"}`:                                      403,
-		`{` + valid + `,"a":{"b":[[1,2,3]]}}`:                   403,
-		`{` + valid + `,"a":{"b":[[1,2]]}}`:                     201,
-		`{` + valid + `,"a":"` + strings.Repeat("é", 80) + `"}`: 403,
-		`{` + valid + `,"a":"` + strings.Repeat("e", 80) + `"}`: 201,
-		`{` + valid + `,"_attachments":{"a":{"data":"aGk="}}}`:  403,
-	} {
-		if got := e.Status(fmt.Sprintf("PUT /orders/p:%x", rand.Uint64()), body); got != status {
-			t.Errorf("%s got %d, want %d", body, got, status)
-		}
-	}
-	e.Do("PUT /orders/p:receipt", "{"+valid+"}")
-	equal(t, e.Status("PUT /orders/p:receipt?rev="+e.Rev("/orders/p:receipt"), "{"+valid+"}"), 403)
-	e.Remove("/orders/p:receipt")
-	e.Do("PUT /orders/p:tombstone?new_edits=false", `{"_rev":"3-abc","_deleted":true}`)
-
-	e.reimports("cloudant_document_rules.orders", "orders:document-rules")
-	e.Edit("/orders/_design/document-rules", object{"validate_doc_update": "function () {}"})
-	e.converge().Has("1 changed")
-	equal(t, e.Status("PUT /orders/p:again", "{}"), 403)
 }

@@ -1,35 +1,35 @@
 // Package audit reads an account and applies the policy's rules to what it finds.
-// This file does the reading, judge.go the judging, and report.go the summing up.
+// This file and documents.go do the reading, judge.go the judging, and report.go the summing up.
 package audit
 
 import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/series"
 )
 
-// sampleBytes bounds one database's sample, by its documents' average size.
-const sampleBytes = 4 << 20
-
 // Audit says what to look at.
 type Audit struct {
 	Client     *cloudant.Client
 	Thresholds policy.Thresholds
-	// SampleSize is the most documents read from one database.
+	// SampleSize is the most documents read from one database, unless ScansAll is set.
 	SampleSize   int
+	ScansAll     bool
 	SkipDatabase func(name string) bool
 	SkipRules    []policy.RuleID
 	// Series says where the account's series are going, which the server cannot tell.
 	Series  []Series
 	Waivers []Waiver
+
+	scans *semaphore.Weighted
 }
 
 // Series is a series' settings, as they bear on the number of its databases.
@@ -48,6 +48,11 @@ type Finding struct {
 	Databases []string
 	// Reason is set if a waiver covers the finding.
 	Reason string
+
+	// The rest is for a rule about documents: how many break it, of how many, and some of their ids.
+	Documents     int64
+	DocumentsRead int64
+	IDs           []string
 }
 
 // Result is what an audit found, sorted by rule, database and subject.
@@ -59,6 +64,7 @@ type Result struct {
 
 // Run reads the account. It writes nothing.
 func (a Audit) Run(ctx context.Context) (Result, error) {
+	a.scans = semaphore.NewWeighted(scansAtOnce)
 	all, err := a.Client.ListDatabases(ctx)
 	if err != nil {
 		return Result{}, err
@@ -95,10 +101,10 @@ func (a Audit) Run(ctx context.Context) (Result, error) {
 
 // needs reports whether any rule that the audit applies judges an input.
 func (a Audit) needs(input policy.Input) bool {
-	return slices.ContainsFunc(policy.RulesOn(input), func(rule policy.RuleID) bool {
-		return !slices.Contains(a.SkipRules, rule)
-	})
+	return slices.ContainsFunc(policy.RulesOn(input), a.applies)
 }
+
+func (a Audit) applies(rule policy.RuleID) bool { return !slices.Contains(a.SkipRules, rule) }
 
 // judged is what is kept of one database.
 type judged struct {
@@ -108,7 +114,7 @@ type judged struct {
 	signatures []string
 }
 
-// auditDatabases judges each database as soon as it is read, so that no sample is kept.
+// auditDatabases judges each database as soon as it is read, so that no document is kept.
 // One that is deleted meanwhile is no error.
 func (a Audit) auditDatabases(ctx context.Context, names []string) ([]judged, error) {
 	byName, err := a.Client.Databases(ctx, names)
@@ -116,14 +122,14 @@ func (a Audit) auditDatabases(ctx context.Context, names []string) ([]judged, er
 		return nil, err
 	}
 	infos := slices.Collect(maps.Values(byName))
-	mayShareDesigns := len(infos) >= policy.DesignFamilySize && !slices.Contains(a.SkipRules, policy.PerUserDatabase)
+	mayShareDesigns := len(infos) >= policy.DesignFamilySize && a.applies(policy.PerUserDatabase)
 	withDesigns := mayShareDesigns || a.needs(policy.DesignDocuments)
 	return parallel.Map(ctx, infos, func(info cloudant.Database) (judged, error) {
 		read, err := a.readDatabase(ctx, info, withDesigns)
 		part := judged{
 			name:       info.Name,
 			found:      a.judgeDatabase(read),
-			sampled:    int64(len(read.sample)),
+			sampled:    read.survey.read,
 			signatures: read.signatures(),
 		}
 		return part, cloudant.IgnoreNotFound(err)
@@ -131,59 +137,21 @@ func (a Audit) auditDatabases(ctx context.Context, names []string) ([]judged, er
 }
 
 // readDatabase reads what the audit's rules need. With an error, it returns what it has so far.
-func (a Audit) readDatabase(ctx context.Context, info cloudant.Database, withDesigns bool) (database, error) {
-	read := database{info: info}
-	if info.Documents == 0 {
-		return read, nil
+func (a Audit) readDatabase(ctx context.Context, info cloudant.Database, withDesigns bool) (read database, err error) {
+	read.info = info
+	if withDesigns && info.Documents > 0 {
+		read.designs, err = a.Client.DesignDocuments(ctx, info.Name)
 	}
-	if withDesigns {
-		designs, err := a.Client.DesignDocuments(ctx, info.Name)
-		if err != nil {
-			return read, err
-		}
-		read.designs = designs
-	}
-	if a.needs(policy.Documents) {
-		sample, err := a.readSample(ctx, info)
-		if err != nil {
-			return read, err
-		}
-		read.sample = sample
-	}
-	return read, nil
-}
+	read.survey = a.newSurvey(read)
 
-// readSample reads both ends of the id range: with ids that grow, the oldest documents and the newest.
-func (a Audit) readSample(ctx context.Context, info cloudant.Database) ([]cloudant.Document, error) {
-	fromStart, fromEnd := a.sampleSizes(info)
-	sample, err := a.readEnd(ctx, info.Name, fromStart, false)
-	if err != nil {
-		return nil, err
+	mayOverlap := len(read.survey.overlaps) > 0 && a.applies(policy.RedundantIndex)
+	needsDocuments := a.needs(policy.Documents) || mayOverlap || a.mayHaveDominantPartition(info)
+	if err != nil || info.Documents == 0 || !needsDocuments {
+		return read, err
 	}
-	last, err := a.readEnd(ctx, info.Name, fromEnd, true)
-	if err != nil {
-		return nil, err
+	if err := a.readDocuments(ctx, info, read.survey); err != nil {
+		return read, err
 	}
-	return slices.DeleteFunc(append(sample, last...), func(document cloudant.Document) bool {
-		return strings.HasPrefix(document.ID(), designdoc.Prefix)
-	}), nil
-}
-
-func (a Audit) readEnd(ctx context.Context, name string, limit int, descending bool) ([]cloudant.Document, error) {
-	if limit == 0 {
-		return nil, nil
-	}
-	return a.Client.SampleDocuments(ctx, name, limit, descending)
-}
-
-// sampleSizes says how many documents to read from each end of a database that is not empty.
-// One that fits in the sample is read in one request.
-func (a Audit) sampleSizes(info cloudant.Database) (fromStart, fromEnd int) {
-	averageBytes := 1 + info.Sizes.External/info.Documents
-	affordable := max(2, int(sampleBytes/averageBytes))
-	size := min(a.SampleSize, affordable)
-	if info.Documents > int64(size) {
-		fromEnd = size / 2
-	}
-	return size - fromEnd, fromEnd
+	err = a.measureLargest(ctx, &read)
+	return read, err
 }

@@ -1,9 +1,6 @@
 package audit
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -16,7 +13,9 @@ type database struct {
 	info cloudant.Database
 	// designs holds the design documents, by name.
 	designs map[string]cloudant.Document
-	sample  []cloudant.Document
+	survey  *survey
+	// largest is the server's word on the survey's largest partition, if it was asked.
+	largest cloudant.Partition
 }
 
 // signatures returns those of the database's indexes.
@@ -34,17 +33,20 @@ type findings []Finding
 
 // add notes a violation, if there is one.
 func (f *findings) add(database string, v *policy.Violation) {
-	if v == nil {
-		return
+	if v != nil {
+		*f = append(*f, newFinding(database, *v))
 	}
+}
+
+func newFinding(database string, v policy.Violation) Finding {
 	finding := Finding{
-		Violation: *v,
+		Violation: v,
 		Database:  database,
 	}
 	if database != "" {
 		finding.Databases = []string{database}
 	}
-	*f = append(*f, finding)
+	return finding
 }
 
 // judgeCount takes the names of all the account's databases.
@@ -98,8 +100,10 @@ func (a Audit) judgeDatabase(d database) findings {
 	name := d.info.Name
 	documents := d.info.Documents + d.info.DeletedDocuments
 
-	var found findings
+	found := d.survey.findings()
 	found.add(name, a.Thresholds.CheckGrowth(name, documents, d.info.Sizes.Active))
+	found.add(name, a.Thresholds.CheckTombstones(name, d.info.Documents, d.info.DeletedDocuments))
+	found.add(name, policy.CheckPartition(d.survey.largest.key, d.largest.Sizes.External, d.info.Sizes.External))
 	for designName, design := range d.designs {
 		if designdoc.IsReservedName(designName) {
 			continue
@@ -108,10 +112,8 @@ func (a Audit) judgeDatabase(d database) findings {
 			found.add(name, &v)
 		}
 	}
-	for _, rule := range policy.RulesOn(policy.Documents) {
-		for _, v := range a.worstOf(d, rule) {
-			found.add(name, &v)
-		}
+	for _, v := range redundant(d.survey.overlaps) {
+		found.add(name, &v)
 	}
 	return found
 }
@@ -129,23 +131,4 @@ func violationsIn(design cloudant.Document) []policy.Violation {
 		violations = append(violations, v)
 	}
 	return violations
-}
-
-// worstOf gives one violation for a sample, however many of its documents break the rule,
-// and one more for each reason that waives some, so that a waived document hides no other.
-func (a Audit) worstOf(d database, rule policy.RuleID) []policy.Violation {
-	byReason := map[string][]policy.Violation{}
-	for _, document := range d.sample {
-		if v := a.Thresholds.CheckDocument(rule, document.ID(), document.Value); v != nil {
-			reason := a.reasonFor(d.info.Name, *v)
-			byReason[reason] = append(byReason[reason], *v)
-		}
-	}
-	var worstOfEach []policy.Violation
-	for _, violations := range byReason {
-		worst := slices.MaxFunc(violations, func(x, y policy.Violation) int { return cmp.Compare(x.Figure, y.Figure) })
-		worst.Message += fmt.Sprintf(" It is the worst of %d such in a sample of %d.", len(violations), len(d.sample))
-		worstOfEach = append(worstOfEach, worst)
-	}
-	return worstOfEach
 }

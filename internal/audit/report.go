@@ -12,7 +12,7 @@ import (
 // of each family, and sorts the result. families holds the pattern of each database that has one.
 func (a Audit) report(found findings, families map[string]string) []Finding {
 	found = slices.DeleteFunc(slices.Clone(found), func(f Finding) bool {
-		return slices.Contains(a.SkipRules, f.Rule)
+		return !a.applies(f.Rule)
 	})
 	for i, f := range found {
 		found[i].Reason = a.reasonFor(f.Database, f.Violation)

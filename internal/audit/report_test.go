@@ -67,7 +67,7 @@ func TestWhatAFamilyRepeatsIsOneFindingUnlessItIsWaivedInPart(t *testing.T) {
 	}
 	var found findings
 	for _, name := range names {
-		found = append(found, a.judgeDatabase(database{
+		found = append(found, judge(a, database{
 			info:    cloudant.Database{Name: name},
 			designs: map[string]cloudant.Document{"d": design},
 		})...)
@@ -87,13 +87,10 @@ func TestAWaivedDocumentHidesNoOther(t *testing.T) {
 		Subject:  func(id string) bool { return id == "logos" },
 		Reason:   "they are small",
 	}}
-	found := a.judgeDatabase(database{
-		info: cloudant.Database{Name: "orders"},
-		sample: []cloudant.Document{
-			document(t, `{"_id": "logos", "_attachments": {"a": {}, "b": {}}}`),
-			document(t, `{"_id": "scan", "_attachments": {"a": {}}}`),
-		},
-	})
+	found := judge(a, database{info: cloudant.Database{Name: "orders"}},
+		document(t, `{"_id": "logos", "_attachments": {"a": {}, "b": {}}}`),
+		document(t, `{"_id": "scan", "_attachments": {"a": {}}}`),
+	)
 	expectFindings(t, a.report(found, nil),
 		"attachments|orders|1|logos|they are small",
 		"attachments|orders|1|scan|",

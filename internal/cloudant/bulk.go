@@ -71,8 +71,6 @@ func (c *Client) RevisionsWithStubs(
 }
 
 func (c *Client) revisions(ctx context.Context, r request, ids []string) ([]json.RawMessage, error) {
-	r.query.Set("revs", "true")
-
 	var all []json.RawMessage
 	var received int64
 	wanted := len(ids)
@@ -101,10 +99,11 @@ func (c *Client) revisions(ctx context.Context, r request, ids []string) ([]json
 	return all, err
 }
 
-// bulkGet starts a read by id that hears every copy.
+// bulkGet starts a read by id, with histories, that hears every copy.
 func bulkGet(database Database, maxBytes int64) request {
 	r := onDatabase(http.MethodPost, database.Name, "_bulk_get", "_bulk_get")
 	r.query = quorum("r", database.Cluster.Copies)
+	r.query.Set("revs", "true")
 	r.readOnly = true
 	r.private = true
 	r.maxReply = maxBytes

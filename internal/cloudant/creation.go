@@ -104,7 +104,7 @@ func (c *Client) HasFile(ctx context.Context, database Database, creation Creati
 	named[0].Node = creation.Node
 	// Asked for what lies beyond its end, a copy sends no rows, and its own id.
 	const beyondAnyEnd = 1 << 50
-	page, err := c.Changes(ctx, database.Name, ChangesQuery{Since: sequenceAt(named, beyondAnyEnd), Limit: 1})
+	page, err := c.Changes(ctx, database.Name, ChangesQuery{Since: sequenceAt(allAt(named, beyondAnyEnd)), Limit: 1})
 	if IsBadRequest(err) {
 		return false, nil
 	}

@@ -14,10 +14,28 @@ import (
 
 // Leaf is the tip of one branch of a document.
 type Leaf struct {
-	ID      string `json:"_id"`
-	Rev     string `json:"_rev"`
-	Deleted bool   `json:"_deleted"`
+	ID      string  `json:"_id"`
+	Rev     string  `json:"_rev"`
+	Deleted bool    `json:"_deleted"`
+	History History `json:"_revisions"`
 }
+
+// History is a revision's _revisions: its own hash and its ancestors', newest first.
+type History struct {
+	Start int      `json:"start"`
+	IDs   []string `json:"ids"`
+}
+
+// With returns the history of a child that has a hash.
+func (h History) With(hash string) History {
+	return History{Start: h.Start + 1, IDs: append([]string{hash}, h.IDs...)}
+}
+
+// Rev returns the newest revision.
+func (h History) Rev() string { return fmt.Sprintf("%d-%s", h.Start, h.IDs[0]) }
+
+// JSON returns the history as the server takes it.
+func (h History) JSON() []byte { return encode(h) }
 
 type leavesReply struct {
 	Results []struct {

@@ -72,17 +72,6 @@ func (c *Client) AllDocuments(ctx context.Context, database string) ([]Document,
 	return c.documents(ctx, database, "_all_docs", url.Values{})
 }
 
-// SampleDocuments reads up to limit documents, with their conflicts, from one end of the ids.
-func (c *Client) SampleDocuments(
-	ctx context.Context, database string, limit int, fromEnd bool,
-) ([]Document, error) {
-	return c.documents(ctx, database, "_all_docs", url.Values{
-		"limit":      {strconv.Itoa(limit)},
-		"conflicts":  {"true"},
-		"descending": {strconv.FormatBool(fromEnd)},
-	})
-}
-
 // CountData returns how many documents, other than design documents, a database holds.
 // On a cluster it counts one copy of each shard, so zero does not show that the database is empty.
 func (c *Client) CountData(ctx context.Context, name string) (int64, error) {

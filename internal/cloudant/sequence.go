@@ -111,14 +111,22 @@ func isHash(term erlang.Term) bool {
 
 // StartOf returns the sequence that reads a changes feed from the start, on the given copy of each shard.
 // If one of them is down, the server quietly reads another, which the reply's own sequence shows.
-func StartOf(copies []Copy) string { return sequenceAt(copies, 0) }
+func StartOf(copies []Copy) string { return sequenceAt(allAt(copies, 0)) }
 
-func sequenceAt(copies []Copy, number int64) string {
+func allAt(copies []Copy, number int64) []Position {
+	positions := make([]Position, len(copies))
+	for i, named := range copies {
+		positions[i] = Position{Copy: named, Number: number}
+	}
+	return positions
+}
+
+func sequenceAt(positions []Position) string {
 	var entries []erlang.Term
-	for _, named := range copies {
+	for _, named := range positions {
 		from := erlang.NewInteger(int64(named.Range.From))
 		to := erlang.NewInteger(int64(named.Range.To))
-		entry := erlang.NewTuple(erlang.NewAtom(named.Node), erlang.NewList(from, to), erlang.NewInteger(number))
+		entry := erlang.NewTuple(erlang.NewAtom(named.Node), erlang.NewList(from, to), erlang.NewInteger(named.Number))
 		entries = append(entries, entry)
 	}
 	return sequenceOf(entries)

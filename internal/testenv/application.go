@@ -15,6 +15,8 @@ type Application struct {
 	Random *rand.Rand
 	// Acknowledged holds every revision that the server said it had stored, by source.
 	Acknowledged map[string][]Acknowledgement
+	// HasItems gives each document an array, whose items come and go.
+	HasItems bool
 
 	account *Account
 	sources []string
@@ -53,6 +55,13 @@ func (a *Application) body() Object {
 	}
 	if a.Random.IntN(8) == 0 {
 		body["_attachments"] = Object{"a b.png": Object{"content_type": "image/png", "data": "AAEC/w=="}}
+	}
+	if a.HasItems {
+		items := []Object{}
+		for _, name := range a.Random.Perm(5)[:a.Random.IntN(4)] {
+			items = append(items, Object{"name": fmt.Sprint("item-", name), "count": a.Random.IntN(3)})
+		}
+		body["items"] = items
 	}
 	return body
 }

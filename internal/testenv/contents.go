@@ -66,6 +66,27 @@ func (c *CouchDB) fill(ctx context.Context, database string, count, saves int) e
 	return nil
 }
 
+// FillCustomers adds customers, each with its orders in an array.
+func (c *CouchDB) FillCustomers(ctx context.Context, database string, count, ordersEach int) error {
+	random := rand.New(rand.NewPCG(2, uint64(count)))
+	for first := 0; first < count; first += fillBatch {
+		var customers []Object
+		for number := first; number < min(first+fillBatch, count); number++ {
+			orders := make([]Object, ordersEach)
+			for i := range orders {
+				made := newOrder(number, random)
+				orders[i] = Object{"order_id": number*ordersEach + i, "total": made.Total, "note": made.Note}
+			}
+			customers = append(customers, Object{"_id": fmt.Sprintf("c%08d", number), "name": "A customer", "orders": orders})
+		}
+		body, _ := json.Marshal(Object{"docs": customers}) // it holds only plain values
+		if err := c.Do(ctx, "POST /"+database+"/_bulk_docs", body, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // save stores orders, and gives them their new revisions.
 func (c *CouchDB) save(ctx context.Context, database string, orders []order) error {
 	body, err := json.Marshal(map[string][]order{"docs": orders})
@@ -136,4 +157,21 @@ func (c *CouchDB) documentPaths(ctx context.Context, database string) ([]string,
 
 func isSystemDatabase(name string) bool {
 	return strings.HasPrefix(name, "_")
+}
+
+// Customers is a _bulk_docs with IBM's example of a bad model. Ann has 150 orders in an array,
+// Bob has an attachment, and Cy placed two orders at once, which are in conflict.
+var Customers = fmt.Sprintf(`{"new_edits":false,"docs":[
+  {"_id":"ann","_rev":"1-a","name":"Ann","orders":[%s]},
+  {"_id":"bob","_rev":"1-a","name":"Bob","orders":[%s],"_attachments":{"contract.txt":{"content_type":"text/plain","data":"U2lnbmVk"}}},
+  {"_id":"cy","_rev":"1-a","name":"Cy","orders":[%s]},
+  {"_id":"cy","_rev":"1-b","name":"Cy","orders":[%s]}]}`,
+	embeddedOrders(1, 150), embeddedOrders(151, 151), embeddedOrders(152, 152), embeddedOrders(153, 153))
+
+func embeddedOrders(first, last int) string {
+	var orders []string
+	for number := first; number <= last; number++ {
+		orders = append(orders, fmt.Sprintf(`{"order_id":%d,"total":%d}`, number, 10+number%50))
+	}
+	return strings.Join(orders, ",")
 }

@@ -138,10 +138,11 @@ func RequestCap(most int) Layer {
 // TimesOut answers as a gateway that has waited too long.
 var TimesOut = Reply(http.StatusGatewayTimeout, "Gateway Timeout")
 
-// PageCap lets a page of the changes feed time out if it asks for more rows.
+// PageCap lets a page of the changes feed, or of a scan, time out if it asks for more rows.
 func PageCap(most int) Layer {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > most && strings.HasSuffix(r.URL.Path, "/_changes") {
+		isPaged := strings.HasSuffix(r.URL.Path, "/_changes") || r.URL.Query().Has("start_key") && r.URL.Query().Has("conflicts")
+		if limit, _ := strconv.Atoi(r.URL.Query().Get("limit")); limit > most && isPaged {
 			TimesOut(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)

@@ -16,6 +16,14 @@ func (t *Tally) InReplies(text string) Layer {
 	})
 }
 
+// InRequests counts a text in the requests' bodies.
+func (t *Tally) InRequests(text string) Layer {
+	return WhenBody(func(body []byte) bool {
+		t.count.Add(int64(bytes.Count(body, []byte(text))))
+		return true
+	}, PassOn)
+}
+
 // ReplyBytes is a layer that counts the replies' bytes.
 func (t *Tally) ReplyBytes() Layer {
 	return Rewrite(func(status int, body []byte) (int, []byte) {

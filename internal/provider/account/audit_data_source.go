@@ -26,6 +26,9 @@ const (
 
 	defaultSampleSize = 100
 	maxSampleSize     = 2000
+
+	scanSample = "sample"
+	scanAll    = "all"
 )
 
 var _ datasource.DataSourceWithConfigure = (*auditDataSource)(nil)
@@ -55,11 +58,18 @@ func (d *auditDataSource) Configure(_ context.Context, req datasource.ConfigureR
 func (d *auditDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Applies the [rules](../guides/rules.md) to a whole account, managed or not. " +
-			"It makes up to three queries for each database, and keeps no document's content.",
+			"A sample takes up to three queries for a database of 4,000 documents, and ten for any larger one. " +
+			"It keeps no document's content.",
 		Attributes: lookup.Attributes{
+			"scan": schema.StringAttribute{
+				MarkdownDescription: "`sample`, the default, or `all` to read every document, " +
+					"at one query for up to 2,000 and within the provider's limits.",
+				Optional:   true,
+				Validators: []validator.String{stringvalidator.OneOf(scanSample, scanAll)},
+			},
 			"sample_size": schema.Int64Attribute{
 				MarkdownDescription: fmt.Sprintf(
-					"The most documents read from one database, from both ends of its ids. "+
+					"The most documents in one database's sample, which is spread over all of it. "+
 						"Defaults to %d; at most %d.",
 					defaultSampleSize, maxSampleSize),
 				Optional:   true,
@@ -124,10 +134,14 @@ func findingAttributes() lookup.Attributes {
 		"severity": lookup.String("`error` or `warning`."),
 		"database": lookup.String("The database's name, or a family's pattern such as `user-*`. " +
 			"It is empty for a finding about the account."),
-		"databases": lookup.Strings("The names that `database` stands for."),
-		"subject":   lookup.String("What breaks the rule, such as a view or a document's id."),
-		"message":   lookup.String("The finding in words."),
-		"figure":    lookup.Int64("The measurement behind it, such as a size in bytes."),
+		"databases":      lookup.Strings("The names that `database` stands for."),
+		"subject":        lookup.String("What breaks the rule, such as a view or a document's id."),
+		"message":        lookup.String("The finding in words."),
+		"figure":         lookup.Int64("The measurement behind it, such as a size in bytes."),
+		"cure":           lookup.String("What to do about it."),
+		"documents":      lookup.Int64("For a rule about documents, how many of those read break it. Otherwise 0."),
+		"documents_read": lookup.Int64("How many were read of that database, for such a rule. Otherwise 0."),
+		"ids":            lookup.Strings("Up to ten of the documents that break it."),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 )
 
 type auditModel struct {
+	Scan             types.String `tfsdk:"scan"`
 	SampleSize       types.Int64  `tfsdk:"sample_size"`
 	ExcludeDatabases types.Set    `tfsdk:"exclude_databases"`
 	ExcludeRules     types.Set    `tfsdk:"exclude_rules"`
@@ -28,13 +29,17 @@ type auditModel struct {
 }
 
 type findingModel struct {
-	Rule      string     `tfsdk:"rule"`
-	Severity  string     `tfsdk:"severity"`
-	Database  string     `tfsdk:"database"`
-	Databases types.List `tfsdk:"databases"`
-	Subject   string     `tfsdk:"subject"`
-	Message   string     `tfsdk:"message"`
-	Figure    int64      `tfsdk:"figure"`
+	Rule          string     `tfsdk:"rule"`
+	Severity      string     `tfsdk:"severity"`
+	Database      string     `tfsdk:"database"`
+	Databases     types.List `tfsdk:"databases"`
+	Subject       string     `tfsdk:"subject"`
+	Message       string     `tfsdk:"message"`
+	Figure        int64      `tfsdk:"figure"`
+	Cure          string     `tfsdk:"cure"`
+	Documents     int64      `tfsdk:"documents"`
+	DocumentsRead int64      `tfsdk:"documents_read"`
+	IDs           types.List `tfsdk:"ids"`
 }
 
 type acceptedModel struct {
@@ -54,6 +59,7 @@ func (m *auditModel) toAudit(
 		Client:       client,
 		Thresholds:   m.thresholds(databaseLimit),
 		SampleSize:   int(cmp.Or(m.SampleSize.ValueInt64(), defaultSampleSize)),
+		ScansAll:     m.Scan.ValueString() == scanAll,
 		SkipDatabase: matchAnyWildcard(values.Strings(m.ExcludeDatabases)),
 		SkipRules:    skipRules,
 		Waivers:      m.waivers(ctx, diags),
@@ -81,13 +87,17 @@ func (m *auditModel) setResult(ctx context.Context, result audit.Result, diags *
 	accepted := []acceptedModel{}
 	for _, finding := range result.Findings {
 		described := findingModel{
-			Rule:      string(finding.Rule),
-			Severity:  string(finding.Rule.Rule().Severity),
-			Database:  finding.Database,
-			Databases: values.StringList(finding.Databases),
-			Subject:   finding.Subject,
-			Message:   finding.Message,
-			Figure:    finding.Figure,
+			Rule:          string(finding.Rule),
+			Severity:      string(finding.Rule.Rule().Severity),
+			Database:      finding.Database,
+			Databases:     values.StringList(finding.Databases),
+			Subject:       finding.Subject,
+			Message:       finding.Message,
+			Figure:        finding.Figure,
+			Cure:          finding.Rule.Rule().Cure,
+			Documents:     finding.Documents,
+			DocumentsRead: finding.DocumentsRead,
+			IDs:           values.StringList(finding.IDs),
 		}
 		if finding.Reason == "" {
 			findings = append(findings, described)

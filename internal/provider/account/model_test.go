@@ -90,8 +90,11 @@ func TestAnExclusionMatchesWholeNamesAndKnowsOnlyTheStar(t *testing.T) {
 
 func TestFindingsGainTheirSeverityAndAreNeverNull(t *testing.T) {
 	finding := audit.Finding{
-		Database:  "orders",
-		Databases: []string{"orders"},
+		Database:      "orders",
+		Databases:     []string{"orders"},
+		Documents:     2,
+		DocumentsRead: 9,
+		IDs:           []string{"o1", "o2"},
 		Violation: policy.Violation{
 			Rule:    policy.LargeDocument,
 			Subject: "o1",
@@ -102,7 +105,8 @@ func TestFindingsGainTheirSeverityAndAreNeverNull(t *testing.T) {
 	for want, findings := range map[string][]audit.Finding{
 		`[]`: nil,
 		`[{"rule": "large_document", "severity": "warning", "database": "orders", "databases": ["orders"],
-			"subject": "o1", "message": "It is large.", "figure": 12000}]`: {finding},
+			"subject": "o1", "message": "It is large.", "figure": 12000,
+			"documents": 2, "documents_read": 9, "ids": ["o1", "o2"], "cure": "` + policy.LargeDocument.Rule().Cure + `"}]`: {finding},
 	} {
 		m := modeltest.Decode[auditModel](t, modeltest.DataSource(t, NewAuditDataSource(), `{}`))
 		var diags diag.Diagnostics

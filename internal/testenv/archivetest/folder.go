@@ -47,17 +47,32 @@ func NewFolder(t *testing.T) *Folder {
 // URL returns the folder's s3:// URL.
 func (f *Folder) URL() string { return "s3://" + testenv.Bucket + "/" + f.name }
 
+// Settings reach the server through the proxy.
+func (f *Folder) Settings() objectstore.Settings {
+	return objectstore.Settings{
+		Endpoint:        f.StoreProxy.URL,
+		Region:          "us-east-1",
+		AccessKeyID:     f.S3.AccessKeyID,
+		SecretAccessKey: f.S3.SecretAccessKey,
+	}
+}
+
+// Holds checks the contents of some files, by their URLs.
+func (f *Folder) Holds(files map[string][]byte) {
+	f.t.Helper()
+	for url, want := range files {
+		if got := f.Read(strings.TrimPrefix(url, "s3://"+testenv.Bucket+"/")); !bytes.Equal(got, want) {
+			f.t.Fatalf("%s has %d bytes, which are not the %d that it should", url, len(got), len(want))
+		}
+	}
+}
+
 // Open returns the store of a URL, which may be outside the folder or on disk.
 func (f *Folder) Open(url string) (objectstore.Store, objectstore.Location) {
 	f.t.Helper()
 	at, err := objectstore.ParseLocation(url)
 	expect.NoError(f.t, err)
-	store, err := objectstore.Settings{
-		Endpoint:        f.StoreProxy.URL,
-		Region:          "us-east-1",
-		AccessKeyID:     f.S3.AccessKeyID,
-		SecretAccessKey: f.S3.SecretAccessKey,
-	}.Open(at)
+	store, err := f.Settings().Open(at)
 	expect.NoError(f.t, err)
 	return store, at
 }
