@@ -33,12 +33,14 @@ type batch struct {
 	// reached is how far the feeds have got once the rest of the batch is done.
 	reached []checkpoint
 	bytes   int
+	outputs int
 }
 
 func batchOf(documents []document) batch {
 	made := batch{documents: documents}
 	for _, added := range documents {
 		made.bytes += added.bytes()
+		made.outputs += len(added.outputs)
 	}
 	return made
 }
@@ -48,9 +50,10 @@ func (b *batch) add(more batch) {
 	b.doubts = append(b.doubts, more.doubts...)
 	b.reached = append(b.reached, more.reached...)
 	b.bytes += more.bytes
+	b.outputs += more.outputs
 }
 
-func (b *batch) size() int { return len(b.documents) + len(b.doubts) }
+func (b *batch) size() int { return max(len(b.documents), b.outputs) + len(b.doubts) }
 
 func (b *batch) isFull() bool { return b.size() >= batchDocuments || b.bytes >= batchBytes }
 

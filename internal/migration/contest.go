@@ -4,19 +4,23 @@ import (
 	"context"
 	"slices"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/transfer"
 )
 
-// rivalOf returns the entry of another document that holds a move's place, or nil.
-func (r *run) rivalOf(planned *move) (*entry, error) {
-	if planned.document.place == nil {
-		return nil, nil
+// rivalsOf returns those of a document's places that the ledger has for others, by the document that holds them.
+func (r *run) rivalsOf(claimant document) (map[address][]address, error) {
+	rivals := map[address][]address{}
+	for _, at := range claimant.places() {
+		reserved, err := r.ledger.index.reservations.get(at)
+		if err != nil {
+			return nil, err
+		}
+		if reserved != nil && reserved.From != claimant.from {
+			rivals[reserved.From] = append(rivals[reserved.From], at)
+		}
 	}
-	reserved, err := r.ledger.index.reservations.get(*planned.document.place)
-	if err != nil || reserved == nil || reserved.From == planned.document.from {
-		return nil, err
-	}
-	return r.ledger.index.entries.get(reserved.From)
+	return rivals, nil
 }
 
 // contest moves a document whose place the ledger has for another. The ledger may
@@ -30,63 +34,70 @@ func (r *run) contest(ctx context.Context, from address) error {
 	if err != nil {
 		return err
 	}
-	rival, err := r.rivalOf(planned)
-	switch {
-	case err != nil:
+	rivals, err := r.rivalsOf(planned.document)
+	if err != nil {
 		return err
-	case rival == nil:
-		// It has moved on meanwhile.
-	case claimant.isDeleted():
-		planned.document.place = nil
-	default:
-		if err := r.evict(ctx, rival, claimant); err != nil {
+	}
+	for rival, places := range rivals {
+		if claimant.isDeleted() {
+			planned.document.place = nil
+		} else if err := r.evict(ctx, rival, claimant, places); err != nil {
 			return err
 		}
 	}
 	return r.makeMoves(ctx, []*move{planned})
 }
 
-// evict frees a claimant's place of a rival that no longer belongs there.
+// evict frees some of a claimant's places of a rival that no longer belongs there.
 // The rival has changed, so its feed brings it up again.
-func (r *run) evict(ctx context.Context, rival *entry, claimant document) error {
-	at := *claimant.place
-	found, err := r.readTargets(ctx, []address{at})
+func (r *run) evict(ctx context.Context, from address, claimant document, places []address) error {
+	rival, err := r.ledger.index.entries.get(from)
 	if err != nil {
 		return err
 	}
-	// Two documents with the same content have the same first revision.
-	inTheWay := slices.DeleteFunc(found.live(at), claimant.has)
-
-	if _, isSource := r.sources[rival.From.Database]; isSource {
-		err = r.clearCopy(ctx, rival, claimant, inTheWay)
-	} else if len(inTheWay) > 0 {
-		// The copy of a database that is no longer a source may be all that is left of it.
-		err = collision(rival.From, claimant.from, at)
-	}
+	inTheWay, err := r.readTargets(ctx, places)
 	if err != nil {
 		return err
 	}
+	_, isSource := r.sources[from.Database]
+	released := *rival
+	for _, at := range places {
+		// Two documents with the same content have the same first revision.
+		inTheWay[at] = slices.DeleteFunc(inTheWay.live(at), func(tip cloudant.Leaf) bool { return claimant.has(tip.Rev) })
+		if !isSource && len(inTheWay[at]) > 0 {
+			// The copy of a database that is no longer a source may be all that is left of it.
+			return r.placer.collision(from, claimant.from, at)
+		}
+		released = released.without(at)
+	}
+	if isSource {
+		if err := r.clearCopies(ctx, rival, claimant, inTheWay); err != nil {
+			return err
+		}
+	}
 
-	released := rival.without(at)
 	if !r.ledger.isWritten(rival) {
 		released.Leaves = nil // this step must not vouch for it
 	}
 	return r.ledger.record(released)
 }
 
-func (r *run) clearCopy(ctx context.Context, rival *entry, claimant document, revs []string) error {
-	at := *claimant.place
+func (r *run) clearCopies(ctx context.Context, rival *entry, claimant document, inTheWay stored) error {
 	current, err := r.fetchOne(ctx, rival.From)
 	if err != nil {
 		return err
 	}
-	if !current.isDeleted() && current.place != nil && *current.place == at {
-		return collision(rival.From, claimant.from, at)
+	for _, at := range current.places() {
+		if _, isContested := inTheWay[at]; isContested && !current.isDeleted() {
+			return r.placer.collision(rival.From, claimant.from, at)
+		}
 	}
-	leaving := move{document: current, was: rival}
-	for _, rev := range revs {
-		if leaving.owns(at, rev) {
-			leaving.write(at, tombstoneOver(at.ID, rev))
+	leaving := r.moveOf(current, rival)
+	for at, tips := range inTheWay {
+		for _, tip := range tips {
+			if leaving.owns(at, tip.Rev) {
+				leaving.write(at, leaving.signer.bury(at.ID, tip))
+			}
 		}
 	}
 	return r.writeAll(ctx, leaving.writes)

@@ -136,35 +136,36 @@ func (r *run) recordNew(ctx context.Context, documents []document) (writes []wri
 		return nil, nil, err
 	}
 	for _, next := range documents {
-		isFree, err := r.isFree(next)
+		isFree, err := r.isFree(next, taken)
 		if err != nil {
 			return nil, nil, err
 		}
-		isTaken := next.place != nil && taken[*next.place]
-		if !isFree || isTaken {
+		if !isFree {
 			contested = append(contested, doubt{from: next.from, revs: next.revs()})
 			continue
 		}
-		if err := r.ledger.record(next.entry()); err != nil {
+		planned := r.moveOf(next, nil)
+		if err := planned.plan(stored{}, false); err != nil {
 			return nil, nil, err
 		}
-		if next.place == nil {
-			continue
+		if err := r.ledger.record(planned.entryBefore()); err != nil {
+			return nil, nil, err
 		}
-		for _, tip := range next.leaves {
-			writes = append(writes, write{from: next.from, to: *next.place, leaf: tip})
-		}
+		writes = append(writes, planned.writes...)
 	}
 	return writes, contested, nil
 }
 
-func (r *run) isFree(next document) (bool, error) {
-	recorded, err := r.ledger.index.entries.get(next.from)
-	if err != nil || recorded != nil || next.place == nil {
-		return recorded == nil, err
+func (r *run) isFree(next document, taken map[address]bool) (bool, error) {
+	if recorded, err := r.ledger.index.entries.get(next.from); err != nil || recorded != nil {
+		return false, err
 	}
-	reserved, err := r.ledger.index.reservations.get(*next.place)
-	return reserved == nil, err
+	for _, at := range next.places() {
+		if reserved, err := r.ledger.index.reservations.get(at); err != nil || reserved != nil || taken[at] {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // startStep stores the recorded entries, and starts on their writes.

@@ -132,7 +132,11 @@ func TestACopyResumesAndReadsOnlyChanges(t *testing.T) {
 	m := newMoverWithData(t, bySource)
 	check(t, m.Server.Fill(t.Context(), "old", 12_000))
 	equal(t, m.pending().Documents, 12_001)
-	equal(t, m.previewPasses()[0], migration.Example{Source: "old", ID: "a", Target: "new", NewID: "old:a"})
+	equal(t, m.previewPasses().Examples[0], migration.Example{
+		Source: "old",
+		ID:     "c000:00000012",
+		Places: []migration.Place{{Target: "new", ID: "old:c000:00000012"}},
+	})
 	m.killAt(copyStep, `^POST /new/_bulk_docs$`, 22)
 	m.LapseTurn("new", "move")
 

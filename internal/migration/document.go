@@ -2,7 +2,6 @@ package migration
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -59,8 +58,27 @@ func asMapSeesIt(l leaf) (body []byte, err error) {
 type document struct {
 	from   address
 	leaves []leaf
-	// place is nil for a document that is left behind, or that is deleted and so has no fields to go by.
+	// place is where its leaves go. It is nil for a document that is rewritten,
+	// that is left behind, or that is deleted and so has no fields to go by.
 	place *address
+
+	// The rest is for one that is rewritten. files has the hashes of the attachments in the store that its outputs name.
+	outputs            []output
+	files              []string
+	hadConflicts       bool
+	droppedAttachments int
+}
+
+// places returns where the document, or what it became, is to be.
+func (d document) places() []address {
+	if d.place != nil {
+		return []address{*d.place}
+	}
+	places := make([]address, len(d.outputs))
+	for i, made := range d.outputs {
+		places[i] = made.at
+	}
+	return places
 }
 
 // isData reports whether a document is one to move. The targets declare their own design documents.
@@ -69,6 +87,13 @@ func isData(id string) bool {
 }
 
 func (d document) winner() leaf { return slices.MaxFunc(d.leaves, compareLeaves) }
+
+// liveLeaves returns those that are not deleted, the winner first.
+func (d document) liveLeaves() []leaf {
+	live := slices.DeleteFunc(slices.Clone(d.leaves), func(tip leaf) bool { return tip.Deleted })
+	slices.SortFunc(live, func(a, b leaf) int { return compareLeaves(b, a) })
+	return live
+}
 
 func (d document) isDeleted() bool { return d.winner().Deleted }
 
@@ -92,43 +117,39 @@ func (d document) bytes() int {
 	for _, tip := range d.leaves {
 		total += tip.Size()
 	}
+	for _, made := range d.outputs {
+		total += made.bytes()
+	}
 	return total
 }
 
-// entry returns the ledger's line for the document in its place.
+// entry returns the ledger's line for the document in its places. Its outputs must have their revisions.
 func (d document) entry() entry {
-	return entry{
-		From:    d.from,
-		Leaves:  newRevisionSet(d.revs()),
-		Deleted: d.isDeleted(),
-		Bytes:   d.bytes(),
-		Place:   d.place,
+	line := entry{
+		From:               d.from,
+		Leaves:             newRevisionSet(d.revs()),
+		Deleted:            d.isDeleted(),
+		Bytes:              d.bytes(),
+		Place:              d.place,
+		Files:              d.files,
+		HadConflicts:       d.hadConflicts,
+		DroppedAttachments: d.droppedAttachments,
 	}
-}
-
-// tombstoneOver returns a revision that deletes another. It is the same each time, so it may be sent twice.
-func tombstoneOver(id, rev string) leaf {
-	number, parent := parseRev(rev)
-	hash := fmt.Sprintf("%.16x", sha256.Sum256([]byte("moved "+rev)))
-	tombstone := leaf{
-		ID:      id,
-		Rev:     fmt.Sprintf("%d-%s", number+1, hash),
-		Deleted: true,
-		History: transfer.History{Start: number + 1, IDs: []string{hash, parent}},
+	for _, made := range d.outputs {
+		line.Outputs = append(line.Outputs, outputEntry{At: made.at, Rev: made.rev, Bytes: made.bytes()})
 	}
-	tombstone.Body = []byte(jsonvalue.From(tombstone).String())
-	return tombstone
+	return line
 }
 
 // isBuriedBy reports whether a revision is the tombstone over one of the document's own.
 func (d document) isBuriedBy(rev string) bool {
-	number, _ := parseRev(rev)
+	number, hash := parseRev(rev)
 	return slices.ContainsFunc(d.leaves, func(tip leaf) bool {
 		back := tip.History.Start - (number - 1)
 		if back < 0 || back >= len(tip.History.IDs) {
 			return false
 		}
-		return tombstoneOver("", fmt.Sprintf("%d-%s", number-1, tip.History.IDs[back])).Rev == rev
+		return tombstoneHash(fmt.Sprintf("%d-%s", number-1, tip.History.IDs[back])) == hash
 	})
 }
 

@@ -14,25 +14,22 @@ import (
 
 // faultRun takes a migration through its phases on a cluster, with faults in each.
 type faultRun struct {
-	*mover
+	boxRun
 	*testenv.Chaos
 	cluster *testenv.Cluster
-	app     *testenv.Application
 	// shards refuses _shards, for a third of the seeds.
 	shards testenv.Layer
 	// cutover is what the last apply left, once one has cut over.
 	cutover *migration.Result
 }
 
-func newFaultRun(t *testing.T, seed int) faultRun {
+func newFaultRun(t *testing.T, seed int, reshapes bool) faultRun {
 	t.Helper()
 	cluster := testenv.ThreeNodes(t)
-	m, app := boxMover(t, cluster.CouchDB, seed)
 	r := faultRun{
-		mover:   m,
+		boxRun:  newBoxRun(t, cluster.CouchDB, seed, reshapes),
 		Chaos:   testenv.NewChaos(t, cluster, seed),
 		cluster: cluster,
-		app:     app,
 		shards:  testenv.PassOn,
 		cutover: &migration.Result{},
 	}
@@ -44,29 +41,36 @@ func newFaultRun(t *testing.T, seed int) faultRun {
 }
 
 func TestSeededMigrationFaults(t *testing.T) {
-	t.Parallel()
-	testenv.ForEachSeed(t, func(t *testing.T, seed int) {
-		r := newFaultRun(t, seed)
-		r.app.Burst(20)
-		r.SplitOneCopy(r.sources...)
-		r.phase(copyStep, copyStep, `^POST /box_./_bulk_docs$`, testenv.NodeLags, testenv.PassOn)
-
-		// One write lands during the cutover, or just after it.
-		inCutover, land := r.slowWrite("left", "slow")
-		r.phase(r.cutOverOnce, testenv.Pick(r.app.Random, copyStep, cutoverStep),
-			testenv.Pick(r.app.Random, `^PUT /left/_security$`, `^POST /left/_bulk_docs$`, `^PUT /box_c/_local/`),
-			testenv.Pick(r.app.Random, testenv.NodeLags, testenv.NodeLags, testenv.NodeStops, testenv.NodeReturns),
-			testenv.Pick(r.app.Random, inCutover, testenv.PassOn))
-		if landed := land(); landed.Rev != "" {
-			r.app.Acknowledged["left"] = append(r.app.Acknowledged["left"], landed)
-		}
-		r.catchUp()
-		result := r.ok(r.cutOverOnce)
-		r.app.LostNothing()
-		r.isMigrated(result, testenv.BoxModel)
-		equal(t, r.lapses(), migration.Lapses{})
-		r.isMigrated(r.ok(retireStep), testenv.BoxModel)
+	bothWays(t, func(t *testing.T, reshapes bool) {
+		testenv.ForEachSeed(t, func(t *testing.T, seed int) { newFaultRun(t, seed, reshapes).allPhases() })
 	})
+}
+
+func (r faultRun) allPhases() {
+	r.app.Burst(20)
+	r.SplitOneCopy(r.sources...)
+	if r.reshapes {
+		r.useAnotherFunction()
+		r.ok(copyStep)
+		r.useFinalFunction()
+	}
+	r.phase(copyStep, copyStep, `^POST /box_./_bulk_docs$`, testenv.NodeLags, testenv.PassOn)
+
+	// One write lands during the cutover, or just after it.
+	inCutover, land := r.slowWrite("left", "slow")
+	r.phase(r.cutOverOnce, testenv.Pick(r.app.Random, copyStep, cutoverStep),
+		testenv.Pick(r.app.Random, `^PUT /left/_security$`, `^POST /left/_bulk_docs$`, `^PUT /box_c/_local/`),
+		testenv.Pick(r.app.Random, testenv.NodeLags, testenv.NodeLags, testenv.NodeStops, testenv.NodeReturns),
+		testenv.Pick(r.app.Random, inCutover, testenv.PassOn))
+	if landed := land(); landed.Rev != "" {
+		r.app.Acknowledged["left"] = append(r.app.Acknowledged["left"], landed)
+	}
+	r.catchUp()
+	result := r.ok(r.cutOverOnce)
+	r.app.LostNothing()
+	r.matchesTheModel(result)
+	equal(r.T, r.lapses(), migration.Lapses{})
+	r.matchesTheModel(r.ok(retireStep))
 }
 
 // cutOverOnce is an apply in the phase cutover. After one has succeeded, the next copies late writes,

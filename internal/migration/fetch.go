@@ -29,14 +29,9 @@ func checking(wanted []doubt, send emit) transfer.Use {
 	}
 }
 
-// placing returns what sets the places of one source's documents, and passes them on to send.
-func (r *run) placing(send emit) emit {
-	return func(next batch) error {
-		if err := r.placer.placeAll(next.documents); err != nil {
-			return err
-		}
-		return send(next)
-	}
+// placing returns what applies the recipe to one source's documents, and passes them on to send.
+func (r *run) placing(ctx context.Context, send emit) emit {
+	return func(next batch) error { return r.placer.apply(ctx, next.documents, send) }
 }
 
 // fetch reads one source's documents afresh from every copy, and emits them.
@@ -50,21 +45,29 @@ func (r *run) fetch(_ context.Context, reader *transfer.Reader, wanted []doubt, 
 
 // fetchPlaced is fetch for documents with their places.
 func (r *run) fetchPlaced(ctx context.Context, reader *transfer.Reader, wanted []doubt, send emit) error {
-	return r.fetch(ctx, reader, wanted, r.placing(send))
+	return r.fetch(ctx, reader, wanted, r.placing(ctx, send))
 }
 
-// stored is what the targets have at some addresses.
+// stored is what the targets have at some addresses. One that has nothing is there with no leaves.
 type stored map[address][]cloudant.Leaf
 
-// live returns the revisions at an address that are not deleted.
-func (s stored) live(at address) []string {
+// live returns the leaves at an address that are not deleted.
+func (s stored) live(at address) []cloudant.Leaf {
+	return slices.DeleteFunc(slices.Clone(s[at]), func(tip cloudant.Leaf) bool { return tip.Deleted })
+}
+
+func (s stored) liveRevs(at address) []string {
 	var revs []string
-	for _, tip := range s[at] {
-		if !tip.Deleted {
-			revs = append(revs, tip.Rev)
-		}
+	for _, tip := range s.live(at) {
+		revs = append(revs, tip.Rev)
 	}
 	return revs
+}
+
+// isEmpty reports whether an address is in a target, which has never had a document there.
+func (s stored) isEmpty(at address) bool {
+	tips, wasRead := s[at]
+	return wasRead && len(tips) == 0
 }
 
 func (s stored) has(at address, rev string) bool {
@@ -83,8 +86,8 @@ func (r *run) readTargets(ctx context.Context, addresses []address) (stored, err
 		if err != nil {
 			return nil, err
 		}
-		for id, tips := range leaves {
-			found[address{Database: key, ID: id}] = tips
+		for _, id := range ids {
+			found[address{Database: key, ID: id}] = leaves[id]
 		}
 	}
 	return found, nil
@@ -94,10 +97,9 @@ func (r *run) readTargets(ctx context.Context, addresses []address) (stored, err
 func (r *run) findTaken(ctx context.Context, documents []document) (map[address]bool, error) {
 	var places []address
 	for _, next := range documents {
-		if next.place != nil && r.targets[next.place.Database].wasUsed {
-			places = append(places, *next.place)
-		}
+		places = append(places, next.places()...)
 	}
+	places = slices.DeleteFunc(places, func(at address) bool { return !r.targets[at.Database].wasUsed })
 	taken := map[address]bool{}
 	for key, ids := range idsByDatabase(places) {
 		found, err := r.Client.Taken(ctx, key.name(), ids)

@@ -54,7 +54,7 @@ func (r *run) follow(ctx context.Context, reader *transfer.Reader, c cursor, sen
 	var wasWaiting, listed int64
 	before := c.Since
 	return c.walk(ctx, func(page copies.Page) error {
-		if err := r.sortRows(reader, c, page, send); err != nil {
+		if err := r.sortRows(ctx, reader, c, page, send); err != nil {
 			return err
 		}
 		if c.Since != before {
@@ -75,7 +75,7 @@ func (r *run) follow(ctx context.Context, reader *transfer.Reader, c cursor, sen
 }
 
 // sortRows emits a page's new documents whole, and only doubts of those that have a past.
-func (r *run) sortRows(reader *transfer.Reader, c cursor, page copies.Page, send emit) error {
+func (r *run) sortRows(ctx context.Context, reader *transfer.Reader, c cursor, page copies.Page, send emit) error {
 	var newRows []cloudant.FeedRow
 	var newDoubts, doubts []doubt
 	for _, row := range page.Rows {
@@ -85,7 +85,7 @@ func (r *run) sortRows(reader *transfer.Reader, c cursor, page copies.Page, send
 		case err != nil:
 			return err
 		case r.ledger.trusts(recorded, doubted.revs):
-		case recorded == nil && row.Deleted && r.placer.needsFields():
+		case recorded == nil && row.Deleted && r.needsFields():
 			// It has no copy, and needs none.
 		case recorded != nil || r.stage >= proving:
 			doubts = append(doubts, doubted)
@@ -96,7 +96,7 @@ func (r *run) sortRows(reader *transfer.Reader, c cursor, page copies.Page, send
 	}
 	c.WantsBodies = transfer.BodiesPayOff(page, newRows)
 
-	if err := reader.Rows(r.sources[c.database].data, newRows, checking(newDoubts, r.placing(send))); err != nil {
+	if err := reader.Rows(r.sources[c.database].data, newRows, checking(newDoubts, r.placing(ctx, send))); err != nil {
 		return err
 	}
 	return send(batch{doubts: doubts})

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/migration"
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
@@ -29,7 +30,7 @@ const (
 	byKey    = `return { id: doc.key };`
 	// tombstone is a write that adds no document.
 	tombstone = `{"_deleted":true}`
-	// unsampledID sorts after the documents that a preview reads, once a source is filled.
+	// unsampledID is not among the documents that a preview reads, once a source is filled.
 	unsampledID = "zz"
 )
 
@@ -43,8 +44,12 @@ type mover struct {
 	*testenv.Account
 	sources []string
 	targets []string
-	// place is the body of the function, or empty for none.
-	place              string
+	// place and transform are the bodies of the functions, or empty for none.
+	place            string
+	transform        string
+	resolveConflicts bool
+	// files, if set, is where attachments move to.
+	files              *archivetest.Folder
 	skip               []string
 	allowChangedAccess bool
 	record             *migration.Record
@@ -74,10 +79,10 @@ func moverOn(t *testing.T, server *testenv.CouchDB, place string) *mover {
 
 // rival is the same migration in another state, behind a proxy of its own.
 func (m *mover) rival() *mover {
-	rival := moverOn(m.T, m.Server, m.place)
-	rival.sources = m.sources
-	rival.targets = m.targets
-	return rival
+	rival := *m
+	rival.Account = testenv.AccountOn(m.T, m.Server)
+	rival.record = nil
+	return &rival
 }
 
 // limitRetries waits for the first client, since testenv.Main clears the environment.
@@ -108,6 +113,15 @@ func (m *mover) work() migration.Migration {
 	if m.place != "" {
 		work.Place = "function (doc, source) { " + m.place + " }"
 	}
+	if m.transform != "" {
+		work.Transform = "function (doc, source, conflicts) { " + m.transform + " }"
+	}
+	if m.files != nil {
+		work.AttachmentsURL = m.files.URL()
+		work.AttachmentsField = "files"
+		work.Storage = m.files.Settings()
+	}
+	work.ResolveConflicts = m.resolveConflicts
 	return work
 }
 
@@ -181,7 +195,7 @@ func (m *mover) lapses() migration.Lapses {
 	return lapses
 }
 
-func (m *mover) preview() ([]migration.Example, error) {
+func (m *mover) preview() (migration.Preview, error) {
 	m.T.Helper()
 	partitioned := map[string]bool{}
 	for _, target := range m.targets {
@@ -190,11 +204,11 @@ func (m *mover) preview() ([]migration.Example, error) {
 	return m.work().Preview(m.T.Context(), partitioned)
 }
 
-func (m *mover) previewPasses() []migration.Example {
+func (m *mover) previewPasses() migration.Preview {
 	m.T.Helper()
-	examples, err := m.preview()
+	preview, err := m.preview()
 	check(m.T, err)
-	return examples
+	return preview
 }
 
 func (m *mover) previewFails() expect.Printed {
@@ -213,10 +227,25 @@ func (m *mover) isMigrated(result migration.Result, place testenv.PlaceModel) {
 	m.HoldExactly(m.targets, expected)
 	equal(m.T, result.Copied, copied)
 	var reported int64
-	for _, count := range result.Skipped {
+	for _, count := range result.SkippedBySource {
 		reported += count
 	}
 	equal(m.T, reported, skipped)
+}
+
+// isReshaped is isMigrated for documents that are rewritten. It also checks the store.
+func (m *mover) isReshaped(result migration.Result, model testenv.ShapeModel) {
+	m.T.Helper()
+	files := map[string][]byte{}
+	if m.files != nil {
+		model = testenv.WithFilesMoved(m.files.URL(), files, model)
+	}
+	expected := m.ExpectedShapes(m.sources, model)
+	m.HoldShapes(m.targets, expected)
+	equal(m.T, result.Written, len(expected))
+	if m.files != nil {
+		m.files.Holds(files)
+	}
 }
 
 func underItsOwnID(_ string, winner testenv.HeldLeaf) (string, string) { return "new", winner.ID }

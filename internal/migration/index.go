@@ -40,12 +40,6 @@ type reservation struct {
 	IsProved bool `json:"p,omitempty"`
 }
 
-// counts are of one source's live documents.
-type counts struct {
-	copied  int64
-	skipped int64
-}
-
 // index is the ledger's present entries. Many may read those while one writes.
 type index struct {
 	*transfer.Index
@@ -55,7 +49,7 @@ type index struct {
 	reservations table[reservation]
 	// unsettled has the source's address of each entry that is not settled.
 	unsettled table[bool]
-	counts    map[databaseKey]counts
+	counts    map[databaseKey]Counts
 }
 
 func newIndex() (*index, error) {
@@ -68,7 +62,7 @@ func newIndex() (*index, error) {
 		entries:      tableIn[entry](store, "e"),
 		reservations: tableIn[reservation](store, "r"),
 		unsettled:    tableIn[bool](store, "u"),
-		counts:       map[databaseKey]counts{},
+		counts:       map[databaseKey]Counts{},
 	}, nil
 }
 
@@ -92,6 +86,10 @@ func (x *index) put(next entry) error {
 		}
 		failures = append(failures, x.reservations.put(*next.Place, reserved))
 	}
+	for _, made := range next.Outputs {
+		reserved := reservation{From: next.From, Leaves: newRevisionSet([]string{made.Rev}), Bytes: made.Bytes}
+		failures = append(failures, x.reservations.put(made.At, reserved))
+	}
 	failures = append(failures, x.entries.put(next.From, next))
 	if !next.isSettled() {
 		failures = append(failures, x.unsettled.put(next.From, true))
@@ -104,15 +102,10 @@ func (x *index) put(next entry) error {
 	return cmp.Or(failures...)
 }
 
-func (x *index) count(counted *entry, change int64) {
-	if counted == nil || counted.Deleted || len(counted.Leaves) == 0 {
-		return
+func (x *index) count(counted *entry, times int64) {
+	if more := counted.counts(); more != (Counts{}) {
+		total := x.counts[counted.From.Database]
+		total.add(more, times)
+		x.counts[counted.From.Database] = total
 	}
-	total := x.counts[counted.From.Database]
-	if counted.Place != nil {
-		total.copied += change
-	} else {
-		total.skipped += change
-	}
-	x.counts[counted.From.Database] = total
 }

@@ -7,22 +7,23 @@ import (
 )
 
 func TestALaggingNodeHidesNoWrite(t *testing.T) {
-	t.Parallel()
-	cluster := testenv.ThreeNodes(t)
-	m, app := boxMover(t, cluster.CouchDB, 1)
-	app.Burst(20)
-	m.ok(copyStep)
+	bothWays(t, func(t *testing.T, reshapes bool) {
+		cluster := testenv.ThreeNodes(t)
+		r := newBoxRun(t, cluster.CouchDB, 1, reshapes)
+		r.app.Burst(20)
+		r.ok(copyStep)
 
-	// The node that misses the writes gets every request. Only a migration that reads the other copies sees them.
-	lagging := cluster.Nodes[0]
-	check(t, cluster.Lag(t.Context(), lagging, func() { app.Burst(20) }))
-	m.Proxy.Use(lagging.Only())
-	result := m.ok(cutoverStep)
-	equal(t, result.WeakCheck, "")
-	equal(t, m.takesWrites("left"), false)
+		// The node that misses the writes gets every request. Only a migration that reads the other copies sees them.
+		lagging := cluster.Nodes[0]
+		check(t, cluster.Lag(t.Context(), lagging, func() { r.app.Burst(20) }))
+		r.Proxy.Use(lagging.Only())
+		result := r.ok(cutoverStep)
+		equal(t, result.WeakCheck, "")
+		equal(t, r.takesWrites("left"), false)
 
-	check(t, cluster.CatchUp(t.Context()))
-	app.LostNothing()
-	m.isMigrated(result, testenv.BoxModel)
-	m.isMigrated(m.ok(retireStep), testenv.BoxModel)
+		check(t, cluster.CatchUp(t.Context()))
+		r.app.LostNothing()
+		r.matchesTheModel(result)
+		r.matchesTheModel(r.ok(retireStep))
+	})
 }

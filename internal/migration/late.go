@@ -149,13 +149,11 @@ func (r *run) moveLate(ctx context.Context, read batch) error {
 	if err != nil || len(changed) == 0 {
 		return err
 	}
-	if r.ledger.placeHash != shortHash(r.Place) {
-		return changed[0].from.placeFault(errors.New("place is not the function that the cutover used; put that back"))
+	if r.ledger.recipeHash != r.Recipe.hash() {
+		return r.placer.fault(changed[0].from, fmt.Errorf("%s is not the function that the cutover used, "+
+			"or the arguments about attachments and conflicts have changed since; put that back", r.FunctionName()))
 	}
-	if err := r.placer.placeAll(changed); err != nil {
-		return err
-	}
-	return r.reconcileBatch(ctx, batchOf(changed))
+	return r.placer.apply(ctx, changed, func(placed batch) error { return r.reconcileBatch(ctx, placed) })
 }
 
 // keepChanged returns the documents that differ from the ledger. It enters those that are to stay behind.
@@ -174,11 +172,7 @@ func (r *run) keepChanged(ctx context.Context, documents []document) ([]document
 			continue
 		}
 
-		// Its copy, if it has one, stays as the application has it.
-		if recorded != nil {
-			fetched.place = recorded.Place
-		}
-		if err := r.ledger.record(fetched.entry()); err != nil {
+		if err := r.ledger.record(skippedEntry(fetched, recorded)); err != nil {
 			return nil, err
 		}
 		skipped++
@@ -188,6 +182,18 @@ func (r *run) keepChanged(ctx context.Context, documents []document) ([]document
 		return changed, nil
 	}
 	return changed, r.commit(ctx, nil)
+}
+
+// skippedEntry is for a late write that stays behind. What the targets have of the document stays as the application has it.
+func skippedEntry(fetched document, recorded *entry) entry {
+	line := fetched.entry()
+	if recorded == nil {
+		return line
+	}
+	skipped := *recorded
+	skipped.Leaves = line.Leaves
+	skipped.Deleted = line.Deleted
+	return skipped
 }
 
 // setAsideTouched notes the moves whose places the application has changed, and returns the others.

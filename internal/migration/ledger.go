@@ -16,15 +16,17 @@ type ledger struct {
 	index *index
 
 	// These go back to the last restart.
-	placeHash string
-	written   map[int]bool
-	reached   map[feedKey]string
-	targets   map[databaseKey]bool
+	recipeHash string
+	written    map[int]bool
+	reached    map[feedKey]string
+	targets    map[databaseKey]bool
 
 	fences fences
 	// firstOwnStep is where this run began. It ends at its first failure, so it can trust its own steps.
 	firstOwnStep int
 	next         page
+	// replayed is the entry that was read last, which may be a part of the next.
+	replayed entry
 }
 
 // openLedger reads a ledger into a new index. If the shelf has none, the ledger is empty.
@@ -63,28 +65,32 @@ func (l *ledger) replay(read page) error {
 		l.fences = *read.Fences
 	}
 	for _, recorded := range read.Entries {
-		if recorded.Place != nil {
-			l.targets[recorded.Place.Database] = true
+		for _, at := range recorded.presentPlaces() {
+			l.targets[at.Database] = true
 		}
 		recorded.Step = read.Step
-		if err := l.index.put(recorded); err != nil {
+		l.replayed = recorded.after(l.replayed)
+		if recorded.IsPart {
+			continue
+		}
+		if err := l.index.put(l.replayed); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *ledger) forgetProgress(placeHash string) {
-	l.placeHash = placeHash
+func (l *ledger) forgetProgress(recipeHash string) {
+	l.recipeHash = recipeHash
 	l.written = map[int]bool{}
 	l.reached = map[feedKey]string{}
 	l.targets = map[databaseKey]bool{}
 }
 
 // restart has every document read and placed again. The entries stay, to lead to the old copies.
-func (l *ledger) restart(placeHash string) {
-	l.forgetProgress(placeHash)
-	l.next.Restart = placeHash
+func (l *ledger) restart(recipeHash string) {
+	l.forgetProgress(recipeHash)
+	l.next.Restart = recipeHash
 }
 
 // trusts reports whether a document that has these leaves is in its place already.
@@ -92,7 +98,7 @@ func (l *ledger) trusts(recorded *entry, revs []string) bool {
 	return recorded != nil && recorded.Leaves.is(revs) && l.isWritten(recorded)
 }
 
-// isWritten reports whether the writes that an entry announced were all made, by the present place function.
+// isWritten reports whether the writes that an entry announced were all made, by the present recipe.
 func (l *ledger) isWritten(recorded *entry) bool {
 	return recorded.Step >= l.firstOwnStep || l.written[recorded.Step]
 }

@@ -1,10 +1,13 @@
 package migration
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
@@ -55,7 +58,7 @@ func TestALaterEntryFreesItsPlaceAndItsCount(t *testing.T) {
 	if held, err := l.index.reservations.get(there); held != nil || err != nil {
 		t.Errorf("got %v, %v", held, err)
 	}
-	if got := l.index.counts[origin.Database]; got != (counts{skipped: 1}) {
+	if got := l.index.counts[origin.Database]; got != (Counts{Skipped: 1}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -117,5 +120,49 @@ func TestTheLargestPartitionsComeFirst(t *testing.T) {
 	largest := partitions.Largest
 	if len(largest) != 5 || largest[0].Key != "f" || largest[4].Key != "b" || len(partitions.Suspect) != 1 {
 		t.Fatalf("got %+v", partitions)
+	}
+}
+
+func TestALongEntryIsSpreadOverPagesAndCountsOnlyWhole(t *testing.T) {
+	long := documentAt(nil, "a").entry()
+	for i := range 300 {
+		at := address{Database: "new@1", ID: fmt.Sprint(i, strings.Repeat("x", 7000))}
+		long.Outputs = append(long.Outputs, outputEntry{At: at, Rev: "1-a"})
+	}
+	parts := page{Step: 1, Entries: []entry{long}}.split()
+	for _, part := range parts {
+		if size := len(encode(part)); size > maxPageBytes || part.format() != outputsFormat {
+			t.Errorf("a page has %d bytes, and format %d", size, part.format())
+		}
+	}
+
+	earlier := page{Entries: []entry{documentAt(&here, "a").entry()}}
+	later := page{Step: 9, Entries: earlier.Entries}
+	for name, test := range map[string]struct {
+		pages []page
+		want  []address
+	}{
+		"whole":         {pages: parts, want: long.places()},
+		"killed":        {pages: parts[:2], want: []address{here}},
+		"killed, again": {pages: append(parts[:2:2], later), want: []address{here}},
+	} {
+		recorded, err := replayed(t, slices.Concat([]page{earlier}, test.pages)...).index.entries.get(origin)
+		if err != nil || !slices.Equal(recorded.places(), test.want) {
+			t.Errorf("%s: got %d places, %v", name, len(recorded.places()), err)
+		}
+	}
+}
+
+// The revisions of outputs, and the hashes of recipes, outlive the release that made them.
+func TestSignaturesStayTheSame(t *testing.T) {
+	made := newOutput(here, []byte(`{"n":1}`), nil)
+	by := signer{migration: "move", from: origin}
+	made.follow(cloudant.History{}, by)
+	got := []string{made.rev, Recipe{Place: "1-a"}.hash(), Recipe{Transform: "f", AttachmentsURL: "u"}.hash()}
+	if want := []string{"1-5cc5204090f6f973a197b9bf38c9244f", "xwAcCtaGxs34", "d1HxZJy_BTBA"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if !by.hasSigned(made.rev) || (signer{migration: "other", from: origin}).hasSigned(made.rev) {
+		t.Error("the signature does not tell whose the revision is")
 	}
 }

@@ -1,4 +1,4 @@
-// Package migration moves live documents from some databases into others, under new ids if need be.
+// Package migration moves live documents from some databases into others, under new ids and in new shapes if need be.
 //
 // A ledger in one target says where each document was put. It is written ahead of the
 // documents, so after any failure it names every copy that may exist. That is how a later
@@ -7,6 +7,9 @@
 //
 // A document that is new to the ledger, and whose place is free, is simply written (copy.go).
 // Any other is read afresh at both ends, and reconciled (reconcile.go).
+//
+// Revisions are copied as they are, unless the recipe rewrites documents (rewrite.go). Each then has
+// any number of outputs, whose revisions are new, repeatable and signed (output.go).
 //
 // A fence stops only writes that have not been validated yet. So after the cutover every plan
 // looks at the sources (watch.go), and an apply copies what has reached them since (late.go).
@@ -18,6 +21,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/fence"
+	"terraform-provider-cloudant/internal/objectstore"
 )
 
 // Migration is what a user asks for.
@@ -26,8 +30,9 @@ type Migration struct {
 	Name    string
 	Sources []string
 	Targets []string
-	// Place is the JavaScript that chooses where a document goes. Without it, ids stay.
-	Place string
+	Recipe
+	// Storage reaches the recipe's folder for attachments.
+	Storage objectstore.Settings
 	// SkipLate names late writes that stay behind, as "source:id".
 	SkipLate []string
 	// AllowChangedAccess lets a cutover go to a target that none of the source's members can use.
@@ -71,13 +76,34 @@ type SourceRecord struct {
 	Mark drift.Mark `json:"mark,omitzero"`
 }
 
+// Counts say what became of some live documents.
+type Counts struct {
+	// Copied have something in a target, and Skipped were left behind.
+	Copied  int64
+	Skipped int64
+	// Written is how many documents the targets have for them.
+	Written int64
+	// ResolvedConflicts counts documents whose losing revisions are in no target.
+	ResolvedConflicts int64
+	// DroppedAttachments counts those that no output keeps or names.
+	DroppedAttachments int64
+}
+
+// add adds other counts, some number of times.
+func (c *Counts) add(more Counts, times int64) {
+	c.Copied += more.Copied * times
+	c.Skipped += more.Skipped * times
+	c.Written += more.Written * times
+	c.ResolvedConflicts += more.ResolvedConflicts * times
+	c.DroppedAttachments += more.DroppedAttachments * times
+}
+
 // Result is how things stand after a copy or a cutover.
 type Result struct {
 	Record Record
-	// Copied is how many of the sources' documents are in a target.
-	Copied int64
-	// Skipped counts, by source, those that place left behind.
-	Skipped map[string]int64
+	Counts
+	// SkippedBySource leaves out the sources that have none.
+	SkippedBySource map[string]int64
 	// Orphans counts the copies from databases that are no longer sources, or were made again.
 	Orphans    map[string]int64
 	Partitions Partitions
@@ -94,9 +120,9 @@ type Result struct {
 type DocumentError struct {
 	Source string
 	ID     string
-	// IsPlaceFault is set if the cure lies in the place function.
-	IsPlaceFault bool
-	Err          error
+	// Argument names the part of the recipe in which the cure lies, if one does.
+	Argument string
+	Err      error
 }
 
 func (e *DocumentError) Error() string {

@@ -7,11 +7,17 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 )
 
-// move is what it takes to have one document in its place, and nowhere else.
+// move is what it takes to have one document in its places, and nowhere else.
 type move struct {
 	document document
 	// was is the document's entry so far, or nil.
 	was    *entry
+	signer signer
+	// function is the argument that chooses places.
+	function string
+	// kept has the places of the outputs that need no work.
+	kept map[address]bool
+
 	writes []write
 	// cleared are the places whose copies the writes delete.
 	cleared []formerPlace
@@ -19,18 +25,31 @@ type move struct {
 	lingering []formerPlace
 }
 
-// places returns where the document is to be, and where it may have been.
+func (r *run) moveOf(moved document, was *entry) *move {
+	return &move{
+		document: moved,
+		was:      was,
+		signer:   signer{migration: r.Name, from: moved.from},
+		function: r.FunctionName(),
+	}
+}
+
+// places returns where the document is to be, and where it may have been, but for the places that are kept.
 func (m *move) places() []address {
-	places := m.was.places()
-	if place := m.document.place; place != nil && !slices.Contains(places, *place) {
-		places = append(places, *place)
+	var places []address
+	seen := map[address]bool{}
+	for _, at := range slices.Concat(m.was.places(), m.document.places()) {
+		if !seen[at] && !m.kept[at] {
+			places = append(places, at)
+		}
+		seen[at] = true
 	}
 	return places
 }
 
-// owns reports whether a revision in a target is a copy of the document.
+// owns reports whether a revision in a target is a copy of the document, or was made of it.
 func (m *move) owns(at address, rev string) bool {
-	return m.document.has(rev) || m.was.wrote(at, rev)
+	return m.signer.hasSigned(rev) || m.document.has(rev) || m.was.wrote(at, rev)
 }
 
 // isTouched reports whether any of the document's places has a leaf that the migration did not write.
@@ -54,24 +73,34 @@ func (m *move) plan(found stored, mayBury bool) error {
 	if err := m.checkPlace(found); err != nil {
 		return err
 	}
+	used, err := m.planOutputs(found)
+	if err != nil {
+		return err
+	}
 	for _, at := range m.places() {
 		isPlace := m.document.place != nil && *m.document.place == at
+		usedRev, hasOutput := used[at]
 		var cleared, lingering []string
-		for _, rev := range found.live(at) {
+		for _, tip := range found.live(at) {
 			switch {
-			case !m.owns(at, rev):
+			case !m.owns(at, tip.Rev):
 				// The application has made it its own.
-			case isPlace && m.document.has(rev):
-				// It is a leaf, or the leaves that are written supersede it.
-			case m.document.hasLeaf(rev) && !mayBury:
-				lingering = append(lingering, rev)
+			case isPlace && m.document.has(tip.Rev), tip.Rev == usedRev:
+				// It is what belongs there, or what is written supersedes it.
+			case m.document.hasLeaf(tip.Rev) && !mayBury && !hasOutput:
+				lingering = append(lingering, tip.Rev)
 			default:
-				cleared = append(cleared, rev)
-				m.write(at, tombstoneOver(at.ID, rev))
+				cleared = append(cleared, tip.Rev)
+				m.write(at, m.signer.bury(at.ID, tip))
 			}
 		}
 		m.cleared = addFormer(m.cleared, at, cleared)
 		m.lingering = addFormer(m.lingering, at, lingering)
+
+		// A killed run's write may still land there, or be on a copy that is down.
+		if found.isEmpty(at) && !isPlace && !hasOutput && !mayBury {
+			m.lingering = append(m.lingering, formerPlace{At: at})
+		}
 	}
 
 	for _, tip := range m.document.leaves {
@@ -85,16 +114,24 @@ func (m *move) plan(found stored, mayBury bool) error {
 // checkPlace refuses a place that has someone else's document. A deleted document just gives it up.
 func (m *move) checkPlace(found stored) error {
 	place := m.document.place
-	if place == nil || !slices.ContainsFunc(found.live(*place), func(rev string) bool { return !m.owns(*place, rev) }) {
+	if place == nil || !m.hasForeign(*place, found) {
 		return nil
 	}
 	if m.document.isDeleted() {
 		m.document.place = nil
 		return nil
 	}
+	return m.foreignError(*place)
+}
+
+func (m *move) hasForeign(at address, found stored) bool {
+	return slices.ContainsFunc(found.liveRevs(at), func(rev string) bool { return !m.owns(at, rev) })
+}
+
+func (m *move) foreignError(at address) error {
 	return m.document.from.fault(fmt.Errorf("%q has a document %q that this migration did not write, "+
-		"or that was edited there, and it will not be changed; have place choose another id, "+
-		"or leave the source's document behind", place.Database.name(), place.ID))
+		"or that was edited there, and it will not be changed; have %s choose another id, "+
+		"or leave the source's document behind", at.Database.name(), at.ID, m.function))
 }
 
 func (m *move) write(to address, tip leaf) {
@@ -124,14 +161,14 @@ func (m *move) entryAfter() entry {
 // verify fails unless the targets have the document in its place, and none of the copies that were cleared.
 func (m *move) verify(found stored) error {
 	for _, former := range m.cleared {
-		if slices.ContainsFunc(found.live(former.At), former.Leaves.has) {
+		if slices.ContainsFunc(found.liveRevs(former.At), former.Leaves.has) {
 			return m.document.from.fault(fmt.Errorf("its old copy %q in %q is still there after it was deleted; "+
 				"apply again", former.At.ID, former.At.Database.name()))
 		}
 	}
 	place := m.document.place
 	if place == nil {
-		return nil
+		return m.verifyOutputs(found)
 	}
 	for _, tip := range m.document.leaves {
 		if !tip.Deleted && !found.has(*place, tip.Rev) {
@@ -141,7 +178,7 @@ func (m *move) verify(found stored) error {
 				tip.Rev, place.ID, place.Database.name()))
 		}
 	}
-	if slices.ContainsFunc(found.live(*place), func(rev string) bool { return !m.document.hasLeaf(rev) }) {
+	if slices.ContainsFunc(found.liveRevs(*place), func(rev string) bool { return !m.document.hasLeaf(rev) }) {
 		return m.document.from.fault(fmt.Errorf("its copy %q in %q has a conflict that the source lacks; "+
 			"stop whatever writes to that id, and apply again", place.ID, place.Database.name()))
 	}

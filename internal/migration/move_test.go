@@ -24,7 +24,7 @@ func branch(hashes string) leaf {
 	return leaf{
 		Rev:     fmt.Sprintf("%d-%s", len(ids), ids[0]),
 		Deleted: isDeleted,
-		History: transfer.History{Start: len(ids), IDs: ids},
+		History: cloudant.History{Start: len(ids), IDs: ids},
 	}
 }
 
@@ -39,7 +39,8 @@ func documentAt(place *address, branches ...string) document {
 func holding(at address, revs ...string) stored {
 	found := stored{}
 	for _, rev := range revs {
-		found[at] = append(found[at], cloudant.Leaf{Rev: rev})
+		number, hash := parseRev(rev)
+		found[at] = append(found[at], cloudant.Leaf{Rev: rev, History: cloudant.History{Start: number, IDs: []string{hash}}})
 	}
 	return found
 }
@@ -154,9 +155,25 @@ func TestIDs(t *testing.T) {
 		{id: "_a:b"},
 		{id: ""},
 	} {
-		got := []bool{checkID(test.id, false) == nil, checkID(test.id, true) == nil}
+		got := []bool{Recipe{}.checkID(test.id, false) == nil, Recipe{}.checkID(test.id, true) == nil}
 		if !slices.Equal(got, []bool{test.plain, test.partitions}) {
 			t.Errorf("%.20q: got %v", test.id, got)
+		}
+	}
+}
+
+// With only the parent, a copy that has the grandparent would keep that as a live conflict.
+func TestWhatIsWrittenOverACopyHasItsWholeHistory(t *testing.T) {
+	copied := branch("c b a")
+	found := stored{there: {{Rev: copied.Rev, History: copied.History}}}
+	rewritten := documentAt(nil, "c b a")
+	rewritten.outputs = []output{newOutput(there, []byte(`{}`), nil)}
+
+	for _, moved := range []document{rewritten, documentAt(nil, "d c b a")} {
+		planned := &move{document: moved, was: new(documentAt(&there, "c b a").entry())}
+		err := planned.plan(found, false)
+		if err != nil || len(planned.writes) != 1 || !strings.Contains(string(planned.writes[0].leaf.Body), `","c","b","a"]`) {
+			t.Errorf("got %v, and %v", err, planned.writes)
 		}
 	}
 }

@@ -16,7 +16,9 @@ import (
 )
 
 const (
-	ledgerFormat = 1
+	// A page has the second format only if it needs it, and a release that knows no outputs then refuses the ledger.
+	plainFormat   = 1
+	outputsFormat = 2
 	// maxPageBytes keeps a page under Cloudant's 1 MB, even if it does not compress.
 	maxPageBytes = 700_000
 	// maxUnpackedBytes is far above any page that was written here.
@@ -25,7 +27,7 @@ const (
 
 // page is one addition to the ledger. Pages are never changed, so no copy of one can be stale.
 type page struct {
-	// Restart, if set, is the hash of the place function. All must then be read and placed again.
+	// Restart, if set, is the hash of the recipe. All must then be read and placed again.
 	Restart string `json:"restart,omitempty"`
 	// Step numbers the entries, whose documents are written after the page.
 	Step    int     `json:"step"`
@@ -57,9 +59,13 @@ type fences struct {
 
 // split returns pages that are each small enough, and together say the same.
 func (p page) split() []page {
-	isDivisible := len(p.Entries) > 1 || len(p.Reached) > 1
+	hasLongEntry := len(p.Entries) == 1 && max(len(p.Entries[0].Outputs), len(p.Entries[0].Former)) > 1
+	isDivisible := len(p.Entries) > 1 || len(p.Reached) > 1 || hasLongEntry
 	if !isDivisible || len(encode(p)) <= maxPageBytes {
 		return []page{p}
+	}
+	if hasLongEntry {
+		p.Entries = p.Entries[0].halves()
 	}
 	first := p
 	first.Entries = p.Entries[:len(p.Entries)/2]
@@ -72,6 +78,13 @@ func (p page) split() []page {
 	return slices.Concat(first.split(), second.split())
 }
 
+func (p page) format() int {
+	if slices.ContainsFunc(p.Entries, func(e entry) bool { return len(e.Outputs) > 0 || e.IsPart }) {
+		return outputsFormat
+	}
+	return plainFormat
+}
+
 // storedPage is a page as a _local document.
 type storedPage struct {
 	Format int `json:"format"`
@@ -82,7 +95,7 @@ type storedPage struct {
 }
 
 func (s storedPage) unpack() (page, error) {
-	if s.Format != ledgerFormat {
+	if s.Format > outputsFormat {
 		return page{}, fmt.Errorf("it has format %d, which a later version of the provider wrote; upgrade", s.Format)
 	}
 	reader, err := gzip.NewReader(bytes.NewReader(s.Gzip))
@@ -159,7 +172,7 @@ func (s shelf) write(ctx context.Context, own *turn, id string, number int, writ
 		return err
 	}
 	stored := storedPage{
-		Format: ledgerFormat,
+		Format: written.format(),
 		Ledger: id,
 		Gzip:   packed.Bytes(),
 	}

@@ -1,6 +1,8 @@
 package migration
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,54 +18,92 @@ import (
 // maxIDLength is Cloudant's limit, in characters.
 const maxIDLength = 7168
 
-// placer decides where documents go.
+// placer applies a recipe: it decides where documents go, and what they become.
 type placer struct {
-	// function is nil if every document keeps its id.
+	Recipe
+	// function is the recipe's, or nil if every document keeps its id.
 	function *javascript.Function
 	targets  map[string]cloudant.Database
+	// files is nil if attachments stay in their documents.
+	files fileMover
 }
 
-func newPlacer(place string, targets map[string]cloudant.Database) (placer, error) {
-	if place == "" {
-		return placer{targets: targets}, nil
+func newPlacer(recipe Recipe, targets map[string]cloudant.Database) (placer, error) {
+	made := placer{Recipe: recipe, targets: targets}
+	source := cmp.Or(recipe.Transform, recipe.Place)
+	if source == "" {
+		return made, nil
 	}
-	function, err := javascript.ParseFunction(place)
-	return placer{function: &function, targets: targets}, err
+	function, err := javascript.ParseFunction(source)
+	made.function = &function
+	return made, err
 }
 
-// needsFields reports whether a tombstone, which has none, cannot be placed.
-func (p placer) needsFields() bool { return p.function != nil }
+// apply emits one source's documents with their places or their outputs.
+func (p placer) apply(ctx context.Context, documents []document, send emit) error {
+	if p.rewrites() {
+		return p.rewriteAll(ctx, documents, send)
+	}
+	if err := p.placeAll(documents); err != nil {
+		return err
+	}
+	return send(batchOf(documents))
+}
+
+// fault returns the error of a document that only another function can move.
+func (p placer) fault(from address, err error) error { return from.faultOf(p.FunctionName(), err) }
+
+func (p placer) failedOn(from address, failure *javascript.CallError) error {
+	return p.fault(from, fmt.Errorf("%s failed on it, as %w", p.FunctionName(), failure))
+}
 
 // placeAll sets the place of each of one source's documents.
 func (p placer) placeAll(documents []document) error {
 	var live []*document
+	var asked []document
 	for i := range documents {
 		candidate := &documents[i]
 		switch {
 		case !candidate.isDeleted():
 			live = append(live, candidate)
+			asked = append(asked, *candidate)
 		case !p.needsFields():
 			// A tombstone whose id does not suit the target is no loss.
 			candidate.place, _ = p.resolve(candidate.from, javascript.Placement{})
 		}
 	}
-	placements, err := p.ask(live)
-	if err != nil {
-		return err
+	placements := make([]javascript.Placement, len(live))
+	var err error
+	if p.Place != "" {
+		if placements, err = ask(p, asked, p.function.Place); err != nil {
+			return err
+		}
 	}
 	for i, placed := range live {
 		placed.place, err = p.resolve(placed.from, placements[i])
 		if err != nil {
-			return placed.from.placeFault(err)
+			return p.fault(placed.from, err)
 		}
 	}
 	return nil
 }
 
-// ask runs the function on the documents' winning revisions.
-func (p placer) ask(documents []*document) ([]javascript.Placement, error) {
-	if p.function == nil || len(documents) == 0 {
-		return make([]javascript.Placement, len(documents)), nil
+// firstEdited returns a live document that the place function changes, or nil.
+func (p placer) firstEdited(documents []document) (*address, error) {
+	if p.Place == "" {
+		return nil, nil
+	}
+	areEdited, err := ask(p, documents, p.function.Edits)
+	if i := slices.Index(areEdited, true); i >= 0 {
+		return &documents[i].from, err
+	}
+	return nil, err
+}
+
+// ask runs the place function, in one of its ways, on the documents' winning revisions.
+func ask[T any](p placer, documents []document, run func(string, [][]byte) ([]T, *javascript.CallError)) ([]T, error) {
+	if len(documents) == 0 {
+		return nil, nil
 	}
 	bodies := make([][]byte, len(documents))
 	for i, asked := range documents {
@@ -73,11 +113,11 @@ func (p placer) ask(documents []*document) ([]javascript.Placement, error) {
 		}
 		bodies[i] = body
 	}
-	placements, failure := p.function.Place(documents[0].from.Database.name(), bodies)
+	answers, failure := run(documents[0].from.Database.name(), bodies)
 	if failure != nil {
-		return nil, documents[failure.Index].from.placeFault(fmt.Errorf("place failed on it, as %w", failure))
+		return nil, p.failedOn(documents[failure.Index].from, failure)
 	}
-	return placements, nil
+	return answers, nil
 }
 
 // resolve fills in what the function left out, and checks the rest.
@@ -93,7 +133,7 @@ func (p placer) resolve(from address, placement javascript.Placement) (*address,
 	if placement.ID != nil {
 		id = *placement.ID
 	}
-	if err := checkID(id, target.Props.Partitioned); err != nil {
+	if err := p.checkID(id, target.Props.Partitioned); err != nil {
 		return nil, fmt.Errorf("%.100q is not a valid id in %q, since %w", id, target.Name, err)
 	}
 	return &address{Database: keyOf(target), ID: id}, nil
@@ -104,19 +144,19 @@ func (p placer) target(named *string) (cloudant.Database, error) {
 		return slices.Collect(maps.Values(p.targets))[0], nil
 	}
 	if named == nil {
-		return cloudant.Database{}, errors.New("there are several targets, and place named none; " +
-			"return { database: ... }")
+		return cloudant.Database{}, fmt.Errorf("there are several targets, and %s named none; "+
+			"return { database: ... }", p.FunctionName())
 	}
 	target, ok := p.targets[*named]
 	if !ok {
-		return cloudant.Database{}, fmt.Errorf("place chose the database %.100q, which is not in targets; "+
-			"add it there, or return null to leave the document behind", *named)
+		return cloudant.Database{}, fmt.Errorf("%s chose the database %.100q, which is not in targets; "+
+			"add it there, or return null to leave the document behind", p.FunctionName(), *named)
 	}
 	return target, nil
 }
 
-func checkID(id string, isPartitioned bool) error {
-	const cure = "; have place return another"
+func (r Recipe) checkID(id string, isPartitioned bool) error {
+	cure := "; have " + r.FunctionName() + " return another"
 	switch {
 	case id == "":
 		return errors.New("it is empty" + cure)
@@ -129,14 +169,14 @@ func checkID(id string, isPartitioned bool) error {
 	}
 	partition, rest, _ := strings.Cut(id, ":")
 	if isPartitioned && (partition == "" || rest == "" || strings.HasPrefix(rest, "_")) {
-		return errors.New("that database is partitioned; have place return an id of the form partition:rest, " +
-			"where neither part is empty or starts with an underscore")
+		return fmt.Errorf("that database is partitioned; have %s return an id of the form partition:rest, "+
+			"where neither part is empty or starts with an underscore", r.FunctionName())
 	}
 	return nil
 }
 
-func collision(first, second, at address) error {
-	return second.placeFault(fmt.Errorf("document %q of %q has the same place, the id %q in %q; "+
-		"have place give them different ids, or leave one behind",
-		first.ID, first.Database.name(), at.ID, at.Database.name()))
+func (p placer) collision(first, second, at address) error {
+	return p.fault(second, fmt.Errorf("document %q of %q has the same place, the id %q in %q; "+
+		"have %s give them different ids, or leave one behind",
+		first.ID, first.Database.name(), at.ID, at.Database.name(), p.FunctionName()))
 }

@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/parallel"
 )
 
 // prove reads each target's ids and leaves, and reconciles every document that is not there as the ledger says.
@@ -29,7 +30,48 @@ func (r *run) prove(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.proveFiles(ctx); err != nil {
+		return err
+	}
 	return r.settle(ctx)
+}
+
+// proveFiles reconciles the documents whose attachments have gone from the store since they were checked there.
+func (r *run) proveFiles(ctx context.Context) error {
+	if r.files == nil {
+		return nil
+	}
+	var waiting []entry
+	check := func() error {
+		areWhole, err := parallel.Map(ctx, waiting, func(recorded entry) (bool, error) { return r.files.hasAll(ctx, recorded.Files) })
+		if err != nil {
+			return err
+		}
+		var doubts []doubt
+		for i, recorded := range waiting {
+			if !areWhole[i] {
+				doubts = append(doubts, doubt{from: recorded.From})
+			}
+		}
+		waiting = nil
+		return r.reconcile(ctx, doubts)
+	}
+
+	for key := range r.sources {
+		err := r.ledger.index.entries.each(key, func(from address, recorded entry) error {
+			if len(recorded.Files) > 0 {
+				waiting = append(waiting, entry{From: from, Files: recorded.Files})
+			}
+			if len(waiting) < batchDocuments {
+				return nil
+			}
+			return check()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return check()
 }
 
 // proveStored proves the reservations that one copy of a target bears out. If that copy

@@ -95,7 +95,7 @@ func (r *run) dropIfPurged(ctx context.Context, s *source, ids []string) error {
 			return err
 		}
 		purged := document{from: from, leaves: []leaf{{ID: id, Rev: purgedRev, Deleted: true}}}
-		moves = append(moves, &move{document: purged, was: was})
+		moves = append(moves, r.moveOf(purged, was))
 	}
 	return r.makeMoves(ctx, moves)
 }

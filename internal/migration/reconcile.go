@@ -43,17 +43,17 @@ func (r *run) reconcileBatch(ctx context.Context, next batch) error {
 		if r.stage == copying && r.ledger.trusts(planned.was, fetched.revs()) {
 			continue // a lagging copy showed it
 		}
-		rival, err := r.rivalOf(planned)
+		rivals, err := r.rivalsOf(planned.document)
 		if err != nil {
 			return err
 		}
-		place := planned.document.place
-		if rival != nil || place != nil && claimed[*place] {
+		places := planned.document.places()
+		if len(rivals) > 0 || slices.ContainsFunc(places, func(at address) bool { return claimed[at] }) {
 			contested = append(contested, fetched.from)
 			continue
 		}
-		if place != nil {
-			claimed[*place] = true
+		for _, at := range places {
+			claimed[at] = true
 		}
 		moves = append(moves, planned)
 	}
@@ -75,12 +75,18 @@ func (r *run) newMove(fetched document) (*move, error) {
 		return nil, err
 	}
 	// A deleted document's tombstones go where its copy is.
-	if fetched.isDeleted() && r.placer.needsFields() && was != nil && was.Place != nil {
+	if fetched.isDeleted() && r.Place != "" && !r.rewrites() && was != nil && was.Place != nil {
 		if _, isTarget := r.targets[was.Place.Database]; isTarget {
 			fetched.place = was.Place
 		}
 	}
-	return &move{document: fetched, was: was}, nil
+
+	planned := r.moveOf(fetched, was)
+	isProof := r.stage == proving || r.stage == frozen
+	if !isProof && was != nil && len(was.Leaves) > 0 && r.ledger.isWritten(was) {
+		planned.keepUnchanged()
+	}
+	return planned, nil
 }
 
 // makeMoves records the moves, writes them, and from the proof on reads them back.
@@ -124,7 +130,7 @@ func (r *run) makeMoves(ctx context.Context, moves []*move) error {
 }
 
 // mayBury reports whether a document is sure, or as good as sure, never to need its former places again.
-// With a single leaf, only another place function can have moved it.
+// With a single leaf, only another recipe can have moved it.
 func (r *run) mayBury(moved document) bool {
 	return r.stage >= frozen || r.stage == proving && len(moved.leaves) == 1
 }

@@ -30,9 +30,11 @@ const (
 // run is one apply's work.
 type run struct {
 	Migration
-	turn    *turn
-	ledger  *ledger
-	placer  placer
+	turn   *turn
+	ledger *ledger
+	placer placer
+	// files is nil if attachments stay in their documents.
+	files   *fileStore
 	writer  *transfer.Writer
 	sources map[databaseKey]*source
 	targets map[databaseKey]target
@@ -70,8 +72,14 @@ func (m Migration) open(ctx context.Context, earlier *Record) (*run, error) {
 		return nil, err
 	}
 	r := &run{Migration: m, writer: transfer.NewWriter(m.Client)}
-	if r.placer, err = newPlacer(m.Place, targets); err != nil {
+	if r.placer, err = newPlacer(m.Recipe, targets); err != nil {
 		return nil, err
+	}
+	if m.AttachmentsURL != "" {
+		if r.files, err = m.openFiles(); err != nil {
+			return nil, err
+		}
+		r.placer.files = r.files
 	}
 
 	home, err := m.findShelf(ctx, earlier)
@@ -221,15 +229,15 @@ func (r *run) checkLedger(earlier *Record) error {
 
 // restartIfOutdated starts again from the first document if the places so far no longer hold.
 func (r *run) restartIfOutdated() {
-	placeHash := shortHash(r.Place)
-	mustRestart := r.ledger.placeHash != placeHash
+	recipeHash := r.Recipe.hash()
+	mustRestart := r.ledger.recipeHash != recipeHash
 	for used := range r.ledger.targets {
 		if _, isTarget := r.targets[used]; !isTarget {
 			mustRestart = true
 		}
 	}
 	if mustRestart {
-		r.ledger.restart(placeHash)
+		r.ledger.restart(recipeHash)
 	}
 }
 
@@ -242,21 +250,21 @@ func errLedgerLost(home, target string) error {
 // result sums the run up. others are databases that count as sources, although the run did not read them.
 func (r *run) result(partitions Partitions, others ...databaseKey) Result {
 	result := Result{
-		Record:     r.record(),
-		Skipped:    map[string]int64{},
-		Orphans:    map[string]int64{},
-		Partitions: partitions,
+		Record:          r.record(),
+		SkippedBySource: map[string]int64{},
+		Orphans:         map[string]int64{},
+		Partitions:      partitions,
 	}
 	for key, count := range r.ledger.index.counts {
 		isSource := r.sources[key] != nil || slices.Contains(others, key)
 		if isSource {
-			result.Copied += count.copied
+			result.add(count, 1)
 		}
-		if isSource && count.skipped > 0 {
-			result.Skipped[key.name()] = count.skipped
+		if isSource && count.Skipped > 0 {
+			result.SkippedBySource[key.name()] = count.Skipped
 		}
-		if !isSource && count.copied > 0 {
-			result.Orphans[key.name()] += count.copied
+		if !isSource && count.Written > 0 {
+			result.Orphans[key.name()] += count.Written
 		}
 	}
 	return result

@@ -51,6 +51,6 @@ func (r *run) explainRefusal(err error) error {
 		return err
 	}
 	return reserved.From.fault(fmt.Errorf("%q refused it under the id %q, with %s; "+
-		"correct the document or the target's validator, or have place leave the document behind",
-		failure.Into.Name, refused.ID, refused.Why()))
+		"correct the document or the target's validator, or have %s leave the document behind",
+		failure.Into.Name, refused.ID, refused.Why(), r.FunctionName()))
 }

@@ -19,6 +19,9 @@ type Attachment struct {
 	AttachmentFields
 	// Data is nil for a stub.
 	Data *io.SectionReader
+
+	// origin has the data of a stub, whatever document it is given to.
+	origin *origin
 }
 
 // AttachmentFields are an entry of _attachments, all but the data.
@@ -84,38 +87,37 @@ func (a Attachment) write(out io.Writer, fields AttachmentFields) error {
 	return err
 }
 
-// origin is where a server has a revision.
+// origin is where a server has an attachment.
 type origin struct {
 	client   *cloudant.Client
 	database cloudant.Database
-	id       string
+	stub     cloudant.Stub
+}
+
+// Load returns the attachment's data. It downloads that of a stub into a spool.
+func (a Attachment) Load(ctx context.Context, into *Spool) (*io.SectionReader, error) {
+	if a.Data != nil || a.origin == nil {
+		return a.Data, nil
+	}
+	from := a.origin
+	data, err := into.Add(func(out *io.OffsetWriter) (int64, error) {
+		return from.client.ReadAttachment(ctx, from.database, from.stub, out)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read attachment %q of document %q: %w", from.stub.Name, from.stub.ID, err)
+	}
+	return data, nil
 }
 
 // WithData downloads the revision's stubs, and keeps them for as long as use runs.
-func (r Revision) WithData(ctx context.Context, use func(Revision) error) error {
-	if r.origin == nil {
-		return use(r)
-	}
+func (r Revision) WithData(ctx context.Context, use func(Revision) error) (err error) {
 	var downloads Spool
 	defer downloads.Close()
 	r.Attachments = slices.Clone(r.Attachments)
 	for i, file := range r.Attachments {
-		if file.Data != nil {
-			continue
+		if r.Attachments[i].Data, err = file.Load(ctx, &downloads); err != nil {
+			return err
 		}
-		stub := cloudant.Stub{
-			ID:     r.origin.id,
-			Rev:    r.Rev,
-			Name:   file.Name,
-			Length: file.Size(),
-		}
-		data, err := downloads.Add(func(out *io.OffsetWriter) (int64, error) {
-			return r.origin.client.ReadAttachment(ctx, r.origin.database, stub, out)
-		})
-		if err != nil {
-			return fmt.Errorf("cannot read attachment %q of document %q: %w", file.Name, stub.ID, err)
-		}
-		r.Attachments[i].Data = data
 	}
 	return use(r)
 }

@@ -29,8 +29,9 @@ func documentsOf(client *cloudant.Client, database cloudant.Database, bodies []j
 		if err != nil {
 			return nil, err
 		}
-		if len(leaf.Attachments) > 0 {
-			leaf.origin = &origin{client: client, database: database, id: leaf.ID}
+		for i, file := range leaf.Attachments {
+			stub := cloudant.Stub{ID: leaf.ID, Rev: leaf.Rev, Name: file.Name, Length: file.Size()}
+			leaf.Attachments[i].origin = &origin{client: client, database: database, stub: stub}
 		}
 		if _, seen := position[leaf.ID]; !seen {
 			position[leaf.ID] = len(documents)
@@ -59,11 +60,12 @@ func parseLeaf(body []byte) (Revision, error) {
 		return leaf, err
 	}
 	leaf.Body = rest
-	leaf.Attachments, err = parseAttachments(attachments)
+	leaf.Attachments, err = ParseAttachments(attachments)
 	return leaf, err
 }
 
-func parseAttachments(object []byte) (files []Attachment, err error) {
+// ParseAttachments reads the text of an _attachments.
+func ParseAttachments(object []byte) (files []Attachment, err error) {
 	syntaxErr := jsonvalue.EachMember(object, func(name string, value []byte, _ int) bool {
 		var entry struct {
 			AttachmentFields
@@ -122,7 +124,7 @@ func wholeDocument(row cloudant.FeedRow) (Document, bool) {
 		ID:      row.ID,
 		Rev:     rev,
 		Deleted: row.Deleted,
-		History: History{Start: 1, IDs: []string{hash}},
+		History: cloudant.History{Start: 1, IDs: []string{hash}},
 		Body:    append(row.Doc[:len(row.Doc)-1], history...),
 	}
 	return Document{ID: row.ID, Leaves: []Revision{only}}, true

@@ -21,6 +21,8 @@ type Source struct {
 	client   *cloudant.Client
 	database cloudant.Database
 	portion  *copies.Portion
+	// wantsStubs spares a reader that does not need the attachments' data.
+	wantsStubs bool
 }
 
 // NewSource goes by the database's description.
@@ -30,6 +32,12 @@ func NewSource(client *cloudant.Client, database cloudant.Database) *Source {
 		database: database,
 		portion:  copies.PortionOfBodies(database, batchDocuments),
 	}
+}
+
+// WithStubs has the source read no attachment with its document.
+func (s *Source) WithStubs() *Source {
+	s.wantsStubs = true
+	return s
 }
 
 // fetch reads every leaf of some documents, and shows use a part of them at a time.
@@ -53,7 +61,7 @@ func (s *Source) fetch(ctx context.Context, ids []string, use Use) error {
 
 // readBodies reads documents with their attachments if all fits one reply, and otherwise with stubs.
 func (s *Source) readBodies(ctx context.Context, ids []string) ([]json.RawMessage, error) {
-	triesInline := s.portion.Size() > 0
+	triesInline := s.portion.Size() > 0 && !s.wantsStubs
 	if triesInline {
 		bodies, err := s.client.Revisions(ctx, s.database, ids, copies.MaxReplyBytes)
 		if !errors.Is(err, cloudant.ErrTooMuchAtOnce) || cloudant.IsTimeout(err) && len(ids) > 1 {

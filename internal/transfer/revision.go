@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 )
 
@@ -14,23 +15,14 @@ type Revision struct {
 	// Rev is empty in an export that has no revisions.
 	Rev string `json:"_rev"`
 	// Deleted and History are set only in what was read from a server. The body has them in any case.
-	Deleted bool    `json:"_deleted"`
-	History History `json:"_revisions"`
+	Deleted bool             `json:"_deleted"`
+	History cloudant.History `json:"_revisions"`
 
 	// Body is a JSON object that has at least the _id, and no _attachments.
 	Body        []byte       `json:"-"`
 	Attachments []Attachment `json:"-"`
 	// Spool has the data of attachments that came from a file, or is nil. Whoever takes the revision must close it.
 	Spool *Spool `json:"-"`
-
-	// origin has the data of the attachments that are stubs.
-	origin *origin
-}
-
-// History is a revision's _revisions: its own hash and its ancestors', newest first.
-type History struct {
-	Start int      `json:"start"`
-	IDs   []string `json:"ids"`
 }
 
 // Size is that of the body and the attachments together.

@@ -19,6 +19,20 @@ const (
 	nothingStored = -1
 )
 
+// FitToRequests divides attachments into groups that each fit one request, or have only one.
+func FitToRequests(files []Attachment) [][]Attachment {
+	var groups [][]Attachment
+	for len(files) > 0 {
+		count := 1
+		for size := files[0].Size(); count < len(files) && size+files[count].Size() <= maxInlineBytes; count++ {
+			size += files[count].Size()
+		}
+		groups = append(groups, files[:count])
+		files = files[count:]
+	}
+	return groups
+}
+
 // storeInSteps sends attachments that are too much for one request as they once came: each with the ancestor that added it.
 func (w *Writer) storeInSteps(ctx context.Context, large Write) error {
 	steps, err := stepsOf(large.Revision)
@@ -123,7 +137,7 @@ func stepsOf(leaf Revision) ([]step, error) {
 		if number == past.Start {
 			break
 		}
-		ancestor, err := ancestorOf(leaf, History{Start: number, IDs: past.IDs[past.Start-number:]})
+		ancestor, err := ancestorOf(leaf, cloudant.History{Start: number, IDs: past.IDs[past.Start-number:]})
 		if err != nil {
 			return nil, err
 		}
@@ -133,20 +147,17 @@ func stepsOf(leaf Revision) ([]step, error) {
 }
 
 // ancestorOf returns a stand-in. An ancestor's own fields are not known, so it has the leaf's, which a validator takes.
-func ancestorOf(leaf Revision, past History) (Revision, error) {
-	fields := leaf.Body
-	for _, key := range []string{"_rev", "_revisions", "_deleted"} {
-		var err error
-		if fields, _, err = jsonvalue.CutMember(fields, key); err != nil {
-			return Revision{}, err
-		}
+func ancestorOf(leaf Revision, past cloudant.History) (Revision, error) {
+	fields, err := jsonvalue.WithoutMembers(leaf.Body, "_rev", "_revisions", "_deleted")
+	if err != nil {
+		return Revision{}, err
 	}
-	rev := fmt.Sprintf("%d-%s", past.Start, past.IDs[0])
+	rev := past.Rev()
 	cameLater := func(file Attachment) bool { return file.RevPos > past.Start }
 	return Revision{
 		ID:          leaf.ID,
 		Rev:         rev,
-		Body:        fmt.Appendf(nil, `{"_rev":%s,"_revisions":%s,%s`, jsonvalue.NewString(rev), jsonvalue.From(past), fields[1:]),
+		Body:        fmt.Appendf(nil, `{"_rev":%s,"_revisions":%s,%s`, jsonvalue.NewString(rev), past.JSON(), fields[1:]),
 		Attachments: slices.DeleteFunc(slices.Clone(leaf.Attachments), cameLater),
 	}, nil
 }
