@@ -88,7 +88,7 @@ func (r retirementRun) secondRun() (wait func()) {
 		Name:     "move",
 		Sources:  boxSources,
 		Targets:  boxes,
-		Place:    "function (doc, source) { " + testenv.IntoBoxes + " }",
+		Recipe:   migration.Recipe{Place: "function (doc, source) { " + testenv.IntoBoxes + " }"},
 		Progress: func(string) {},
 	}
 	run := work.Copy

@@ -81,6 +81,7 @@ func (p *cloudantProvider) Functions(context.Context) []func() function.Function
 	return []func() function.Function{
 		designdoc.NewEmitFunction,
 		designdoc.NewFilesFunction,
+		designdoc.NewTransformFunction,
 		designdoc.NewValidateFunction,
 		designdoc.NewViewRowsFunction,
 		series.NewEndFunction,

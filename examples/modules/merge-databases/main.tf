@@ -2,6 +2,14 @@ data "cloudant_databases" "sources" {
   prefix = var.source_prefix
 }
 
+locals {
+  into_partition = <<-JS
+    function (doc, source) {
+      return { id: source.slice(${length(var.source_prefix)}) + ":" + doc._id };
+    }
+  JS
+}
+
 resource "cloudant_database" "merged" {
   name               = var.name
   partitioned        = true
@@ -37,11 +45,11 @@ resource "cloudant_migration" "merge" {
   allow_changed_access = var.allow_changed_access
   timeouts             = var.timeouts
 
-  place = <<-JS
-    function (doc, source) {
-      return { id: source.slice(${length(var.source_prefix)}) + ":" + doc._id };
-    }
-  JS
+  place             = var.transform == null ? local.into_partition : null
+  transform         = var.transform
+  resolve_conflicts = var.resolve_conflicts
+  attachments_url   = var.attachments_url
+  attachments_field = var.attachments_field
 
   # A cutover checks who may use its target.
   depends_on = [cloudant_database_security.merged]

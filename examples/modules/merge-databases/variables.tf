@@ -36,6 +36,30 @@ variable "archive_url" {
   default     = null
 }
 
+variable "transform" {
+  description = "A function that rewrites the documents, such as the ids that they hold of each other. It must give each its partition."
+  type        = string
+  default     = null
+}
+
+variable "resolve_conflicts" {
+  description = "Writes one revision for a document that has conflicts."
+  type        = bool
+  default     = null
+}
+
+variable "attachments_url" {
+  description = "An s3:// folder to move attachments to."
+  type        = string
+  default     = null
+}
+
+variable "attachments_field" {
+  description = "The field in which a document then lists them. If null, it is files."
+  type        = string
+  default     = null
+}
+
 variable "skip_late_writes" {
   description = "Documents, as source:id, whose writes after the cutover are not copied."
   type        = set(string)

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/migration"
+	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/provider/address"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -27,11 +29,14 @@ var resourceAddress = address.Address{
 }
 
 var (
-	sourcesPath    = path.Root("sources")
-	targetsPath    = path.Root("targets")
-	placePath      = path.Root("place")
-	phasePath      = path.Root("phase")
-	archiveURLPath = path.Root("archive_url")
+	sourcesPath          = path.Root("sources")
+	targetsPath          = path.Root("targets")
+	placePath            = path.Root("place")
+	transformPath        = path.Root("transform")
+	attachmentsURLPath   = path.Root("attachments_url")
+	attachmentsFieldPath = path.Root("attachments_field")
+	phasePath            = path.Root("phase")
+	archiveURLPath       = path.Root("archive_url")
 )
 
 type model struct {
@@ -39,6 +44,10 @@ type model struct {
 	Sources            types.Set      `tfsdk:"sources"`
 	Targets            types.Set      `tfsdk:"targets"`
 	Place              types.String   `tfsdk:"place"`
+	Transform          types.String   `tfsdk:"transform"`
+	ResolveConflicts   types.Bool     `tfsdk:"resolve_conflicts"`
+	AttachmentsURL     types.String   `tfsdk:"attachments_url"`
+	AttachmentsField   types.String   `tfsdk:"attachments_field"`
 	Phase              types.String   `tfsdk:"phase"`
 	ArchiveURL         types.String   `tfsdk:"archive_url"`
 	SkipLateWrites     types.Set      `tfsdk:"skip_late_writes"`
@@ -46,6 +55,9 @@ type model struct {
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 	Copied             types.Int64    `tfsdk:"copied"`
 	Skipped            types.Int64    `tfsdk:"skipped"`
+	Written            types.Int64    `tfsdk:"written"`
+	ResolvedConflicts  types.Int64    `tfsdk:"resolved_conflicts"`
+	DroppedAttachments types.Int64    `tfsdk:"dropped_attachments"`
 	Fenced             types.Map      `tfsdk:"fenced"`
 	LargestPartitions  types.List     `tfsdk:"largest_partitions"`
 	ProviderSettings   types.Object   `tfsdk:"provider_settings"`
@@ -70,9 +82,26 @@ func (m *model) sources() []string { return slices.Sorted(slices.Values(values.S
 
 func (m *model) targets() []string { return slices.Sorted(slices.Values(values.Strings(m.Targets))) }
 
-// place is the same for a file that was saved on Windows, since another function starts the copy again.
-func (m *model) place() string {
-	source := usertext.Decode(m.Place.ValueString())
+// recipe is the same however it is spelt, since another one starts the copy again.
+func (m *model) recipe() migration.Recipe {
+	recipe := migration.Recipe{
+		Place:            cleanScript(m.Place),
+		Transform:        cleanScript(m.Transform),
+		ResolveConflicts: m.ResolveConflicts.ValueBool(),
+	}
+	if folder, err := objectstore.ParseLocation(m.AttachmentsURL.ValueString()); err == nil {
+		recipe.AttachmentsURL = folder.String()
+		recipe.AttachmentsField = cmp.Or(m.AttachmentsField.ValueString(), defaultAttachmentsField)
+	}
+	return recipe
+}
+
+func (m *model) isRecipeKnown(ctx context.Context) bool {
+	return values.AllKnown(ctx, m.Place, m.Transform, m.ResolveConflicts, m.AttachmentsURL, m.AttachmentsField)
+}
+
+func cleanScript(script types.String) string {
+	source := usertext.Decode(script.ValueString())
 	return strings.TrimSpace(strings.ReplaceAll(source, "\r\n", "\n"))
 }
 
@@ -107,7 +136,10 @@ func (m *model) fromResult(ctx context.Context, result migration.Result, diags *
 
 func (m *model) countsFrom(ctx context.Context, result migration.Result, diags *diag.Diagnostics) {
 	m.Copied = types.Int64Value(result.Copied)
-	m.Skipped = types.Int64Value(total(result.Skipped))
+	m.Skipped = types.Int64Value(result.Skipped)
+	m.Written = types.Int64Value(result.Written)
+	m.ResolvedConflicts = types.Int64Value(result.ResolvedConflicts)
+	m.DroppedAttachments = types.Int64Value(result.DroppedAttachments)
 	partitions := []partitionModel{}
 	for _, largest := range result.Partitions.Largest {
 		partitions = append(partitions, partitionModel(largest))
@@ -118,6 +150,9 @@ func (m *model) countsFrom(ctx context.Context, result migration.Result, diags *
 func (m *model) forgetCounts(ctx context.Context) {
 	m.Copied = types.Int64Unknown()
 	m.Skipped = types.Int64Unknown()
+	m.Written = types.Int64Unknown()
+	m.ResolvedConflicts = types.Int64Unknown()
+	m.DroppedAttachments = types.Int64Unknown()
 	m.LargestPartitions = types.ListUnknown(m.LargestPartitions.ElementType(ctx))
 }
 
@@ -132,6 +167,9 @@ func (m *model) forgetResult(ctx context.Context) {
 func (m *model) keepCounts(state *model) {
 	m.Copied = state.Copied
 	m.Skipped = state.Skipped
+	m.Written = state.Written
+	m.ResolvedConflicts = state.ResolvedConflicts
+	m.DroppedAttachments = state.DroppedAttachments
 	m.LargestPartitions = state.LargestPartitions
 }
 
@@ -149,21 +187,21 @@ func (m *model) check() diag.Diagnostics {
 		diags.Append(diagnose.Invalid(targetsPath, fmt.Errorf("a database cannot be both a source and a target, "+
 			"as %s would be; take it out of sources, or create a new target", diagnose.List(both))))
 	}
-	if m.Place.IsNull() && len(m.targets()) > 1 {
+	if m.Place.IsNull() && m.Transform.IsNull() && len(m.targets()) > 1 {
 		diags.Append(diagnose.Invalid(placePath, errors.New("with several targets, place must choose one for each "+
 			"document; add a function that returns { database: ... }")))
+	}
+	if values.IsSet(m.Place) && values.IsSet(m.Transform) {
+		diags.Append(diagnose.Invalid(transformPath, errors.New("it stands in for place, so they cannot both be set; "+
+			"remove place, and have transform return each id and database")))
+	}
+	if values.IsSet(m.AttachmentsField) && m.AttachmentsURL.IsNull() {
+		diags.Append(diagnose.Invalid(attachmentsFieldPath, errors.New("it lists attachments that have moved, and none will; "+
+			`set attachments_url, as in "s3://files/shop", or remove it`)))
 	}
 	if m.phase() == retirePhase && m.ArchiveURL.IsNull() {
 		diags.Append(diagnose.Invalid(archiveURLPath, errors.New("retire deletes the sources only by way of an archive; "+
 			`set archive_url, as in "s3://backups/cloudant"`)))
 	}
 	return diags
-}
-
-func total(counts map[string]int64) int64 {
-	var sum int64
-	for _, count := range counts {
-		sum += count
-	}
-	return sum
 }

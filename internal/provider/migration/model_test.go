@@ -25,7 +25,7 @@ func TestToMigration(t *testing.T) {
 		Name:    "m",
 		Sources: []string{"a", "b"},
 		Targets: []string{"c"},
-		Place:   "function () {\n}",
+		Recipe:  migration.Recipe{Place: "function () {\n}"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v", got)
@@ -33,17 +33,21 @@ func TestToMigration(t *testing.T) {
 }
 
 func TestFromResult(t *testing.T) {
-	result := migration.Result{Copied: 7, Skipped: map[string]int64{"a": 1, "b": 2}}
+	result := migration.Result{
+		Counts:          migration.Counts{Copied: 7, Skipped: 3, Written: 9, ResolvedConflicts: 1, DroppedAttachments: 2},
+		SkippedBySource: map[string]int64{"a": 1, "b": 2},
+	}
 	result.Partitions.Largest = []migration.Partition{{Database: "c", Key: "ann", Documents: 7, Bytes: 6e9}}
 	m := modelOf(t, `{}`)
 	var diags diag.Diagnostics
 	m.fromResult(t.Context(), result, &diags)
 	modeltest.ExpectNone(t, diags)
 	modeltest.ExpectState(t, m, modeltest.Resource(t, NewResource(), `{"copied":7,"skipped":3,"fenced":{},
+		"written":9,"resolved_conflicts":1,"dropped_attachments":2,
 		"largest_partitions":[{"database":"c","key":"ann","documents":7,"bytes":6000000000}]}`))
 
 	warnings := modeltest.Describe(resultWarnings(m, result)...)
-	for _, want := range []string{"left 3 documents behind", `"ann" of "c" holds 6.0 GB`} {
+	for _, want := range []string{"left 3 documents behind", "left 2 attachments behind", `"ann" of "c" holds 6.0 GB`} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("%q is missing from %s", want, warnings)
 		}
@@ -81,4 +85,25 @@ func TestSteps(t *testing.T) {
 			t.Errorf("after %q: got %q", applied, got)
 		}
 	}
+}
+
+func TestARecipeIsTheSameHoweverItIsSpelt(t *testing.T) {
+	plain := modelOf(t, `{"transform":"function () {\n}","attachments_url":"s3://b/files"}`)
+	spelt := modelOf(t, `{"transform":"\ufefffunction () {\r\n}\r\n","attachments_url":"s3://b/files/",
+		"attachments_field":"files","resolve_conflicts":false}`)
+	if plain.recipe() != spelt.recipe() || plain.recipe().AttachmentsField != "files" {
+		t.Errorf("got %+v and %+v", plain.recipe(), spelt.recipe())
+	}
+}
+
+func TestArgumentsThatContradictEachOther(t *testing.T) {
+	for attributes, want := range map[string]string{
+		`{"place":"f","transform":"f"}`: "cannot both be set",
+		`{"attachments_field":"scans"}`: "set attachments_url",
+	} {
+		if got := modeltest.Describe(modelOf(t, attributes).check()...); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q", attributes, got)
+		}
+	}
+	modeltest.ExpectNone(t, modelOf(t, `{"transform":"f","targets":["a","b"]}`).check())
 }

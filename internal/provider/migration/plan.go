@@ -58,7 +58,7 @@ func (r *migrationResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	notice.Plan(ctx, req, resp, notice.Values{notice.SettingsName: r.providerSettings})
 }
 
-// planCopy plans an update if there is something to copy, says how much, and tries place on a sample.
+// planCopy plans an update if there is something to copy, says how much, and tries the recipe on a sample.
 func (r *migrationResource) planCopy(
 	ctx context.Context, plan, state *model, earlier *migration.Record, isChanged bool, diags *diag.Diagnostics,
 ) {
@@ -72,6 +72,9 @@ func (r *migrationResource) planCopy(
 	}
 	if plan.phase() == cutoverPhase {
 		diags.Append(cutoverWarning(plan))
+	}
+	if isChanged {
+		diags.Append(localFilesWarning(plan))
 	}
 	if r.client != nil && values.AllKnown(ctx, plan.Sources) {
 		hasWork, err := r.lookAhead(ctx, plan, state, earlier, isChanged, diags)
@@ -95,7 +98,7 @@ func (r *migrationResource) lookAhead(
 	if err != nil {
 		return false, err
 	}
-	if state == nil || plan.place() != state.place() || isReplaced(state.targets(), targets) {
+	if state == nil || plan.recipe() != state.recipe() || isReplaced(state.targets(), targets) {
 		earlier = nil
 	}
 	pending, err := work.FindPending(ctx, earlier)
@@ -103,13 +106,13 @@ func (r *migrationResource) lookAhead(
 		return false, err
 	}
 
-	var examples []migration.Example
-	if values.AllKnown(ctx, plan.Targets, plan.Place) {
+	var preview migration.Preview
+	if values.AllKnown(ctx, plan.Targets) && plan.isRecipeKnown(ctx) {
 		partitioned := values.ConvertMap(targets, func(target planned.Database) bool { return target.Partitioned })
-		examples, err = work.Preview(ctx, partitioned)
+		preview, err = work.Preview(ctx, partitioned)
 	}
 	if err == nil && !r.gate.RepeatsPlan(cmp.Or(state, plan).object(), state != nil) {
-		diags.Append(copyWarning(plan, pending, examples))
+		diags.Append(previewWarnings(plan, pending, preview)...)
 	}
 	return true, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -66,7 +67,8 @@ func (r *migrationResource) toMigration(ctx context.Context, m *model) migration
 		Name:               m.Name.ValueString(),
 		Sources:            m.sources(),
 		Targets:            m.targets(),
-		Place:              m.place(),
+		Recipe:             m.recipe(),
+		Storage:            r.storage.Settings(),
 		SkipLate:           values.Strings(m.SkipLateWrites),
 		AllowChangedAccess: m.AllowChangedAccess.ValueBool(),
 		AllowWeakerCheck:   r.allowWeakerCheck,
@@ -94,7 +96,7 @@ func (r *migrationResource) Create(ctx context.Context, req resource.CreateReque
 	}
 	defer lock.Release()
 
-	diags.Append(r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, types.StringNull())...)
+	diags.Append(r.probeFolders(ctx, plan, &model{})...)
 	if diags.HasError() {
 		return
 	}
@@ -129,7 +131,7 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 	}
 	defer lock.Release()
 
-	diags.Append(r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, state.ArchiveURL)...)
+	diags.Append(r.probeFolders(ctx, plan, state)...)
 	switch {
 	case diags.HasError():
 		return
@@ -143,6 +145,14 @@ func (r *migrationResource) Update(ctx context.Context, req resource.UpdateReque
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, plan)...)
 	}
+}
+
+// probeFolders tries those that are new in the plan. Some servers would create a mistyped bucket at the first file.
+func (r *migrationResource) probeFolders(ctx context.Context, plan, state *model) diag.Diagnostics {
+	return append(
+		r.storage.Probe(ctx, "archive_url", plan.ArchiveURL, state.ArchiveURL),
+		r.storage.ProbeForFiles(ctx, "attachments_url", plan.AttachmentsURL, state.AttachmentsURL)...,
+	)
 }
 
 // copy runs a copy or a cutover, and fills in the plan's unknowns.
@@ -190,11 +200,11 @@ func (m *model) failureSummary() string {
 	return "Cannot migrate documents for " + m.Name.String()
 }
 
-// failure points at place, if that is where the cure lies.
+// failure points at the argument in which the cure lies, if there is one.
 func failure(summary string, err error) diag.Diagnostic {
 	reported := lifecycle.Failure(summary, err)
-	if fault, ok := errors.AsType[*migration.DocumentError](err); ok && fault.IsPlaceFault {
-		return diag.WithPath(placePath, reported)
+	if fault, ok := errors.AsType[*migration.DocumentError](err); ok && fault.Argument != "" {
+		return diag.WithPath(path.Root(fault.Argument), reported)
 	}
 	return reported
 }

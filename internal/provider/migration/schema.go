@@ -20,10 +20,12 @@ import (
 	"terraform-provider-cloudant/internal/provider/notice"
 )
 
+const defaultAttachmentsField = "files"
+
 func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Moves live documents into other databases of the account, under new ids if need be. " +
-			"See the [guide](../guides/migrations.md). " +
+		MarkdownDescription: "Moves live documents into other databases of the account, under new ids and in new shapes if need be. " +
+			"See the guides to [migrations](../guides/migrations.md) and to [reshaping documents](../guides/reshaping.md). " +
 			"Destroying it deletes no data, and lifts its fences: the validators that keep its sources read-only.",
 		Attributes: attribute.Map{
 			"name": attribute.Name(
@@ -48,6 +50,28 @@ func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest
 					"and `database` to the only target. Without it, every document keeps its id.",
 				Optional:   true,
 				Validators: attribute.ParsedBy(javascript.ParseFunction),
+			},
+			"transform": schema.StringAttribute{
+				MarkdownDescription: "In place of `place`, a JavaScript `function (doc, source, conflicts)` that returns " +
+					"a list of `{ id, database, doc }`: the documents that this one becomes. " +
+					"An empty list, or `null`, leaves it behind.",
+				Optional:   true,
+				Validators: attribute.ParsedBy(javascript.ParseFunction),
+			},
+			"resolve_conflicts": schema.BoolAttribute{
+				MarkdownDescription: "Writes one revision for a document that has conflicts: the winner, " +
+					"or what `transform` makes of it and the losers. Defaults to `false`.",
+				Optional: true,
+			},
+			"attachments_url": schema.StringAttribute{
+				MarkdownDescription: "The `s3://` or `file://` folder to move attachments to, each under its SHA-256.",
+				Optional:            true,
+				Validators:          attribute.ParsedBy(objectstore.ParseLocation),
+			},
+			"attachments_field": schema.StringAttribute{
+				MarkdownDescription: "The field in which a document then lists them. Defaults to `" + defaultAttachmentsField + "`.",
+				Optional:            true,
+				Validators:          attribute.CheckedBy(checkField),
 			},
 			"phase": attribute.Choice(
 				"`copy` copies what has changed. `cutover` also makes the sources read-only, and proves the copy. "+
@@ -82,7 +106,19 @@ func (r *migrationResource) Schema(ctx context.Context, _ resource.SchemaRequest
 				Computed:            true,
 			},
 			"skipped": schema.Int64Attribute{
-				MarkdownDescription: "How many `place` has left behind.",
+				MarkdownDescription: "How many `place` or `transform` has left behind.",
+				Computed:            true,
+			},
+			"written": schema.Int64Attribute{
+				MarkdownDescription: "How many documents the targets have for them. Only with `transform` can it differ from `copied`.",
+				Computed:            true,
+			},
+			"resolved_conflicts": schema.Int64Attribute{
+				MarkdownDescription: "How many had conflicts, whose losing revisions stay in the sources and their archives.",
+				Computed:            true,
+			},
+			"dropped_attachments": schema.Int64Attribute{
+				MarkdownDescription: "How many attachments of copied documents are kept, or named, by no output of `transform`.",
 				Computed:            true,
 			},
 			"fenced": schema.MapAttribute{
@@ -130,6 +166,13 @@ func checkName(name string) error {
 	if !validName.MatchString(name) {
 		return errors.New("it must be 1 to 64 letters, digits or _.- and start with a letter or a digit, " +
 			"as in merge-users")
+	}
+	return nil
+}
+
+func checkField(name string) error {
+	if name == "" || strings.HasPrefix(name, "_") {
+		return errors.New("a field's name cannot be empty or start with an underscore; use one such as files")
 	}
 	return nil
 }

@@ -10,36 +10,18 @@ import (
 	"terraform-provider-cloudant/internal/provider/diagnose"
 )
 
-const (
-	shownExamples = 3
-	// largePartitionBytes is near enough to Cloudant's cap of 10 GB to plan for it.
-	largePartitionBytes = 5_000_000_000
-)
+// largePartitionBytes is near enough to Cloudant's cap of 10 GB to plan for it.
+const largePartitionBytes = 5_000_000_000
 
 // A warning that has nothing to say is nil.
 
-func copyWarning(plan *model, pending migration.Pending, examples []migration.Example) diag.Diagnostic {
-	var detail strings.Builder
-	fmt.Fprintf(&detail, "Migration %s reads from %s. Each document costs a read and a write of the account's capacity.",
-		plan.Name, diagnose.Count(len(plan.sources()), "database"))
-	count := min(len(examples), shownExamples)
-	if count > 0 {
-		detail.WriteString(" From a sample:\n")
+func localFilesWarning(plan *model) diag.Diagnostic {
+	if !strings.HasPrefix(plan.AttachmentsURL.ValueString(), "file://") {
+		return nil
 	}
-	for i := range count {
-		example := examples[i*len(examples)/count]
-		place := "left behind"
-		if example.Target != "" {
-			place = fmt.Sprintf("%s %q", example.Target, example.NewID)
-		}
-		fmt.Fprintf(&detail, "\n  %s %q -> %s", example.Source, example.ID, place)
-	}
-	documents := diagnose.Count(pending.Documents, "document")
-	if pending.IsEstimate {
-		documents = "about " + documents
-	}
-	summary := fmt.Sprintf("A migration has %s to copy: %s", documents, plan.Name)
-	return diag.NewWarningDiagnostic(summary, detail.String())
+	return diag.NewAttributeWarningDiagnostic(attachmentsURLPath, "Attachments move to a local disk: "+plan.Name.String(),
+		"Documents will name files on the machine that runs Terraform, and a CI runner loses those. "+
+			"Use s3://, unless that folder is kept and the application can read it.")
 }
 
 func accessWarning(plan *model) diag.Diagnostic {
@@ -68,8 +50,14 @@ func retirementWarning(state *model, count int, described string) diag.Diagnosti
 	}
 	detail := fmt.Sprintf("Migration %s will archive and delete %s.", state.Name, described)
 	if skipped := state.Skipped.ValueInt64(); skipped > 0 {
-		detail += fmt.Sprintf(" What place left behind, %s, will be only in the archives.",
-			diagnose.Count(skipped, "document"))
+		detail += fmt.Sprintf(" What %s left behind, %s, will be only in the archives.",
+			state.recipe().FunctionName(), diagnose.Count(skipped, "document"))
+	}
+	if resolved := state.ResolvedConflicts.ValueInt64(); resolved > 0 {
+		detail += fmt.Sprintf(" The losing revisions of %s will be only in the archives.", diagnose.Count(resolved, "document"))
+	}
+	if dropped := state.DroppedAttachments.ValueInt64(); dropped > 0 {
+		detail += fmt.Sprintf(" What transform dropped, %s, will be only in the archives.", diagnose.Count(dropped, "attachment"))
 	}
 	summary := fmt.Sprintf("A migration will retire %s: %s", diagnose.Count(count, "database"), state.Name)
 	return diag.NewWarningDiagnostic(summary, detail)
@@ -149,10 +137,15 @@ func othersCutoverWarning(state *model) diag.Diagnostic {
 // resultWarnings says what a copy or a cutover left undone, and what may hurt later.
 func resultWarnings(plan *model, result migration.Result) diag.Diagnostics {
 	var diags diag.Diagnostics
-	if len(result.Skipped) > 0 {
-		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(total(result.Skipped), "document")+" behind: "+plan.Name.String(),
-			"For these, place returned null: %s. They stay in the sources, and go into their archives at retire.",
-			diagnose.DocumentCounts(result.Skipped)))
+	function := plan.recipe().FunctionName()
+	if result.Skipped > 0 {
+		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(result.Skipped, "document")+" behind: "+plan.Name.String(),
+			"For these, %s gave no place: %s. They stay in the sources, and go into their archives at retire.",
+			function, diagnose.DocumentCounts(result.SkippedBySource)))
+	}
+	if result.DroppedAttachments > 0 {
+		diags.Append(diagnose.Warning("A migration left "+diagnose.Count(result.DroppedAttachments, "attachment")+" behind: "+plan.Name.String(),
+			"No output of transform keeps them. They stay in the sources, and go into their archives at retire. %s", howToKeepAttachments(plan)))
 	}
 	if len(result.Orphans) > 0 {
 		diags.Append(diagnose.Warning("The targets hold copies from former sources: "+plan.Name.String(),
@@ -164,14 +157,14 @@ func resultWarnings(plan *model, result migration.Result) diag.Diagnostics {
 		if partition.Bytes >= largePartitionBytes {
 			diags.Append(diagnose.Warning("A partition is near Cloudant's cap: "+describePartition(partition),
 				"The partition %q of %q holds %.1f GB, and Cloudant refuses writes to one of 10 GB. "+
-					"Have place choose a finer key before the cutover.",
-				partition.Key, partition.Database, float64(partition.Bytes)/1e9))
+					"Have %s choose a finer key before the cutover.",
+				partition.Key, partition.Database, float64(partition.Bytes)/1e9, function))
 		}
 	}
 	for _, partition := range result.Partitions.Suspect {
 		diags.Append(diagnose.Warning("A partition key looks like a missing field: "+describePartition(partition),
-			"The partition %q of %q has %s. Check that every document has the field that place makes the key from.",
-			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document")))
+			"The partition %q of %q has %s. Check that every document has the field that %s makes the key from.",
+			partition.Key, partition.Database, diagnose.Count(partition.Documents, "document"), function))
 	}
 	return append(diags, weakerCheckWarnings(plan, result)...)
 }

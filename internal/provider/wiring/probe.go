@@ -28,11 +28,30 @@ func (s Storage) Probe(ctx context.Context, attribute string, url, applied types
 
 	warnings, err := probe()
 	if err != nil {
-		return diag.Diagnostics{diagnose.Invalid(path.Root(attribute), fmt.Errorf(
-			"archives cannot be kept there, so nothing was changed: %w\n\n"+
-				"Correct the URL, create the bucket, or let the keys list, write and read it", err))}
+		return unusable(attribute, "archives", err)
 	}
 	return warnings
+}
+
+// ProbeForFiles is Probe for a folder that the same apply writes to, so that only a failure needs a word.
+func (s Storage) ProbeForFiles(ctx context.Context, attribute string, url, applied types.String) diag.Diagnostics {
+	if !values.IsSet(url) || url.Equal(applied) {
+		return nil
+	}
+	store, folder, err := s.Open(url.ValueString())
+	if err == nil {
+		_, err = objectstore.Probe(ctx, store, folder)
+	}
+	return unusable(attribute, "files", err)
+}
+
+func unusable(attribute, contents string, err error) diag.Diagnostics {
+	if err == nil {
+		return nil
+	}
+	return diag.Diagnostics{diagnose.Invalid(path.Root(attribute), fmt.Errorf(
+		"%s cannot be kept there, so nothing was changed: %w\n\n"+
+			"Correct the URL, create the bucket, or let the keys list, write and read it", contents, err))}
 }
 
 func (s Storage) probe(ctx context.Context, url string) (diag.Diagnostics, error) {

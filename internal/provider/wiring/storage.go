@@ -28,6 +28,9 @@ func (s Storage) Open(url string) (objectstore.Store, objectstore.Location, erro
 	return store, location, err
 }
 
+// Settings returns the provider's object_storage.
+func (s Storage) Settings() objectstore.Settings { return s.settings }
+
 // Archiver returns an archiver of the provider's server that writes below a URL.
 func (s Storage) Archiver(url string, progress func(message string)) (archive.Archiver, error) {
 	store, root, err := s.Open(url)
