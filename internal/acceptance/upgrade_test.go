@@ -93,13 +93,13 @@ func TestUpgradeOfEveryKindOfResource(t *testing.T) {
 		config := a.series(settings...) + a.shopOfEveryKind() + a.restoredFrom("copy", oldArchive)
 		a.config(config).converge()
 
-		// Nothing changes, with or without a refresh.
+		// With or without a refresh, nothing changes but the generated validator, which no longer freezes documents.
 		a.upgrade()
-		a.ok("plan", "-detailed-exitcode", "-refresh=false").Lacks("Warning")
+		onlyRules := []string{"cloudant_document_rules.orders will be updated in-place", "0 to add, 1 to change, 0 to destroy"}
+		a.ok("plan", "-refresh=false").Has(onlyRules...).Lacks("Warning")
+		a.ok("apply").Has(onlyRules...).Lacks("Warning")
 		a.settled().Lacks("Warning")
-		a.ok("apply").Has("0 added, 0 changed, 0 destroyed").Lacks("Warning")
-		a.settled().Lacks("Warning")
-		equal(t, a.Writes(), []string{})
+		equal(t, a.Writes(), []string{"PUT /orders/_design/document-rules"})
 		equal(t, a.everything("copy"), january)
 		status, _, err := a.Server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
 		check(t, err)

@@ -39,8 +39,10 @@ func (m *rulesModel) managed() design.Managed {
 }
 
 // toAPI generates the design document that enforces the rules.
-func (m *rulesModel) toAPI() designdoc.Document {
-	documentRules := designdoc.DocumentRules{
+func (m *rulesModel) toAPI() designdoc.Document { return m.rules().Document() }
+
+func (m *rulesModel) rules() designdoc.DocumentRules {
+	return designdoc.DocumentRules{
 		MaxDocumentBytes: m.MaxDocumentBytes.ValueInt64Pointer(),
 		MaxArrayLength:   m.MaxArrayLength.ValueInt64Pointer(),
 		AllowAttachments: m.AllowAttachments.ValueBool(),
@@ -48,7 +50,6 @@ func (m *rulesModel) toAPI() designdoc.Document {
 		ImmutableTypes:   sortedStrings(m.ImmutableTypes),
 		TypeField:        m.TypeField.ValueString(),
 	}
-	return documentRules.Document()
 }
 
 // sortedStrings gives a set one order, so that the same rules generate the same script.

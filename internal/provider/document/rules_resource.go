@@ -18,6 +18,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/jsontype"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
+	"terraform-provider-cloudant/internal/provider/planned"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
 	"terraform-provider-cloudant/internal/rollout"
@@ -36,6 +37,7 @@ type rulesResource struct {
 	client   *cloudant.Client
 	gate     *lifecycle.Gate
 	restored *rollout.Restored
+	planned  *planned.Databases
 }
 
 // NewRulesResource returns the resource cloudant_document_rules.
@@ -48,13 +50,15 @@ func (r *rulesResource) Configure(_ context.Context, req resource.ConfigureReque
 	r.client = parts.Client
 	r.gate = parts.Gate
 	r.restored = parts.Restored
+	r.planned = parts.Planned
 }
 
 func (r *rulesResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A generated validator, with which the server holds every writer to IBM's advice. " +
 			"Deletions and replicated tombstones always pass. " +
-			"Existing documents are judged only when they are next written.",
+			"A document that breaks a rule already may still be edited, as long as the breach gets no worse. " +
+			"The plan says how many of a sample break rules that are new.",
 		Attributes: attribute.Map{
 			"database": attribute.Database(),
 			"name": schema.StringAttribute{
@@ -104,7 +108,11 @@ func (r *rulesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	plan := values.Decode[rulesModel](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[rulesModel](ctx, req.State, &resp.Diagnostics)
 	_, ok := r.gate.BeginPlan(ctx, req, resp, cmp.Or(state, plan, &rulesModel{}).managed().Object())
-	if !ok || state == nil || !req.Config.Raw.IsFullyKnown() {
+	if !ok || !req.Config.Raw.IsFullyKnown() {
+		return
+	}
+	resp.Diagnostics.Append(r.warnOfExisting(ctx, plan, state))
+	if state == nil {
 		return
 	}
 	plan.JSON = jsontype.New(plan.toAPI().Body)
