@@ -19,11 +19,7 @@ func (b *bench) attachments() {
 	}
 
 	w, folder := b.readyToExpire(b.server, b.server.URL, 0)
-	noise := make([]byte, attachmentBytes)
-	for number := range attachmentCount {
-		_, _ = rand.NewChaCha8([32]byte{byte(number)}).Read(noise) // it never fails
-		b.check(b.server.Do(b.ctx, fmt.Sprintf("PUT /%s/%d/file", member, number), noise, nil))
-	}
+	b.attachLargeFiles(member)
 	before := b.listing(member)
 	archive := b.terraform(w, "apply")
 	b.configure(w, archivedSeries(february, folder)+restoredFrom(folder))
@@ -35,6 +31,14 @@ func (b *bench) attachments() {
 
 	b.report(fmt.Sprintf("Archive %d attachments of %.0f MB", attachmentCount, megabytes(attachmentBytes)), archive)
 	b.report("Restore them", restore)
+}
+
+func (b *bench) attachLargeFiles(database string) {
+	noise := make([]byte, attachmentBytes)
+	for number := range attachmentCount {
+		_, _ = rand.NewChaCha8([32]byte{byte(number)}).Read(noise) // it never fails
+		b.check(b.server.Do(b.ctx, fmt.Sprintf("PUT /%s/%d/file", database, number), noise, nil))
+	}
 }
 
 // listing returns a database's documents, with their attachments' lengths and digests.

@@ -18,9 +18,12 @@ func (b *bench) couchrestore(url, database string) cost {
 
 // pipeline runs IBM's recipe for changing ids, from "old" to "new".
 func (b *bench) pipeline(url string) cost {
-	const rename = `if type == "array" then map(select(._deleted | not) | ._id = "old-" + ._id) else . end`
+	return b.pipelineWith(url, `if type == "array" then map(select(._deleted | not) | ._id = "old-" + ._id) else . end`)
+}
+
+func (b *bench) pipelineWith(url, filter string) cost {
 	return b.shell(url, "%q --quiet --db old | %q -c '%s' | %q --quiet --db new",
-		b.tool("couchbackup"), b.tool("jq"), rename, b.couchrestorePath())
+		b.tool("couchbackup"), b.tool("jq"), filter, b.couchrestorePath())
 }
 
 func (b *bench) couchrestorePath() string {

@@ -35,13 +35,17 @@ var parts = []part{
 	{name: "cluster-plan", run: (*bench).idleYear},
 	{name: "cluster-designs", run: (*bench).designsOnCluster},
 	{name: "migration", run: (*bench).migration},
+	{name: "reshape", run: (*bench).reshape},
+	{name: "reshape-limits", run: (*bench).splitUnderLimits},
+	{name: "audit", run: (*bench).audit},
 	{name: "archive-million", run: (*bench).archiveMillion},
 	{name: "migration-million", run: (*bench).migrationMillion},
+	{name: "reshape-million", run: (*bench).reshapeMillion},
 }
 
 func main() {
 	log.SetFlags(0)
-	documents := flag.Int("documents", 100_000, "how many documents the parts distance, archive, backup, cluster and migration use")
+	documents := flag.Int("documents", 100_000, "how many documents the parts distance, archive, backup, cluster, migration, reshape and audit use")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	if err != nil {

@@ -45,7 +45,7 @@ data "cloudant_audit" "account" {}
 output "findings" {
   value = join("", concat(
     ["${length(data.cloudant_audit.account.findings)} findings\n"],
-    [for finding in data.cloudant_audit.account.findings : "  [${finding.rule}] ${finding.database}\n"],
+    [for finding in data.cloudant_audit.account.findings : "  [${finding.rule}] ${finding.database} ${join(", ", finding.ids)}\n"],
   ))
 }
 `

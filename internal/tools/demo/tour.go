@@ -32,6 +32,7 @@ func (d *demo) tour() {
 	d.write("mistake.tf", "")
 
 	d.cureDatabasePerUser()
+	d.cureDocuments()
 
 	d.heading("Clean up: force_destroy must be applied before data can go")
 	d.setVariable("force_destroy", "true")
