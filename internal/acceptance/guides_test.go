@@ -250,6 +250,7 @@ var guideStarts = map[string]func(*estate){
 	"archives.md":         func(e *estate) { startWithProvider(withStore(e).estate) },
 	"pipeline.md":         startWithPack,
 	"migrations.md":       startWithUsers,
+	"reshaping.md":        startWithCustomers,
 	"adoption.md":         startWithLivedInAccount,
 }
 
@@ -272,6 +273,12 @@ func startWithProvider(e *estate) {
 func startWithPack(e *estate) {
 	withStore(e).copyExample("policy", "policy")
 	e.putToolsOnPath()
+}
+
+func startWithCustomers(e *estate) {
+	startWithProvider(withStore(e).estate)
+	e.Do("PUT /customers")
+	e.Do("POST /customers/_bulk_docs", testenv.Customers)
 }
 
 func startWithUsers(e *estate) {
