@@ -35,7 +35,7 @@ func jsonEncode(value attr.Value, depth int) (jsonvalue.Value, error) {
 	case types.Bool:
 		return jsonvalue.NewBool(value.ValueBool()), nil
 	case types.Number:
-		return jsonvalue.Parse(value.ValueBigFloat().Text('g', -1))
+		return jsonvalue.Parse(digitsOf(value.ValueBigFloat()))
 	case types.Object:
 		return encodeObject(value.Attributes(), depth)
 	case types.Map:
@@ -45,6 +45,14 @@ func jsonEncode(value attr.Value, depth int) (jsonvalue.Value, error) {
 	default:
 		return jsonvalue.Value{}, fmt.Errorf("%s has no JSON form", value)
 	}
+}
+
+// digitsOf spells an integer in full, since one with an exponent is read as a fraction, and rounded.
+func digitsOf(number *big.Float) string {
+	if number.IsInt() && number.MantExp(nil) <= numberPrecision {
+		return number.Text('f', 0)
+	}
+	return number.Text('g', -1)
 }
 
 func encodeObject(elements map[string]attr.Value, depth int) (jsonvalue.Value, error) {

@@ -23,6 +23,7 @@ func TestJSONSurvivesATerraformValue(t *testing.T) {
 }
 
 func TestDocumentIsAnObjectOrItsText(t *testing.T) {
+	const numbers = `{"n":[9007199254740993,1000000,0,0.5,1e+300]}`
 	deep := jsonvalue.NewObject()
 	for range jsonvalue.MaxDepth {
 		deep = jsonvalue.NewObject().With("a", deep)
@@ -33,6 +34,7 @@ func TestDocumentIsAnObjectOrItsText(t *testing.T) {
 	}{
 		{argument: types.StringValue("\uFEFF{\"a\": 1}\r\n"), want: `{"a":1}`},
 		{argument: values.StringMap(map[string]string{"b": "2", "a": "1"}), want: `{"a":"1","b":"2"}`},
+		{argument: jsonDecode(t.Context(), parse(t, numbers)), want: numbers},
 		{argument: types.StringValue("[]"), want: "it is an array, not an object"},
 		{argument: types.StringValue("ann"), want: "it is a string that is not JSON; pass an object, or its JSON text"},
 		{argument: types.BoolValue(true), want: `it is a boolean; pass an object, as in { type = "order" }`},
