@@ -40,6 +40,11 @@ findings contains finding(change.address, "local_disk", "sets archive_on_destroy
 	is_on_disk(change.change.after.archive_on_destroy)
 }
 
+findings contains finding(change.address, "local_disk", "moves attachments to local disk, not to object storage") if {
+	some change in changes
+	is_on_disk(change.change.after.attachments_url)
+}
+
 findings contains finding(change.address, "local_disk", "would be destroyed with its archive on local disk") if {
 	some change in changes
 	is_destroyed(change)

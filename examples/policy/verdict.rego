@@ -43,6 +43,7 @@ hiding_places := {
 	["on_expiry"]: "no_archive",
 	["archive_on_destroy"]: "local_disk",
 	["archive_url"]: "local_disk",
+	["attachments_url"]: "local_disk",
 	["allow_public"]: "allow_public",
 	["security", "allow_public"]: "allow_public",
 	["allow_changed_results"]: "allow_changed_results",

@@ -222,7 +222,11 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		e.replication("away", "orders", "copy", "secret"),
 		block("document", "job", `database = "_replicator"`, `document_id = "job"`, `json = "{}"`),
 		strings.Replace(
-			move("retire", fromOld, intoNew, "", archiveInBucket, `skip_late_writes = ["old:a"]`, `allow_changed_access = true`),
+			move("retire", fromOld, intoNew, "", archiveInBucket,
+				`skip_late_writes = ["old:a"]`,
+				`allow_changed_access = true`,
+				`attachments_url = "file:///files"`,
+			),
 			`["old"]`, "terraform_data.late.output.names", 1),
 	).savePlan()
 
@@ -250,7 +254,7 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		"cloudant_design_document.loose":      {"allow_changed_results", "min_row_ratio"},
 		"cloudant_database_security.open":     {"allow_public"},
 		"cloudant_replication.away":           {"replication_target"},
-		"cloudant_migration.move":             {"allow_changed_access", "retire", "skip_late_writes", "unknown_sources"},
+		"cloudant_migration.move":             {"allow_changed_access", "local_disk", "retire", "skip_late_writes", "unknown_sources"},
 	}
 	elsewhere := []string{"https://standby.example.com"}
 	equal(t, waysIn(e.judgeWith(object{"replication_targets": elsewhere})), want)
