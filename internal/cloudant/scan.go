@@ -1,6 +1,7 @@
 package cloudant
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,32 +22,36 @@ const spreadBytes = 4 << 20
 // WinnersPage is some documents in the order of their ids: the winning revisions, with their _conflicts.
 // It keeps them as text, which takes a tenth of the memory.
 type WinnersPage struct {
-	Rows []struct {
-		ID    string          `json:"id"`
-		Error string          `json:"error"`
-		Doc   json.RawMessage `json:"doc"`
-	} `json:"rows"`
+	Rows []WinnerRow `json:"rows"`
 }
+
+// WinnerRow is one document of a WinnersPage.
+type WinnerRow struct {
+	ID    string          `json:"id"`
+	Error string          `json:"error"`
+	Doc   json.RawMessage `json:"doc"`
+}
+
+// IsLive is false for a document that was deleted after its id was chosen.
+func (r WinnerRow) IsLive() bool { return bytes.HasPrefix(r.Doc, []byte("{")) }
 
 // Each shows visit the data documents.
 func (p WinnersPage) Each(visit func(Document)) error {
 	for _, row := range p.Rows {
 		var document Document
-		if len(row.Doc) == 0 || strings.HasPrefix(row.ID, designPrefix) {
+		if !row.IsLive() || strings.HasPrefix(row.ID, designPrefix) {
 			continue
 		}
 		if err := document.UnmarshalJSON(row.Doc); err != nil {
 			return fmt.Errorf("cannot read document %q: %w", row.ID, err)
 		}
-		if document.Kind == jsonvalue.Object {
-			visit(document)
-		}
+		visit(document)
 	}
 	return nil
 }
 
 // Spread reads up to a number of documents from all over a database, and fewer if they are large.
-// It sends one request if that is all of them, and otherwise one more than SpreadIDs.
+// It sends one request if that is all of them, and otherwise two, or nine for a large database.
 func (c *Client) Spread(ctx context.Context, database Database, most int) (WinnersPage, error) {
 	count := affordable(database, most)
 	r := onDatabase(http.MethodGet, database.Name, "_all_docs", "_all_docs")
@@ -55,7 +60,7 @@ func (c *Client) Spread(ctx context.Context, database Database, most int) (Winne
 		return c.winners(ctx, r)
 	}
 
-	ids, err := c.SpreadIDs(ctx, database, count)
+	ids, err := c.spreadIDs(ctx, database, count)
 	if err != nil || len(ids) == 0 {
 		return WinnersPage{}, err
 	}

@@ -19,9 +19,8 @@ const (
 	windowRows   = maxListedIDs / windows
 )
 
-// SpreadIDs returns some ids of live data documents, from all over a database, in order.
-// It sends one request, or eight for a large database.
-func (c *Client) SpreadIDs(ctx context.Context, database Database, count int) ([]string, error) {
+// spreadIDs returns some ids of live data documents, from all over a database, in order.
+func (c *Client) spreadIDs(ctx context.Context, database Database, count int) ([]string, error) {
 	list := c.listWindows
 	if database.Documents <= maxListedIDs {
 		list = c.listFirst

@@ -1,24 +1,14 @@
 package migration
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
-	"terraform-provider-cloudant/internal/parallel"
 	"terraform-provider-cloudant/internal/policy"
-	"terraform-provider-cloudant/internal/transfer"
-)
-
-// A plan reads this much, however many sources there are.
-const (
-	sampledSources   = 3
-	sampledDocuments = 40
 )
 
 // Preview is what a migration makes of a sample. It holds ids and counts, and nothing else of a document.
@@ -86,45 +76,6 @@ func (m Migration) previewPlacer(partitioned map[string]bool) (placer, error) {
 	folder, err := objectstore.ParseLocation(m.AttachmentsURL)
 	chooser.files = pretendStore{folder: folder}
 	return chooser, err
-}
-
-// sample reads documents from all over a few sources, spread over those that have any.
-func (m Migration) sample(ctx context.Context) ([][]document, error) {
-	infos, err := m.Client.KnownInfos(ctx, m.Sources)
-	if err != nil {
-		return nil, err
-	}
-	filled := slices.DeleteFunc(slices.Clone(m.Sources), func(name string) bool { return infos[name].Documents == 0 })
-	var chosen []cloudant.Database
-	count := min(len(filled), sampledSources)
-	for i := range count {
-		chosen = append(chosen, infos[filled[i*len(filled)/count]])
-	}
-	return parallel.Map(ctx, chosen, func(info cloudant.Database) ([]document, error) { return m.sampleOf(ctx, info) })
-}
-
-func (m Migration) sampleOf(ctx context.Context, info cloudant.Database) ([]document, error) {
-	ids, err := m.Client.SpreadIDs(ctx, info, sampledDocuments)
-	if err != nil {
-		return nil, err
-	}
-
-	var mu sync.Mutex
-	var documents []document
-	add := func(_ context.Context, read []transfer.Document) error {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, found := range read {
-			documents = append(documents, document{from: address{Database: keyOf(info), ID: found.ID}, leaves: found.Leaves})
-		}
-		return nil
-	}
-	err = transfer.Read(ctx, func(_ context.Context, reader *transfer.Reader) error {
-		return reader.Fetch(transfer.NewSource(m.Client, info).WithStubs(), ids, add)
-	})
-	documents = slices.DeleteFunc(documents, func(d document) bool { return !isData(d.from.ID) || d.isDeleted() })
-	slices.SortFunc(documents, func(a, b document) int { return cmp.Compare(a.from.ID, b.from.ID) })
-	return documents, err
 }
 
 // trial is a preview in the making.

@@ -115,12 +115,16 @@ func (a *Account) Ensure(name string) {
 	})
 }
 
-var writing = regexp.MustCompile(`^(PUT|DELETE|POST) `)
+var (
+	writing = regexp.MustCompile(`^(PUT|DELETE|POST) `)
+	// These are reads that name their keys in a body.
+	readingByKeys = regexp.MustCompile(`^POST (/_dbs_info|/[^/]+/_all_docs)`)
+)
 
 // Writes returns the writes that passed the proxy since the last look.
 func (a *Account) Writes() []string {
 	return slices.DeleteFunc(a.Proxy.Requests(), func(r string) bool {
-		return !writing.MatchString(r) || strings.Contains(r, "_dbs_info")
+		return !writing.MatchString(r) || readingByKeys.MatchString(r)
 	})
 }
 

@@ -25,7 +25,7 @@ func documentsOf(client *cloudant.Client, database cloudant.Database, bodies []j
 	var documents []Document
 	position := map[string]int{}
 	for _, body := range bodies {
-		leaf, err := parseLeaf(body)
+		leaf, err := ParseLeaf(body)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +43,8 @@ func documentsOf(client *cloudant.Client, database cloudant.Database, bodies []j
 	return documents, nil
 }
 
-func parseLeaf(body []byte) (Revision, error) {
+// ParseLeaf reads a revision as the server sent it.
+func ParseLeaf(body []byte) (Revision, error) {
 	leaf := Revision{Body: body}
 	if err := jsonvalue.DecodeBulk(body, &leaf); err != nil {
 		return leaf, err
