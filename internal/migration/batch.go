@@ -12,6 +12,8 @@ import (
 const (
 	batchDocuments = 2000
 	batchBytes     = 2 << 20
+	// batchOutputs is about what one page of the ledger holds. Each page costs two round trips.
+	batchOutputs = 5000
 	// firstBatchReads is how many requests' documents the first batch of a copy needs. At a limited pace
 	// that is two seconds' worth, so writes begin soon.
 	// Each later batch needs a quarter more, until they are full.
@@ -53,9 +55,11 @@ func (b *batch) add(more batch) {
 	b.outputs += more.outputs
 }
 
-func (b *batch) size() int { return max(len(b.documents), b.outputs) + len(b.doubts) }
+func (b *batch) size() int { return len(b.documents) + len(b.doubts) }
 
-func (b *batch) isFull() bool { return b.size() >= batchDocuments || b.bytes >= batchBytes }
+func (b *batch) isFull() bool {
+	return b.size() >= batchDocuments || b.outputs >= batchOutputs || b.bytes >= batchBytes
+}
 
 // emit hands a batch on, and waits until it is taken.
 type emit func(batch) error

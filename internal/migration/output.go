@@ -98,8 +98,11 @@ func (o *output) follow(past cloudant.History, by signer) leaf {
 // leafOf returns the newest revision of a history, with some fields.
 func leafOf(id string, history cloudant.History, fields []byte) leaf {
 	made := leaf{ID: id, Rev: history.Rev(), History: history}
-	own := fmt.Appendf(nil, `{"_id":%s,"_rev":%q,"_revisions":%s}`, jsonvalue.NewString(id), made.Rev, history.JSON())
-	made.Body = jsonvalue.JoinObjects(own, fields)
+	own := fmt.Appendf(nil, `{"_id":%s,"_rev":%q`, jsonvalue.NewString(id), made.Rev)
+	if len(history.IDs) > 1 {
+		own = fmt.Appendf(own, `,"_revisions":%s`, history.JSON())
+	}
+	made.Body = jsonvalue.JoinObjects(append(own, '}'), fields)
 	return made
 }
 

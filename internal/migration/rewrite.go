@@ -11,6 +11,8 @@ import (
 	"terraform-provider-cloudant/internal/parallel"
 )
 
+const enoughInputBytes = 100_000
+
 // draft is a live document on its way to its outputs.
 type draft struct {
 	document
@@ -92,15 +94,11 @@ func keepWinners(drafts []*draft, send emit) error {
 }
 
 func (p placer) transformAll(drafts []*draft, send emit) error {
-	inputs := make([][]byte, len(drafts))
-	for i, d := range drafts {
-		var err error
-		if inputs[i], err = d.asTransformSeesIt(); err != nil {
-			return d.from.fault(err)
-		}
-	}
-
 	for len(drafts) > 0 {
+		inputs, err := firstInputs(drafts)
+		if err != nil {
+			return err
+		}
 		results, failure := p.function.Transform(drafts[0].from.Database.name(), inputs)
 		if failure != nil {
 			return p.failedOn(drafts[failure.Index].from, failure)
@@ -117,9 +115,23 @@ func (p placer) transformAll(drafts []*draft, send emit) error {
 			return err
 		}
 		drafts = drafts[len(results):]
-		inputs = inputs[len(results):]
 	}
 	return nil
+}
+
+// firstInputs returns only a few, since every reader holds their outputs while it waits for its turn.
+func firstInputs(drafts []*draft) ([][]byte, error) {
+	var inputs [][]byte
+	for size := 0; len(inputs) < len(drafts) && size < enoughInputBytes; {
+		next := drafts[len(inputs)]
+		input, err := next.asTransformSeesIt()
+		if err != nil {
+			return nil, next.from.fault(err)
+		}
+		inputs = append(inputs, input)
+		size += len(input)
+	}
+	return inputs, nil
 }
 
 func (d *draft) asTransformSeesIt() (_ []byte, err error) {

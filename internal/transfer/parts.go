@@ -27,21 +27,15 @@ type room struct{ free *semaphore.Weighted }
 
 func newRoom() room { return room{free: semaphore.NewWeighted(roomEachWay)} }
 
-// takeFull waits for room for a full batch. The caller must give it back.
-func (r room) takeFull(ctx context.Context) (giveBack func(), err error) {
-	return func() { r.free.Release(fullBatchRoom) }, r.free.Acquire(ctx, fullBatchRoom)
-}
-
 // take waits for room for a request, and says how many documents it may have.
 func (r room) take(ctx context.Context, portion *copies.Portion, paced func() int) (size int, giveBack func(), err error) {
-	giveBack, err = r.takeFull(ctx)
-	if err != nil {
+	if err := r.free.Acquire(ctx, fullBatchRoom); err != nil {
 		return 0, nil, err
 	}
 	full := max(portion.Size(), 1)
 	size = min(full, paced())
 	if size > full/fullBatchRoom {
-		return size, giveBack, nil
+		return size, func() { r.free.Release(fullBatchRoom) }, nil
 	}
 	r.free.Release(fullBatchRoom - 1)
 	return size, func() { r.free.Release(1) }, nil

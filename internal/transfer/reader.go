@@ -15,7 +15,7 @@ import (
 // itemsAtOnce bounds the pages of feeds that are in memory.
 const itemsAtOnce = 8
 
-// Use takes documents that were read. Several calls run at once, in no order.
+// Use takes documents that were read. Several calls may run at once, in no order.
 type Use func(context.Context, []Document) error
 
 // Reader fetches documents side by side. Its methods return once their work has begun, and several may call them at once.
@@ -54,6 +54,7 @@ func ReadEach[T any](ctx context.Context, items []T, ask func(context.Context, *
 }
 
 // Rows is Fetch for rows of a feed. It asks for none that has all of its document.
+// Those are used at once and in order, which takes less memory, and which a server stores sooner.
 func (r *Reader) Rows(from *Source, rows []cloudant.FeedRow, use Use) error {
 	var whole []Document
 	var ids []string
@@ -66,11 +67,9 @@ func (r *Reader) Rows(from *Source, rows []cloudant.FeedRow, use Use) error {
 	}
 
 	for part := range slices.Chunk(whole, batchDocuments) {
-		giveBack, err := r.room.takeFull(r.ctx)
-		if err != nil {
+		if err := use(r.ctx, part); err != nil {
 			return err
 		}
-		r.startIn(giveBack, func() error { return use(r.ctx, part) })
 	}
 	return r.Fetch(from, ids, use)
 }
@@ -94,18 +93,13 @@ func (r *Reader) inBatches(from *Source, ids []string, read func(context.Context
 		}
 		batch := ids[:min(size, len(ids))]
 		ids = ids[len(batch):]
-		r.startIn(giveBack, func() error { return read(r.ctx, batch) })
+		work := func() error {
+			defer giveBack()
+			return read(r.ctx, batch)
+		}
+		r.start(work, func() error { return nil })
 	}
 	return nil
-}
-
-// startIn runs a job, and gives its room back.
-func (r *Reader) startIn(giveBack func(), job func() error) {
-	work := func() error {
-		defer giveBack()
-		return job()
-	}
-	r.start(work, func() error { return nil })
 }
 
 // start does some work at once, and a last step after every earlier job.
