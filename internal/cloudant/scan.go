@@ -51,7 +51,7 @@ func (p WinnersPage) Each(visit func(Document)) error {
 }
 
 // Spread reads up to a number of documents from all over a database, and fewer if they are large.
-// It sends one request if that is all of them, and otherwise two, or nine for a large database.
+// It sends one request if that is all of them, and otherwise two, or up to nine for a large database.
 func (c *Client) Spread(ctx context.Context, database Database, most int) (WinnersPage, error) {
 	count := affordable(database, most)
 	r := onDatabase(http.MethodGet, database.Name, "_all_docs", "_all_docs")
@@ -60,7 +60,7 @@ func (c *Client) Spread(ctx context.Context, database Database, most int) (Winne
 		return c.winners(ctx, r)
 	}
 
-	ids, err := c.spreadIDs(ctx, database, count)
+	ids, err := c.spreadIDs(ctx, database, count, windowsFor(most))
 	if err != nil || len(ids) == 0 {
 		return WinnersPage{}, err
 	}

@@ -15,17 +15,24 @@ import (
 const (
 	// maxListedIDs are listed for one sample, at once or in windows.
 	maxListedIDs = 4000
-	windows      = 8
-	windowRows   = maxListedIDs / windows
+	windowRows   = maxListedIDs / maxWindows
+	// Each window costs a round trip, so a small sample has only those at the ends and in the middle.
+	minWindows         = 3
+	maxWindows         = 8
+	documentsPerWindow = 12
 )
 
+func windowsFor(documents int) int {
+	return min(max(documents/documentsPerWindow, minWindows), maxWindows)
+}
+
 // spreadIDs returns some ids of live data documents, from all over a database, in order.
-func (c *Client) spreadIDs(ctx context.Context, database Database, count int) ([]string, error) {
-	list := c.listWindows
+func (c *Client) spreadIDs(ctx context.Context, database Database, count, windows int) (ids []string, err error) {
 	if database.Documents <= maxListedIDs {
-		list = c.listFirst
+		ids, err = c.listFirst(ctx, database)
+	} else {
+		ids, err = c.listWindows(ctx, database, windows)
 	}
-	ids, err := list(ctx, database)
 	ids = slices.DeleteFunc(ids, func(id string) bool { return strings.HasPrefix(id, designPrefix) })
 	slices.Sort(ids)
 	return spread(slices.Compact(ids), count), err
@@ -56,7 +63,7 @@ func (c *Client) listFirst(ctx context.Context, database Database) ([]string, er
 }
 
 // listWindows reads the end of the changes feed, its start, and windows between them.
-func (c *Client) listWindows(ctx context.Context, database Database) ([]string, error) {
+func (c *Client) listWindows(ctx context.Context, database Database, windows int) ([]string, error) {
 	ids, _, err := c.listWindow(ctx, database, url.Values{"descending": {"true"}})
 	since := StartSequence
 	for left := windows - 1; left > 0 && err == nil; left-- {
