@@ -149,7 +149,7 @@ func (r *run) moveLate(ctx context.Context, read batch) error {
 	if err != nil || len(changed) == 0 {
 		return err
 	}
-	if r.ledger.recipeHash != r.Recipe.hash() {
+	if r.ledger.recipeHash != r.recipeHash() {
 		return r.placer.fault(changed[0].from, fmt.Errorf("%s is not the function that the cutover used, "+
 			"or the arguments about attachments and conflicts have changed since; put that back", r.FunctionName()))
 	}

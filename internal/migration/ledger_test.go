@@ -158,7 +158,7 @@ func TestSignaturesStayTheSame(t *testing.T) {
 	made := newOutput(here, []byte(`{"n":1}`), nil)
 	by := signer{migration: "move", from: origin}
 	made.follow(cloudant.History{}, by)
-	got := []string{made.rev, Recipe{Place: "1-a"}.hash(), Recipe{Transform: "f", AttachmentsURL: "u"}.hash()}
+	got := []string{made.rev, Recipe{Place: "1-a"}.recipeHash(), Recipe{Transform: "f", AttachmentsURL: "u"}.recipeHash()}
 	if want := []string{"1-5cc5204090f6f973a197b9bf38c9244f", "xwAcCtaGxs34", "d1HxZJy_BTBA"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -32,8 +32,8 @@ func (r Recipe) rewrites() bool {
 // needsFields reports whether a tombstone, which has none, cannot be placed.
 func (r Recipe) needsFields() bool { return r.Place != "" || r.rewrites() }
 
-// hash tells a ledger whether its entries still hold.
-func (r Recipe) hash() string {
+// recipeHash tells a ledger whether its entries still hold.
+func (r Recipe) recipeHash() string {
 	if !r.rewrites() {
 		return shortHash(r.Place)
 	}

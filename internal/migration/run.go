@@ -229,7 +229,7 @@ func (r *run) checkLedger(earlier *Record) error {
 
 // restartIfOutdated starts again from the first document if the places so far no longer hold.
 func (r *run) restartIfOutdated() {
-	recipeHash := r.Recipe.hash()
+	recipeHash := r.recipeHash()
 	mustRestart := r.ledger.recipeHash != recipeHash
 	for used := range r.ledger.targets {
 		if _, isTarget := r.targets[used]; !isTarget {
