@@ -20,23 +20,38 @@ type documentPage struct {
 }
 
 type documentRow struct {
-	ID    string   `json:"id"`
-	Error string   `json:"error"`
-	Doc   Document `json:"doc"`
+	listedRow
+	Doc Document `json:"doc"`
 }
 
-// check fails unless the page is whole. A key that names no document is no fault.
-func (p documentPage) check() error {
-	if p.Rows == nil {
+// listedRow is what every row of a listing has.
+type listedRow struct {
+	ID    string `json:"id"`
+	Error string `json:"error"`
+}
+
+// fault is nil for a key that names no document.
+func (r listedRow) fault() error {
+	if r.Error == "" || r.Error == "not_found" {
+		return nil
+	}
+	return fmt.Errorf("a row failed with %s", r.Error)
+}
+
+// checkRows fails unless a page is whole.
+func checkRows[Row interface{ fault() error }](rows []Row) error {
+	if rows == nil {
 		return errors.New("it has no rows")
 	}
-	for _, row := range p.Rows {
-		if row.Error != "" && row.Error != "not_found" {
-			return fmt.Errorf("a row failed with %s", row.Error)
+	for _, row := range rows {
+		if err := row.fault(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+func (p documentPage) check() error { return checkRows(p.Rows) }
 
 // documents returns those of the rows that are not deleted.
 func (p documentPage) documents() []Document {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -27,9 +26,8 @@ type WinnersPage struct {
 
 // WinnerRow is one document of a WinnersPage.
 type WinnerRow struct {
-	ID    string          `json:"id"`
-	Error string          `json:"error"`
-	Doc   json.RawMessage `json:"doc"`
+	listedRow
+	Doc json.RawMessage `json:"doc"`
 }
 
 // IsLive is false for a document that was deleted after its id was chosen.
@@ -104,20 +102,7 @@ func (c *Client) winners(ctx context.Context, r request) (page WinnersPage, err 
 		if err := jsonvalue.DecodeBulk(body, &page); err != nil {
 			return err
 		}
-		return page.check()
+		return checkRows(page.Rows)
 	})
 	return page, err
-}
-
-// check fails unless the page is whole. A key that names no document is no fault.
-func (p WinnersPage) check() error {
-	if p.Rows == nil {
-		return errors.New("it has no rows")
-	}
-	for _, row := range p.Rows {
-		if row.Error != "" && row.Error != "not_found" {
-			return fmt.Errorf("a row failed with %s", row.Error)
-		}
-	}
-	return nil
 }
