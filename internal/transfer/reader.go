@@ -18,7 +18,7 @@ const itemsAtOnce = 8
 // Use takes documents that were read. Several calls may run at once, in no order.
 type Use func(context.Context, []Document) error
 
-// Reader fetches documents side by side. Its methods return once their work has begun, and several may call them at once.
+// Reader fetches documents side by side. Its methods return once their requests have begun, and several may call them at once.
 type Reader struct {
 	ctx  context.Context
 	jobs *errgroup.Group

@@ -3,7 +3,6 @@ package transfer_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"testing"
@@ -149,15 +148,19 @@ func TestNothingCountsAsLandedAfterAFailedLoad(t *testing.T) {
 }
 
 func TestAStepWaitsForAllThatCameBeforeIt(t *testing.T) {
+	s := onOneNode(t)
+	s.Do("PUT /from/a", `{}`)
+	client := s.client()
+	infos, err := client.Databases(t.Context(), []string{"from"})
+	expect.NoError(t, err)
 	errFirst := errors.New("the first step failed")
 	for failure, want := range map[error][]int{nil: {1, 2}, errFirst: {1}} {
 		var steps []int
 		handedOut := make(chan bool)
 		err := transfer.Read(t.Context(), func(_ context.Context, reader *transfer.Reader) error {
 			defer close(handedOut)
-			whole := cloudant.FeedRow{ID: "a", Doc: []byte(`{"_id":"a","_rev":"1-a"}`)}
-			expect.NoError(t, json.Unmarshal([]byte(`[{"rev":"1-a"}]`), &whole.Leaves))
-			err := reader.Rows(nil, []cloudant.FeedRow{whole}, func(context.Context, []transfer.Document) error {
+			source := transfer.NewSource(client, infos["from"])
+			err := reader.Fetch(source, []string{"a"}, func(context.Context, []transfer.Document) error {
 				<-handedOut
 				steps = append(steps, 1)
 				return failure
