@@ -99,7 +99,9 @@ func TestUpgradeOfEveryKindOfResource(t *testing.T) {
 		a.ok("plan", "-refresh=false").Has(onlyRules...).Lacks("Warning")
 		a.ok("apply").Has(onlyRules...).Lacks("Warning")
 		a.settled().Lacks("Warning")
-		equal(t, a.Writes(), []string{"PUT /orders/_design/document-rules"})
+		const writeRules = "PUT /orders/_design/document-rules"
+		const writeTrial = writeRules + "--trial--terraform-staged" // as for any new function: once to try it, once to delete it
+		equal(t, a.Writes(), []string{writeTrial, writeTrial, writeRules})
 		equal(t, a.everything("copy"), january)
 		status, _, err := a.Server.Send(t.Context(), url.UserPassword("ann", "ann-password"), "GET /orders", nil)
 		check(t, err)
