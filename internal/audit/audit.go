@@ -142,12 +142,16 @@ func (a Audit) readDatabase(ctx context.Context, info cloudant.Database, withDes
 	if withDesigns && info.Documents > 0 {
 		read.designs, err = a.Client.DesignDocuments(ctx, info.Name)
 	}
+	// A database that has just been deleted is still judged, and so needs a survey.
 	read.survey = a.newSurvey(read)
+	if err != nil {
+		return read, err
+	}
 
 	mayOverlap := len(read.survey.overlaps) > 0 && a.applies(policy.RedundantIndex)
 	needsDocuments := a.needs(policy.Documents) || mayOverlap || a.mayHaveDominantPartition(info)
-	if err != nil || info.Documents == 0 || !needsDocuments {
-		return read, err
+	if info.Documents == 0 || !needsDocuments {
+		return read, nil
 	}
 	if err := a.readDocuments(ctx, info, read.survey); err != nil {
 		return read, err

@@ -179,7 +179,7 @@ func (c *converter) write(out []byte, value goja.Value, field string, depth int)
 	}
 	plain, err := toJSON(object)
 	if err != nil || goja.IsNull(plain) {
-		return nil, errors.New("holds an invalid date; check that the document has the field that it comes from")
+		return nil, errors.New("holds an invalid date; " + checkItsField)
 	}
 	return c.write(out, plain, field, depth+1)
 }

@@ -155,7 +155,7 @@ func TestIDs(t *testing.T) {
 		{id: "_a:b"},
 		{id: ""},
 	} {
-		got := []bool{Recipe{}.checkID(test.id, false) == nil, Recipe{}.checkID(test.id, true) == nil}
+		got := []bool{checkID(placeArgument, test.id, false) == nil, checkID(placeArgument, test.id, true) == nil}
 		if !slices.Equal(got, []bool{test.plain, test.partitions}) {
 			t.Errorf("%.20q: got %v", test.id, got)
 		}

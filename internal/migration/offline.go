@@ -35,7 +35,7 @@ func TryTransform(script, source string, revisions []jsonvalue.Value) ([]Tried, 
 			ID:       *cmp.Or(made.ID, new(revisions[0].Get("_id").Text)),
 			Database: made.Database,
 		}
-		if err := (Recipe{Transform: script}).checkID(tried.ID, false); err != nil {
+		if err := checkID(transformArgument, tried.ID, false); err != nil {
 			return nil, fmt.Errorf("its output number %d has the id %.100q, which is not valid, since %w", i+1, tried.ID, err)
 		}
 		if err := numbers.add(address{Database: databaseKey(*cmp.Or(made.Database, new(""))), ID: tried.ID}); err != nil {

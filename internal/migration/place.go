@@ -133,7 +133,7 @@ func (p placer) resolve(from address, placement javascript.Placement) (*address,
 	if placement.ID != nil {
 		id = *placement.ID
 	}
-	if err := p.checkID(id, target.Props.Partitioned); err != nil {
+	if err := checkID(p.FunctionName(), id, target.Props.Partitioned); err != nil {
 		return nil, fmt.Errorf("%.100q is not a valid id in %q, since %w", id, target.Name, err)
 	}
 	return &address{Database: keyOf(target), ID: id}, nil
@@ -155,8 +155,9 @@ func (p placer) target(named *string) (cloudant.Database, error) {
 	return target, nil
 }
 
-func (r Recipe) checkID(id string, isPartitioned bool) error {
-	cure := "; have " + r.FunctionName() + " return another"
+// checkID refuses an id that the named function gave.
+func checkID(function, id string, isPartitioned bool) error {
+	cure := "; have " + function + " return another"
 	switch {
 	case id == "":
 		return errors.New("it is empty" + cure)
@@ -170,7 +171,7 @@ func (r Recipe) checkID(id string, isPartitioned bool) error {
 	partition, rest, _ := strings.Cut(id, ":")
 	if isPartitioned && (partition == "" || rest == "" || strings.HasPrefix(rest, "_")) {
 		return fmt.Errorf("that database is partitioned; have %s return an id of the form partition:rest, "+
-			"where neither part is empty or starts with an underscore", r.FunctionName())
+			"where neither part is empty or starts with an underscore", function)
 	}
 	return nil
 }
