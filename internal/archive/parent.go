@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -116,7 +115,7 @@ func (a Archiver) findDamage(ctx context.Context, link Archive, object objectsto
 	if object.Size == link.Bytes && object.ETag != "" && object.ETag == link.ETag {
 		return "", nil
 	}
-	sum, err := checksumOf(ctx, a.Store, link.At)
+	sum, err := objectstore.SHA256(ctx, a.Store, link.At)
 	switch {
 	case isObjectsFault(err):
 		return err.Error(), nil
@@ -125,17 +124,4 @@ func (a Archiver) findDamage(ctx context.Context, link Archive, object objectsto
 	default:
 		return "", err
 	}
-}
-
-func checksumOf(ctx context.Context, store objectstore.Store, at objectstore.Location) (string, error) {
-	file, err := store.Open(ctx, at)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := newFileSum()
-	if _, err := io.Copy(sum, file); err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", at, err)
-	}
-	return sum.String(), nil
 }

@@ -105,10 +105,11 @@ func (f *fileStore) move(ctx context.Context, file transfer.Attachment) (movedFi
 	if err != nil {
 		return movedFile{}, err
 	}
-	sum, err := sumOf(fromStart(data))
-	if err != nil {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, fromStart(data)); err != nil {
 		return movedFile{}, err
 	}
+	sum := fmt.Sprintf("%x", hash.Sum(nil))
 
 	_, err, _ = f.uploads.Do(sum, func() (any, error) { return nil, f.keep(ctx, sum, data) })
 	if err != nil {
@@ -143,12 +144,7 @@ func (f *fileStore) keep(ctx context.Context, sum string, data *io.SectionReader
 }
 
 func (f *fileStore) readBack(ctx context.Context, at objectstore.Location, want string) error {
-	content, err := f.store.Open(ctx, at)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	sum, err := sumOf(content)
+	sum, err := objectstore.SHA256(ctx, f.store, at)
 	if err == nil && sum != want {
 		return fmt.Errorf("%s: %w", at, errOtherContent)
 	}
@@ -170,12 +166,6 @@ func (f *fileStore) hasAll(ctx context.Context, sums []string) (bool, error) {
 }
 
 func fromStart(data *io.SectionReader) io.Reader { return io.NewSectionReader(data, 0, data.Size()) }
-
-func sumOf(content io.Reader) (string, error) {
-	hash := sha256.New()
-	_, err := io.Copy(hash, content)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
-}
 
 // pretendStore stands in for a fileStore in a plan. It reads and writes nothing, so its hashes are not the real ones.
 type pretendStore struct{ folder objectstore.Location }
