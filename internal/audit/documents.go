@@ -70,7 +70,8 @@ func (s *survey) add(document cloudant.Document) {
 	}
 	size := policy.DocumentBytes(document.Value)
 	s.bytes += size
-	if s.current.bytes += size; s.current.bytes > s.largest.bytes {
+	s.current.bytes += size
+	if s.current.bytes > s.largest.bytes {
 		s.largest = s.current
 	}
 }

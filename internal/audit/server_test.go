@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/testenv"
+	"terraform-provider-cloudant/internal/testenv/archivetest"
 	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
@@ -25,9 +26,7 @@ func newAccount(t *testing.T) *account {
 	t.Helper()
 	t.Parallel()
 	a := &account{Account: testenv.AccountOn(t, testenv.Server(t)), Audit: newAudit()}
-	var err error
-	a.Client, err = cloudant.New(cloudant.Settings{URL: a.Proxy.URL, Username: a.Server.Username, Password: a.Server.Password})
-	expect.NoError(t, err)
+	a.Client = archivetest.NewClient(a.Account, cloudant.Settings{})
 	return a
 }
 

@@ -128,7 +128,7 @@ func (c *Client) Databases(ctx context.Context, names []string) (map[string]Data
 	return infos, err
 }
 
-type infoRequest struct {
+type keysRequest struct {
 	Keys []string `json:"keys"`
 }
 
@@ -139,7 +139,7 @@ type infoRow struct {
 // readDatabases reads one batch, and leaves out the rows that describe nothing.
 func (c *Client) readDatabases(ctx context.Context, names []string) ([]Database, error) {
 	r := onServer(http.MethodPost, "_dbs_info", "_dbs_info")
-	r.body = encode(infoRequest{Keys: names})
+	r.body = encode(keysRequest{Keys: names})
 	r.readOnly = true
 	rows, err := call[[]infoRow](ctx, c, r)
 	if err != nil {

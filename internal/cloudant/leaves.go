@@ -91,7 +91,7 @@ func (c *Client) Leaves(
 // Cloudant charges it as one query, however many ids it has.
 func (c *Client) Taken(ctx context.Context, database string, ids []string) (map[string]bool, error) {
 	r := onDatabase(http.MethodPost, database, "_all_docs", "_all_docs")
-	r.body = encode(infoRequest{Keys: ids})
+	r.body = encode(keysRequest{Keys: ids})
 	r.readOnly = true
 	r.private = true
 	page, err := callChecked(ctx, c, r, func(page documentPage) error {

@@ -64,7 +64,7 @@ func (c *Client) Spread(ctx context.Context, database Database, most int) (Winne
 	}
 	r.method = http.MethodPost
 	r.query = url.Values{}
-	r.body = encode(infoRequest{Keys: ids})
+	r.body = encode(keysRequest{Keys: ids})
 	r.readOnly = true
 	return c.winners(ctx, r)
 }

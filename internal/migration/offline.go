@@ -38,7 +38,11 @@ func TryTransform(script, source string, revisions []jsonvalue.Value) ([]Tried, 
 		if err := checkID(transformArgument, tried.ID, false); err != nil {
 			return nil, fmt.Errorf("its output number %d has the id %.100q, which is not valid, since %w", i+1, tried.ID, err)
 		}
-		if err := numbers.add(address{Database: databaseKey(*cmp.Or(made.Database, new(""))), ID: tried.ID}); err != nil {
+		at := address{ID: tried.ID}
+		if made.Database != nil {
+			at.Database = databaseKey(*made.Database)
+		}
+		if err := numbers.add(at); err != nil {
 			return nil, err
 		}
 		if tried.Doc, err = documentOf(made); err != nil {

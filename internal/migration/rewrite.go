@@ -18,7 +18,7 @@ type draft struct {
 	document
 	// revisions are those that count, the winner first. Their attachments have moved, if they are to.
 	revisions []leaf
-	// moved lists the winner's attachments in the store.
+	// moved lists those revisions' attachments in the store.
 	moved []movedFile
 }
 
