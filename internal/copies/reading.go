@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/parallel"
+	"terraform-provider-cloudant/internal/scratch"
 	"terraform-provider-cloudant/internal/wait"
 )
 
@@ -71,16 +71,15 @@ func (f Feed) ReadBeyond(ctx context.Context, known *Digest, visit func([]clouda
 
 // readBeyondOnce keeps the rows on temporary disk, since another copy might answer a second read.
 func (f Feed) readBeyondOnce(ctx context.Context, known *Digest, visit func([]cloudant.FeedRow) error) (string, error) {
-	file, err := os.CreateTemp("", "terraform-provider-cloudant-rows-")
+	file, err := scratch.Create("rows")
 	if err != nil {
-		return "", fmt.Errorf("the weaker check needs temporary disk; set TMPDIR to a folder that has some: %w", err)
+		return "", err
 	}
-	defer os.Remove(file.Name())
 	defer file.Close()
 
 	own := &Digest{}
 	pages := 0
-	encoder := gob.NewEncoder(file)
+	encoder := gob.NewEncoder(io.NewOffsetWriter(file, 0))
 	end, err := f.walkAll(ctx, func(page Page) error {
 		own.AddRows(page.Rows)
 		pages++

@@ -9,8 +9,10 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"terraform-provider-cloudant/internal/jsonvalue"
+	"terraform-provider-cloudant/internal/scratch"
 )
 
 // Index keeps sorted tables on temporary disk, so that memory does not grow with the documents. Many may read it while one writes.
@@ -25,10 +27,11 @@ type Index struct {
 func NewIndex() (*Index, error) {
 	folder, err := os.MkdirTemp("", "terraform-provider-cloudant-index-")
 	if err != nil {
-		return nil, explainDiskFault(err)
+		return nil, scratch.Explain(err)
 	}
 	x := &Index{folder: folder}
 	options := &pebble.Options{
+		FS:           &encryptedDisk{FS: vfs.Default},
 		DisableWAL:   true,
 		MemTableSize: 4 << 20,
 		// The tables in memory take their room from this.
@@ -38,7 +41,7 @@ func NewIndex() (*Index, error) {
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	if x.store, err = pebble.Open(folder, options); err != nil {
-		return nil, errors.Join(explainDiskFault(err), os.RemoveAll(folder))
+		return nil, errors.Join(scratch.Explain(err), os.RemoveAll(folder))
 	}
 	return x, nil
 }
@@ -50,7 +53,7 @@ func (quietLogger) Infof(string, ...any) {}
 // write makes a change, unless the disk has failed.
 func (x *Index) write(change func() error) error {
 	if fault := x.diskFault.Load(); fault != nil {
-		return explainDiskFault(*fault)
+		return scratch.Explain(*fault)
 	}
 	return change()
 }

@@ -2,9 +2,9 @@ package transfer
 
 import (
 	"bytes"
-	"fmt"
 	"io"
-	"os"
+
+	"terraform-provider-cloudant/internal/scratch"
 )
 
 // spoolMemory is how much of one revision's attachments stays in memory. A revision with more is large.
@@ -13,10 +13,8 @@ const spoolMemory = 512 << 10
 // Spool holds one revision's attachments: in memory if they are small, and otherwise on temporary disk.
 type Spool struct {
 	memory []byte
-	file   *os.File
-	// isUnlinked is set if the file has no name any more, so that not even a kill leaves data behind.
-	isUnlinked bool
-	size       int64
+	file   *scratch.File
+	size   int64
 }
 
 // Add stores what write puts at the start of the space that it is given.
@@ -35,29 +33,20 @@ func (s *Spool) WriteAt(p []byte, offset int64) (int, error) {
 		return copy(s.memory[offset:], p), nil
 	}
 	if err := s.moveToDisk(); err != nil {
-		return 0, explainDiskFault(err)
+		return 0, err
 	}
-	written, err := s.file.WriteAt(p, offset)
-	return written, explainDiskFault(err)
-}
-
-func explainDiskFault(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("moving data needs temporary disk; set TMPDIR to a folder that has some: %w", err)
+	return s.file.WriteAt(p, offset)
 }
 
 func (s *Spool) moveToDisk() (err error) {
 	if s.file != nil {
 		return nil
 	}
-	s.file, err = os.CreateTemp("", "terraform-provider-cloudant-attachments-")
+	s.file, err = scratch.Create("attachments")
 	if err != nil {
 		return err
 	}
-	s.isUnlinked = os.Remove(s.file.Name()) == nil // Windows keeps an open file
-	_, err = s.file.Write(s.memory)
+	_, err = s.file.WriteAt(s.memory, 0)
 	s.memory = nil
 	return err
 }
@@ -75,9 +64,6 @@ func (s *Spool) Close() {
 	if s == nil || s.file == nil {
 		return
 	}
-	_ = s.file.Close() // nothing in it is needed any more
-	if !s.isUnlinked {
-		_ = os.Remove(s.file.Name()) // what stays is the system's to clear
-	}
+	s.file.Close()
 	s.file = nil
 }
