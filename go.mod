@@ -3,6 +3,7 @@ module terraform-provider-cloudant
 go 1.26.0
 
 require (
+	filippo.io/age v1.3.2
 	github.com/IBM/go-sdk-core/v5 v5.25.4
 	github.com/cockroachdb/pebble/v2 v2.1.7
 	github.com/dlclark/regexp2/v2 v2.11.0
@@ -27,6 +28,7 @@ require (
 )
 
 require (
+	filippo.io/hpke v0.4.0 // indirect
 	github.com/DataDog/zstd v1.5.7 // indirect
 	github.com/ProtonMail/go-crypto v1.4.1 // indirect
 	github.com/RaduBerinde/axisds v0.1.0 // indirect
