@@ -1,4 +1,4 @@
-// Package drift tells whether design documents have changed, for a few requests to the whole account.
+// Package drift tells whether databases and their design documents have changed, for a few requests to the whole account.
 //
 // A database that nobody has written to since a Mark needs no request of its own, since databases
 // are described a hundred at a time. Any other is listed once, for all the resources that live in it.
