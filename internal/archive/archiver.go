@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"terraform-provider-cloudant/internal/cloudant"
@@ -18,7 +17,7 @@ const cleanupTimeout = time.Minute
 // Archiver writes one account's archives below one folder.
 type Archiver struct {
 	Client   *cloudant.Client
-	Store    objectstore.Store
+	Store    Store
 	Root     objectstore.Location
 	Progress func(message string)
 	// AllowWeakerCheck lets a backup count although its copies could not be read one by one.
@@ -42,7 +41,12 @@ func (a Archiver) Draft(ctx context.Context, database string, set copies.Set) (D
 	if err != nil {
 		return Draft{}, err
 	}
-	draft, err := a.write(ctx, job{database: database, source: set.Feeds[0], compared: set.Feeds[1:]})
+	draft, err := a.write(ctx, job{
+		database: database,
+		slots:    largeSlots,
+		source:   set.Feeds[0],
+		compared: set.Feeds[1:],
+	})
 	draft.Database.Access = access
 	draft.WeakerCheck = set.Doubt()
 	return draft, err
@@ -50,7 +54,10 @@ func (a Archiver) Draft(ctx context.Context, database string, set copies.Set) (D
 
 // write uploads a data file and reads it back. After a failure, no file is left.
 func (a Archiver) write(ctx context.Context, work job) (Draft, error) {
-	release, err := takeSlot(ctx)
+	if err := CheckSecrets(a.Store.Keys, work.database); err != nil {
+		return Draft{}, err
+	}
+	release, err := takeSlots(ctx, work.slots)
 	if err != nil {
 		return Draft{}, err
 	}
@@ -101,18 +108,40 @@ func (a Archiver) Discard(ctx context.Context, archive Archive) {
 	_ = a.Store.Remove(ctx, archive.At)                 // if it stays, it has no manifest
 }
 
-// LastExpiry returns the newest archive that an expiry, a destroy or a retirement made of a database's name, or nil.
+// Newest returns the latest archive of one of the account's databases.
+func (a Archiver) Newest(ctx context.Context, database string) (Archive, error) {
+	account := a.Client.URL()
+	listing, err := List(ctx, a.Store, folderOf(a.Root, account, database), Selection{Account: account, Database: database})
+	if err != nil {
+		return Archive{}, err
+	}
+	latest, err := listing.Latest()
+	switch {
+	case err != nil:
+		return Archive{}, err
+	case latest == nil:
+		return Archive{}, errors.Join(append(listing.Faults(),
+			fmt.Errorf("%s has no backup of it from this account; if this apply takes the first, add depends_on for that", a.Root))...)
+	}
+	return *latest, nil
+}
+
+// LastExpiry returns the newest archive that an expiry, a destroy or a retirement made of a database's name.
+// It returns nil if there is none, or if it is not encrypted as a new one would be.
 func (a Archiver) LastExpiry(ctx context.Context, database string) (*Archive, error) {
 	objects, err := a.Store.List(ctx, folderOf(a.Root, a.Client.URL(), database))
 	if err != nil {
 		return nil, err
 	}
 	for _, object := range slices.Backward(objects) {
-		if !strings.HasSuffix(object.Path, dataSuffix) || parseFileName(object).isIncremental {
+		if !isDataFile(object.Path) || parseFileName(object).isIncremental {
 			continue
 		}
 		archive, err := readManifest(ctx, a.Store, object)
 		if err == nil && !archive.IsIncremental() && slices.Contains([]Reason{Expiry, Destroy, Retire}, archive.Reason) {
+			if !a.Store.hasKeysOf(archive.Manifest) {
+				break
+			}
 			return &archive, nil
 		}
 	}

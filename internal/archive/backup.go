@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
+	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/objectstore"
 )
 
@@ -28,14 +29,17 @@ type BackupOptions struct {
 	// Retention goes into the manifest, for whoever prunes the folder.
 	Retention Retention
 
-	access Access
+	access    Access
+	positions drift.Positions
 }
 
 // BackupResult is a backup, and what was found on the way.
 type BackupResult struct {
 	Archive
-	// Damage is set if the backup is a full one because the chain before it is broken.
+	// Damage is set if the backup before this one, or its chain, is missing or broken. This one is then a full one.
 	Damage error
+	// EndsEncryption is set if the backup that the caller knew of was encrypted, and this one is not.
+	EndsEncryption bool
 }
 
 // Backup archives a database that stays in use, so the result is not a snapshot.
@@ -44,20 +48,30 @@ type BackupResult struct {
 // A backup that may be short, or that will not last, stays in the store, since it is better than none.
 // It is an error all the same, so that nothing is pruned on the strength of it.
 func (a Archiver) Backup(ctx context.Context, database string, options BackupOptions) (BackupResult, error) {
+	if err := CheckSecrets(a.Store.Keys, database); err != nil {
+		return BackupResult{}, err
+	}
 	info, err := a.Client.Database(ctx, database)
 	if err != nil {
 		return BackupResult{}, err
 	}
-	if options.access, err = BackupAccess(ctx, a.Client, database); err != nil {
+	return a.backUpAsOf(ctx, info, options)
+}
+
+// backUpAsOf is Backup for a database that has just been described.
+func (a Archiver) backUpAsOf(ctx context.Context, info cloudant.Database, options BackupOptions) (BackupResult, error) {
+	var err error
+	if options.access, err = BackupAccess(ctx, a.Client, info.Name); err != nil {
 		return BackupResult{}, err
 	}
 	if options.access.SecurityUnread {
-		a.Progress(DescribeUnread(database))
+		a.Progress(DescribeUnread(info.Name))
 	}
 	result, err := a.backUp(ctx, info, options)
 	if err != nil {
 		return BackupResult{}, err
 	}
+	result.EndsEncryption = isEncrypted(options.Previous) && !isEncrypted(result.At)
 
 	err = a.checkKept(result.Archive)
 	if result.WeakerCheck != "" && !a.AllowWeakerCheck {
@@ -81,6 +95,8 @@ func (a Archiver) backUp(ctx context.Context, info cloudant.Database, options Ba
 			return result, err
 		}
 		a.Progress("Taking a full backup, since " + err.Error())
+	} else {
+		result.Damage = a.findMissing(ctx, info.Name, options.Previous)
 	}
 
 	for tries := 1; ; tries++ {
@@ -104,14 +120,20 @@ func (a Archiver) backUpWhole(ctx context.Context, info cloudant.Database, optio
 	if err != nil {
 		return Archive{}, err
 	}
-	if options.Incremental { // with a bookmark in every copy, the chain goes on whichever node is down
+	// With a bookmark in every copy, the next backup can go on from this one whichever node is down.
+	if options.Incremental || options.Retention.UntilNext {
 		feeds = set.Feeds
 	}
 	if set.Weak != "" {
 		a.Progress("Reading the database several times over, since " + set.Weak)
 	}
 
-	draft, err := a.write(ctx, job{database: info.Name, source: feeds[0], merged: feeds[1:]})
+	draft, err := a.write(ctx, job{
+		database: info.Name,
+		slots:    slotsFor(info),
+		source:   feeds[0],
+		merged:   feeds[1:],
+	})
 	if err != nil {
 		return Archive{}, err
 	}
@@ -129,6 +151,8 @@ func (a Archiver) finishBackup(
 	draft.ETag = object.ETag
 	draft.expires = cmp.Or(draft.expires, object.Expires)
 	draft.Database.Access = options.access
+	draft.Database.IDs = info.Documents + info.DeletedDocuments
+	draft.Positions = options.positions
 	draft.Purges = info.PurgeCount()
 	draft.Retention = &options.Retention
 	draft.Seal = draft.seal()

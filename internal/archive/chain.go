@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-cloudant/internal/encryption"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/transfer"
 )
@@ -46,6 +47,9 @@ func followParents(last Archive, manifestOf func(data objectstore.Location) (Arc
 		if parent.SHA256 != link.Parent.SHA256 {
 			return nil, fmt.Errorf("%s is not the file that %s was made from: its checksum differs", parent.At, link.At)
 		}
+		if isEncrypted(parent.At) != isEncrypted(link.At) {
+			return nil, fmt.Errorf("only one of %s and %s is encrypted, and no backup makes such a chain", parent.At, link.At)
+		}
 		links = append(links, parent)
 		link = parent
 	}
@@ -56,7 +60,7 @@ func followParents(last Archive, manifestOf func(data objectstore.Location) (Arc
 // explain says what the failure to read one link means for a restore of the chain.
 func (c chain) explain(link Archive, err error) error {
 	last := c[len(c)-1]
-	if err == nil || link.At == last.At {
+	if err == nil || link.At == last.At || errors.Is(err, encryption.ErrNoKey) {
 		return err
 	}
 	return explainBreak(last, err)
@@ -78,7 +82,7 @@ type newestLinks struct {
 }
 
 // index reads the ids in the chain's incrementals. The caller must close the result.
-func (c chain) index(ctx context.Context, store objectstore.Store) (newestLinks, error) {
+func (c chain) index(ctx context.Context, store Store) (newestLinks, error) {
 	if len(c) < 2 {
 		return newestLinks{}, nil
 	}

@@ -95,7 +95,10 @@ func (e *exporter) askForData(ctx context.Context, reader *transfer.Reader) erro
 
 func (e *exporter) count(page copies.Page) {
 	for _, row := range page.Rows {
-		e.counts.add(row.Deleted)
+		// A design document that changes meanwhile is listed again, and written once.
+		if !isDesign(row.ID) || !slices.Contains(e.designIDs, row.ID) {
+			e.counts.add(row.Deleted)
+		}
 	}
 	e.rows += int64(page.Listed)
 	e.progress(e.rows)

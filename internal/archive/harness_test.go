@@ -96,7 +96,7 @@ func (s site) restoreInto(url, database string) ([]*cloudant.RefusedError, error
 		return nil, err
 	}
 	s.Status("PUT /" + database)
-	restored, err := source.Restore(s.T.Context(), archivetest.NewClient(s.Account, cloudant.Settings{}), database)
+	restored, err := source.Restore(s.T.Context(), archivetest.NewClient(s.Account, cloudant.Settings{}), database, archive.ByItself)
 	return restored.LeftOut, err
 }
 

@@ -37,7 +37,7 @@ func (a Archiver) extendChain(ctx context.Context, info cloudant.Database, optio
 	if err != nil {
 		return Archive{}, err
 	}
-	release, err := takeSlot(ctx)
+	release, err := takeSlots(ctx, slotsFor(info))
 	if err != nil {
 		return Archive{}, err
 	}
@@ -85,13 +85,7 @@ func (a Archiver) inheritWeakerCheck(ctx context.Context, info cloudant.Database
 func (a Archiver) readChanges(
 	ctx context.Context, info cloudant.Database, parent Archive, changed changedIDs,
 ) ([]string, error) {
-	tail := copies.Tail{
-		Client:   a.Client,
-		Database: info,
-		Since:    parent.Sequences,
-		AnyCopy:  parent.AnyCopy,
-	}
-	return tail.Read(ctx, func(rows []cloudant.FeedRow) error {
+	return a.tailOf(info, parent).Read(ctx, func(rows []cloudant.FeedRow) error {
 		for _, row := range rows {
 			if err := changed.Put(row.ID, row.Deleted); err != nil {
 				return err
@@ -106,7 +100,7 @@ func (a Archiver) uploadChanges(
 	ctx context.Context, info cloudant.Database, parent Archive, begun time.Time, changed changedIDs,
 ) (Draft, error) {
 	parentName := parseFileName(parent.At) // only a file with such a name becomes a parent
-	at := parent.At.Join("..", newIncrementalName(begun, parentName.chain))
+	at := parent.At.Join("..", newIncrementalName(begun, parentName.chain, a.Store.suffix()))
 	link := Parent{File: path.Base(parent.At.Path), SHA256: parent.SHA256}
 
 	var draft Draft

@@ -20,7 +20,11 @@ const (
 
 // folderOf keeps accounts that share a bucket apart.
 func folderOf(root objectstore.Location, account, database string) objectstore.Location {
-	return root.Join(folderName(addressOf(account)), folderName(database))
+	return accountFolder(root, account).Join(folderName(database))
+}
+
+func accountFolder(root objectstore.Location, account string) objectstore.Location {
+	return root.Join(folderName(addressOf(account)))
 }
 
 // addressOf is an account's URL without its scheme.
@@ -41,20 +45,22 @@ func folderName(text string) string {
 }
 
 // newFileName never repeats, so no archive is overwritten, and names sort by age.
-func newFileName(at time.Time) string {
-	return newStem(at) + dataSuffix
+func newFileName(at time.Time, suffix string) string {
+	return newStem(at) + suffix
 }
 
 // newIncrementalName also names the full backup, so that a chain is known even without its manifests.
-func newIncrementalName(at time.Time, chain string) string {
-	return newStem(at) + ".incremental-" + chain + dataSuffix
+func newIncrementalName(at time.Time, chain, suffix string) string {
+	return newStem(at) + ".incremental-" + chain + suffix
 }
 
 func newStem(at time.Time) string {
 	return at.Format(nameTime) + "-" + strings.ToLower(rand.Text()[:10])
 }
 
-var namePattern = regexp.MustCompile(`^(\d{8}T\d{6}\.\d{3}Z)-([a-z0-9]{10})(?:\.incremental-([a-z0-9]{10}))?\.jsonl\.gz$`)
+var namePattern = regexp.MustCompile(
+	`^(\d{8}T\d{6}\.\d{3}Z)-([a-z0-9]{10})(?:\.incremental-([a-z0-9]{10}))?\.jsonl\.gz(?:\.age)?$`,
+)
 
 // fileName is what a data file's name says of it.
 type fileName struct {
@@ -83,5 +89,15 @@ func parseFileName(data objectstore.Location) fileName {
 
 // isFileName reports whether a name is a data file's, and leads to no other folder.
 func isFileName(name string) bool {
-	return strings.HasSuffix(name, dataSuffix) && !strings.ContainsAny(name, `/\`)
+	return isDataFile(name) && !strings.ContainsAny(name, `/\`)
+}
+
+func isDataFile(name string) bool { return stemOf(name) != name }
+
+// stemOf returns a data file's name without its suffix, and any other name as it is.
+func stemOf(name string) string {
+	if stem, isData := strings.CutSuffix(strings.TrimSuffix(name, encryptedSuffix), dataSuffix); isData {
+		return stem
+	}
+	return name
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,20 +30,23 @@ type Selection struct {
 type Listing struct {
 	// files includes those whose manifest cannot be read, if their place and name fit the selection.
 	files []*stored
+	// folders has what the selection left out too.
+	folders map[objectstore.Location]*folder
+	before  time.Time
 }
 
 // List reads the manifests below a folder. One that cannot be read is a fault of the listing, not an error.
-func List(ctx context.Context, store objectstore.Store, folder objectstore.Location, only Selection) (Listing, error) {
-	files, err := listStored(ctx, store, folder)
+func List(ctx context.Context, store objectstore.Store, below objectstore.Location, only Selection) (Listing, error) {
+	objects, err := store.List(ctx, below)
 	if err != nil {
 		return Listing{}, err
 	}
-	files = slices.DeleteFunc(files, func(file *stored) bool { return !file.hasData || !file.hasManifest })
+	files := slices.DeleteFunc(storedAmong(objects), func(file *stored) bool { return !file.hasData || !file.hasManifest })
 	if err := readManifests(ctx, store, files); err != nil {
 		return Listing{}, err
 	}
 	files = slices.DeleteFunc(files, func(file *stored) bool {
-		wasJustPruned := errors.Is(file.fault, objectstore.ErrNotFound)
+		wasJustPruned := !file.hasData || errors.Is(file.fault, objectstore.ErrNotFound)
 		return wasJustPruned || errors.Is(file.fault, errForeignManifest) || !only.admits(file)
 	})
 	if !only.Before.IsZero() {
@@ -51,7 +55,7 @@ func List(ctx context.Context, store objectstore.Store, folder objectstore.Locat
 		}
 	}
 	slices.SortStableFunc(files, func(a, b *stored) int { return a.madeAt().Compare(b.madeAt()) })
-	return Listing{files: files}, nil
+	return Listing{files: files, folders: foldersAmong(objects), before: only.Before}, nil
 }
 
 // endedBefore returns those of the files that had ended by a time.
@@ -60,8 +64,8 @@ func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, 
 		if !file.EndedAt.IsZero() {
 			return file.EndedAt.Before(before), nil
 		}
-		// Without a record, the manifest's own date tells, unless the file was copied long after.
-		if file.madeAt().Add(longestBackup).Before(before) {
+		// Without a record, the manifest's own date tells, unless it was damaged since, or copied long after.
+		if file.fault != nil || file.madeAt().Add(longestBackup).Before(before) {
 			return true, nil
 		}
 		manifest, err := store.Stat(ctx, manifestBeside(file.At))
@@ -141,6 +145,33 @@ func (l Listing) Latest() (*Archive, error) {
 		}
 	}
 	return &latest, nil
+}
+
+// ByDatabase splits the listing by the databases' names.
+// A folder in which no manifest can be read goes under its own name.
+func (l Listing) ByDatabase() map[string]Listing {
+	names := map[objectstore.Location]string{}
+	for _, archive := range l.Archives() {
+		names[archive.At.Join("..")] = archive.Database.Name
+	}
+	parts := map[string]Listing{}
+	for _, file := range l.files {
+		name := cmp.Or(file.Database.Name, names[file.folder()], path.Base(file.folder().Path))
+		part := l
+		part.files = append(parts[name].files, file)
+		parts[name] = part
+	}
+	return parts
+}
+
+// DepartureOf returns when a backup of the account found an archive's database gone.
+// It is zero if none had, by the time of the selection.
+func (l Listing) DepartureOf(archive Archive) time.Time {
+	foundAt := l.folders[archive.At.Join("..")].departureAfter(archive.CreatedAt)
+	if !l.before.IsZero() && !foundAt.Before(l.before) {
+		return time.Time{}
+	}
+	return foundAt
 }
 
 // CheckChain fails if the manifests show that an archive's chain is broken.

@@ -44,7 +44,7 @@ type loader struct {
 
 // resume takes over how far an earlier try with the same backup got, and leaves the note.
 func (l *loader) resume(ctx context.Context) error {
-	earlier, err := cloudant.ReadNote[restoreNote](ctx, l.client, l.database.Name, restoreNoteName)
+	earlier, err := readRestoreNote(ctx, l.client, l.database.Name)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (l *loader) finish(ctx context.Context) (Restored, error) {
 
 	var restored Restored
 	for _, design := range l.design {
-		if fence.IsOwn(design.ID) { // another tool's backup may have caught one
+		if fence.IsOwn(design.ID) || l.isServersOwn(ctx, design.ID) { // another tool's backup may have caught a fence
 			continue
 		}
 		err := l.writer.Write(ctx, []transfer.Write{design})
@@ -135,11 +135,21 @@ func (l *loader) finish(ctx context.Context) (Restored, error) {
 	return restored, l.checkpoint(ctx)
 }
 
+// isServersOwn reports whether a design document is the validator that this server has put in _users.
+// Another version's would become a conflict of it.
+func (l *loader) isServersOwn(ctx context.Context, id string) bool {
+	if l.database.Name != cloudant.UsersDatabase || id != "_design/_auth" {
+		return false
+	}
+	stored, _ := l.client.FindDocument(ctx, l.database.Name, id) // in doubt it is restored
+	return stored.Exists()
+}
+
 // checkpoint records in the database how far the restore has got.
 func (l *loader) checkpoint(ctx context.Context) error {
 	l.notedAt = time.Now()
 	tflog.Info(ctx, fmt.Sprintf("Restored %d documents into %s", l.note.Sent, l.database.Name))
-	return cloudant.WriteNote(ctx, l.client, l.database.Name, restoreNoteName, l.note)
+	return writeRestoreNote(ctx, l.client, l.database.Name, l.note)
 }
 
 // close waits for what is in flight, and frees the disk.

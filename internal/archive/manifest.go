@@ -10,9 +10,9 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
 	"time"
 
+	"terraform-provider-cloudant/internal/drift"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/usertext"
@@ -54,12 +54,16 @@ type Manifest struct {
 		Shards      int64  `json:"shards"`
 		CreationID  string `json:"creation_id"`
 		LastSeq     string `json:"last_seq"`
+		// IDs is how many documents and tombstones the server counted as a backup began. It is 0 if not recorded.
+		IDs int64 `json:"ids,omitempty"`
 		Access
 	} `json:"database"`
 	Counts      Counts `json:"counts"`
 	Attachments bool   `json:"attachments"`
 	Bytes       int64  `json:"bytes"`
 	SHA256      string `json:"sha256"`
+	// EncryptedTo lists the public keys of an encrypted data file. Bytes and SHA256 are of the file as it is stored.
+	EncryptedTo []string `json:"encrypted_to,omitempty"`
 	// WeakerCheck, if set, says why the copies could not be read one by one, so that the archive may be short.
 	WeakerCheck string `json:"weaker_check,omitempty"`
 	// Retention is set in a backup. Releases before 0.3.0 did not record it.
@@ -67,14 +71,6 @@ type Manifest struct {
 	// Parent is set in an incremental.
 	Parent *Parent `json:"parent,omitempty"`
 	Continuation
-}
-
-// Retention is how long the taker of a backup asked to keep it.
-type Retention struct {
-	// Taker tells one resource's backups from another's in the same folder. An action has none.
-	Taker string `json:"taker,omitempty"`
-	// KeepDays is 0 if a resource keeps its backups for good.
-	KeepDays int64 `json:"keep_days,omitempty"`
 }
 
 // Parent is the backup that an incremental goes on from.
@@ -88,6 +84,8 @@ type Parent struct {
 type Continuation struct {
 	// Sequences say how far each copy was read.
 	Sequences []string `json:"sequences,omitempty"`
+	// Positions say how the copies stood before they were read, in a backup of an account.
+	Positions drift.Positions `json:"positions,omitempty"`
 	// AnyCopy is set if the server did not let the copies be chosen.
 	AnyCopy bool `json:"any_copy,omitempty"`
 	// Purges counts the database's purges.
@@ -125,6 +123,8 @@ type Counts struct {
 	// Revisions is the number of entries in the file: every leaf of every document.
 	Revisions int64 `json:"revisions"`
 }
+
+func (c *Counts) ids() int64 { return c.Documents + c.DeletedDocuments }
 
 func (c *Counts) add(isDeleted bool) {
 	if isDeleted {
@@ -181,7 +181,7 @@ var (
 )
 
 func manifestBeside(data objectstore.Location) objectstore.Location {
-	data.Path = strings.TrimSuffix(data.Path, dataSuffix) + manifestSuffix
+	data.Path = stemOf(data.Path) + manifestSuffix
 	return data
 }
 

@@ -21,20 +21,26 @@ var errNewChain = errors.New("a new chain is due")
 // findParent returns the newest backup of a database, if an incremental may go on from it.
 // If not, it fails with errNewChain or errBrokenChain.
 func (a Archiver) findParent(ctx context.Context, info cloudant.Database, options BackupOptions) (Archive, error) {
-	links, err := a.newestChain(ctx, info.Name, options.Previous)
+	found, err := a.folderFor(ctx, info.Name)
+	if err != nil {
+		return Archive{}, err
+	}
+	links, err := a.newestChain(ctx, found, options.Previous)
 	if err != nil {
 		return Archive{}, err
 	}
 	if reason := a.whyChainEnds(links, info, options.FullEveryDays); reason != "" {
 		return Archive{}, fmt.Errorf("%w: %s", errNewChain, reason)
 	}
+	return links[len(links)-1], a.checkLinks(ctx, links, options.Retention)
+}
+
+// checkLinks fails unless every link of a chain is whole, and will last.
+func (a Archiver) checkLinks(ctx context.Context, links chain, retention Retention) error {
 	// Each link has its own result, so that one kind of failure does not hide another.
-	days := max(options.Retention.KeepDays, minChainDays)
+	days := max(retention.KeepDays, minChainDays)
 	objections, err := parallel.Map(ctx, links, func(link Archive) (error, error) { return a.checkLink(ctx, link, days) })
-	if objection := cmp.Or(objections...); objection != nil {
-		return Archive{}, objection
-	}
-	return links[len(links)-1], err
+	return cmp.Or(cmp.Or(objections...), err)
 }
 
 // checkLink returns why a chain cannot go on past a link, as errBrokenChain or errNewChain, or nil.
@@ -52,13 +58,10 @@ func (a Archiver) checkLink(ctx context.Context, link Archive, days int64) (obje
 }
 
 // newestChain reads the manifests of the chain that ends in the newest file of a database's folder.
-func (a Archiver) newestChain(ctx context.Context, database string, previous objectstore.Location) (chain, error) {
-	files, err := a.storedOf(ctx, database)
-	if err != nil {
-		return nil, err
-	}
-	isPrevious := func(file *stored) bool { return file.At == previous }
-	if previous.Join("..") == folderOf(a.Root, a.Client.URL(), database) && !slices.ContainsFunc(files, isPrevious) {
+func (a Archiver) newestChain(ctx context.Context, found *folder, previous objectstore.Location) (chain, error) {
+	files := slices.Clone(found.files)
+	isPrevious := func(file *stored) bool { return manifestBeside(file.At) == manifestBeside(previous) }
+	if previous.Join("..") == found.at && !slices.ContainsFunc(files, isPrevious) {
 		return nil, fmt.Errorf("%w: %s is missing", errBrokenChain, previous)
 	}
 
@@ -88,15 +91,10 @@ func (a Archiver) newestChain(ctx context.Context, database string, previous obj
 
 // whyChainEnds returns the reason why a chain takes no more incrementals, or "".
 func (a Archiver) whyChainEnds(links chain, info cloudant.Database, fullEveryDays int64) string {
-	last := links[len(links)-1]
 	days := int64(time.Since(links[0].CreatedAt.Truncate(day)) / day)
-	switch {
-	case !a.isBackupOf(last.Manifest, info.Name) || last.Seal == "":
-		return "the newest archive is not one that an incremental can follow"
-	case last.Database.CreationID != info.CreationID || last.Database.Partitioned != info.Props.Partitioned:
-		return "the database was made again"
-	case last.Purges != info.PurgeCount():
-		return "documents were purged, which the changes feed does not show"
+	switch reason := a.whyNoLinkFits(links[len(links)-1], info); {
+	case reason != "":
+		return reason
 	case days >= fullEveryDays:
 		return "the last full backup is from " + links[0].CreatedAt.Format(time.DateOnly)
 	case len(links) >= maxChainLinks:
@@ -104,6 +102,35 @@ func (a Archiver) whyChainEnds(links chain, info cloudant.Database, fullEveryDay
 	default:
 		return ""
 	}
+}
+
+// whyNoLinkFits returns the reason why a backup and the changes since would not make up a database, or "".
+func (a Archiver) whyNoLinkFits(last Archive, info cloudant.Database) string {
+	switch {
+	case !a.isBackupOf(last.Manifest, info.Name) || last.Seal == "":
+		return "the newest archive is not one that an incremental can follow"
+	case last.Database.CreationID != info.CreationID || last.Database.Partitioned != info.Props.Partitioned:
+		return "the database was made again"
+	case !a.Store.hasKeysOf(last.Manifest):
+		return "encrypt_to has changed"
+	case last.Purges != info.PurgeCount():
+		return "documents were purged, which the changes feed does not show"
+	default:
+		return ""
+	}
+}
+
+// findMissing returns why a backup that the caller knows of is no longer in a database's folder, or nil.
+func (a Archiver) findMissing(ctx context.Context, database string, previous objectstore.Location) error {
+	if previous.Join("..") != folderOf(a.Root, a.Client.URL(), database) {
+		return nil
+	}
+	for _, part := range []objectstore.Location{previous, manifestBeside(previous)} {
+		if _, err := a.Store.Stat(ctx, part); errors.Is(err, objectstore.ErrNotFound) {
+			return fmt.Errorf("%s is missing", part)
+		}
+	}
+	return nil
 }
 
 // findDamage says how a link differs from what was verified when it was made, or returns "".

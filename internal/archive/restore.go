@@ -11,26 +11,9 @@ import (
 	"terraform-provider-cloudant/internal/transfer"
 )
 
-const restoreNoteName = "terraform-restore"
-
-// restoreNote says how far a restore got. It stays afterwards, so that no series expires the database.
-type restoreNote struct {
-	Source string `json:"source"`
-	SHA256 string `json:"sha256"`
-	// Sent counts the data documents, from the start of the first file, that the server has stored.
-	Sent     int64 `json:"sent"`
-	Finished bool  `json:"finished"`
-}
-
-// IsRestored reports whether a database was filled from a backup, wholly or in part.
-func IsRestored(ctx context.Context, client *cloudant.Client, database string) (bool, error) {
-	note, err := cloudant.ReadNote[restoreNote](ctx, client, database, restoreNoteName)
-	return note != nil, err
-}
-
 // Source is a backup that has been read whole, with any that it goes on from, and found sound.
 type Source struct {
-	store objectstore.Store
+	store Store
 	// links has only a location and a checksum for a file without a manifest.
 	links chain
 	needs *needs
@@ -39,13 +22,16 @@ type Source struct {
 }
 
 // OpenSource checks a backup from end to end, before anything is created from it.
-func OpenSource(ctx context.Context, store objectstore.Store, at objectstore.Location) (Source, error) {
+func OpenSource(ctx context.Context, store Store, at objectstore.Location) (Source, error) {
 	last, err := readManifest(ctx, store, at)
 	if errors.Is(err, objectstore.ErrNotFound) {
 		return openExport(ctx, store, at)
 	}
 	if err != nil {
 		return Source{}, err
+	}
+	if err := last.checkName(); err != nil {
+		return Source{}, fmt.Errorf("%w %s: %w", errBadManifest, manifestBeside(at), err)
 	}
 	links, err := chainOf(ctx, store, last)
 	if err != nil {
@@ -73,7 +59,7 @@ func OpenSource(ctx context.Context, store objectstore.Store, at objectstore.Loc
 }
 
 // openExport is OpenSource for a file without a manifest.
-func openExport(ctx context.Context, store objectstore.Store, at objectstore.Location) (Source, error) {
+func openExport(ctx context.Context, store Store, at objectstore.Location) (Source, error) {
 	byID, err := transfer.NewTable[firstEntry]()
 	if err != nil {
 		return Source{}, err
@@ -102,6 +88,21 @@ func openExport(ctx context.Context, store objectstore.Store, at objectstore.Loc
 
 func (s Source) last() Archive { return s.links[len(s.links)-1] }
 
+// Shards returns how many the backup's database had, or 0 if that is not known.
+func (s Source) Shards() int64 { return s.last().Database.Shards }
+
+// Create has create make the database for a restore. Unless the layout has a number of shards,
+// it asks for as many as there were, and leaves the choice to a server that refuses.
+func (s Source) Create(layout cloudant.Layout, create func(cloudant.Layout) error) error {
+	if layout.Shards == 0 && s.Shards() > 0 {
+		err := create(cloudant.Layout{Partitioned: layout.Partitioned, Shards: s.Shards()})
+		if !cloudant.IsBadRequest(err) && !cloudant.IsForbidden(err) {
+			return err
+		}
+	}
+	return create(layout)
+}
+
 // CheckPartitioning fails if a database of that kind would refuse a part of the backup.
 func (s Source) CheckPartitioning(partitioned bool) error {
 	if err := s.needs.check(partitioned); err != nil {
@@ -112,7 +113,7 @@ func (s Source) CheckPartitioning(partitioned bool) error {
 
 // Unfinished reports whether a database is a restore of this backup that was cut short.
 func (s Source) Unfinished(ctx context.Context, client *cloudant.Client, database string) (bool, error) {
-	note, err := cloudant.ReadNote[restoreNote](ctx, client, database, restoreNoteName)
+	note, err := readRestoreNote(ctx, client, database)
 	return note != nil && note.SHA256 == s.last().SHA256 && !note.Finished, err
 }
 
@@ -126,7 +127,7 @@ type Restored struct {
 
 // Restore fills a database, going on from where an earlier try stopped.
 // A data document that the server will not take is a *cloudant.RefusedError.
-func (s Source) Restore(ctx context.Context, client *cloudant.Client, database string) (Restored, error) {
+func (s Source) Restore(ctx context.Context, client *cloudant.Client, database string, owner Owner) (Restored, error) {
 	info, err := client.KnownDatabase(ctx, database)
 	if err != nil {
 		return Restored{}, err
@@ -135,7 +136,7 @@ func (s Source) Restore(ctx context.Context, client *cloudant.Client, database s
 		client:   client,
 		database: info,
 		writer:   transfer.NewWriter(client),
-		note:     restoreNote{Source: s.last().At.String(), SHA256: s.last().SHA256},
+		note:     restoreNote{Source: s.last().At.String(), SHA256: s.last().SHA256, Owner: owner},
 	}
 	defer load.close()
 	// The note comes before any wait, so that another machine can tell whose database this is.
@@ -143,7 +144,7 @@ func (s Source) Restore(ctx context.Context, client *cloudant.Client, database s
 		return Restored{}, err
 	}
 
-	release, err := takeSlot(ctx)
+	release, err := takeSlots(ctx, largeSlots)
 	if err != nil {
 		return Restored{}, err
 	}

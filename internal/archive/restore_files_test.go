@@ -54,7 +54,7 @@ func TestAFileWithAnIDTwiceIsRefused(t *testing.T) {
 		store, err := objectstore.Settings{}.Open(at)
 		check(t, err)
 
-		_, err = archive.OpenSource(t.Context(), store, at)
+		_, err = archive.OpenSource(t.Context(), archive.Store{Store: store}, at)
 		if repeated == "" {
 			check(t, err)
 		} else {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,40 +23,32 @@ type stored struct {
 	fault error
 }
 
-// listStored returns what is at any depth below a folder, in the order of the names. It reads no object.
-func listStored(ctx context.Context, store objectstore.Store, folder objectstore.Location) ([]*stored, error) {
-	objects, err := store.List(ctx, folder)
-	if err != nil {
-		return nil, err
-	}
+// storedAmong returns the archives in a listing, in the order of their names. It reads no object.
+func storedAmong(objects []objectstore.Location) []*stored {
 	var all []*stored
-	byData := map[objectstore.Location]*stored{}
+	byManifest := map[objectstore.Location]*stored{}
 	for _, object := range objects {
 		data := object
 		stem, isManifest := strings.CutSuffix(object.Path, manifestSuffix)
 		if isManifest {
 			data.Path = stem + dataSuffix
-		} else if !strings.HasSuffix(object.Path, dataSuffix) {
+		} else if !isDataFile(object.Path) {
 			continue
 		}
-		file := byData[data]
+		file := byManifest[manifestBeside(data)]
 		if file == nil {
 			file = &stored{Archive: Archive{At: data}}
 			file.name = parseFileName(data)
-			byData[data] = file
+			byManifest[manifestBeside(data)] = file
 			all = append(all, file)
+		}
+		if isEncrypted(data) { // a file of the same name without .age is someone's decrypted copy
+			file.At = data
 		}
 		file.hasManifest = file.hasManifest || isManifest
 		file.hasData = file.hasData || !isManifest
 	}
-	return all, nil
-}
-
-// storedOf returns what is in the folder of one of the account's databases, oldest first.
-func (a Archiver) storedOf(ctx context.Context, database string) ([]*stored, error) {
-	folder := folderOf(a.Root, a.Client.URL(), database)
-	files, err := listStored(ctx, a.Store, folder)
-	return slices.DeleteFunc(files, func(file *stored) bool { return file.folder() != folder }), err
+	return all
 }
 
 // readManifests gives each file its manifest or its fault. It fails only if the store itself does.
@@ -73,6 +64,10 @@ func readManifests(ctx context.Context, store objectstore.Store, files []*stored
 			return nil
 		}
 		file.Manifest = archive.Manifest
+		if len(file.EncryptedTo) > 0 && !isEncrypted(file.At) { // the encrypted file is gone
+			file.At.Path += encryptedSuffix
+			file.hasData = false
+		}
 		return err
 	})
 }
@@ -87,6 +82,16 @@ func isObjectsFault(err error) bool {
 func (s *stored) folder() objectstore.Location { return s.At.Join("..") }
 
 func (s *stored) isNamed() bool { return s.name.chain != "" }
+
+// isBackup reports whether the file is a backup with both its parts. Its manifest must have been read.
+func (s *stored) isBackup() bool { return s.hasData && s.fault == nil && s.Reason == Backup }
+
+func (s *stored) standsUntilNext() bool { return s.Retention != nil && s.Retention.UntilNext }
+
+// isOfCreation reports whether the file is of the same database as another archive, and not only of its name.
+func (s *stored) isOfCreation(other Manifest) bool {
+	return s.Database.CreationID == other.Database.CreationID
+}
 
 // madeAt goes by the name where there is no manifest to go by.
 func (s *stored) madeAt() time.Time {

@@ -24,6 +24,7 @@ const (
 // job says what goes into one data file.
 type job struct {
 	database string
+	slots    int64
 	source   copies.Feed
 	// merged are further copies. What they have beyond the source goes into the file too.
 	merged []copies.Feed
@@ -55,7 +56,7 @@ func (a Archiver) upload(ctx context.Context, work job) (Draft, error) {
 		Account:     a.Client.URL(),
 		Attachments: work.attachments,
 	}
-	at := folderOf(a.Root, draft.Account, info.Name).Join(newFileName(draft.CreatedAt))
+	at := folderOf(a.Root, draft.Account, info.Name).Join(newFileName(draft.CreatedAt, a.Store.suffix()))
 	if err := a.stream(ctx, export.run, &draft.Archive, at, info); err != nil {
 		return Draft{}, err
 	}
@@ -83,7 +84,7 @@ func (a Archiver) reporter(database string, expected int64) func(rows int64) {
 	}
 }
 
-// stream pipes a database's export through gzip into the store, and notes in file what it sent.
+// stream pipes a database's export into the store, and notes in file what it sent.
 func (a Archiver) stream(
 	ctx context.Context, export func(context.Context, io.Writer) error,
 	file *Archive, at objectstore.Location, info cloudant.Database,
@@ -95,12 +96,11 @@ func (a Archiver) stream(
 	exported := make(chan error, 1)
 	var endedAt time.Time
 	go func() {
-		zipped, _ := gzip.NewWriterLevel(io.MultiWriter(writer, sum), compression) // only a bad level fails
-		err := export(exportCtx, zipped)
-		endedAt = time.Now().UTC()
-		if err == nil {
-			err = zipped.Close()
-		}
+		err := a.pack(io.MultiWriter(writer, sum), func(out io.Writer) error {
+			err := export(exportCtx, out)
+			endedAt = time.Now().UTC()
+			return err
+		})
 		exported <- err
 		writer.CloseWithError(err)
 	}()
@@ -122,8 +122,25 @@ func (a Archiver) stream(
 	file.Bytes = sum.bytes
 	file.SHA256 = sum.String()
 	file.EndedAt = endedAt
+	file.EncryptedTo = a.Store.Keys.PublicKeys()
 	file.expires = expires
 	return nil
+}
+
+// pack compresses, and then encrypts, what write gives it.
+func (a Archiver) pack(out io.Writer, write func(io.Writer) error) error {
+	encrypted, err := a.Store.encrypting(out)
+	if err != nil {
+		return err
+	}
+	zipped, _ := gzip.NewWriterLevel(encrypted, compression) // only a bad level fails
+	if err := write(zipped); err != nil {
+		return err
+	}
+	if err := zipped.Close(); err != nil {
+		return err
+	}
+	return encrypted.Close()
 }
 
 // describe notes what the data file does not hold: the database's layout.

@@ -54,7 +54,7 @@ type contents struct {
 // scan reads a whole backup. With keepsData, visit must close each revision's spool.
 // An error of visit comes back as it is.
 func scan(
-	ctx context.Context, store objectstore.Store, at objectstore.Location, keepsData bool, visit func(transfer.Revision) error,
+	ctx context.Context, store Store, at objectstore.Location, keepsData bool, visit func(transfer.Revision) error,
 ) (contents, error) {
 	file, err := store.Open(ctx, at)
 	if err != nil {
@@ -73,7 +73,10 @@ func scan(
 	}
 	sum := newFileSum()
 	source := &download{Reader: file}
-	err = r.read(io.TeeReader(source, sum))
+	plain, err := store.decrypting(at, io.TeeReader(source, sum))
+	if err == nil {
+		err = r.read(plain)
+	}
 	switch {
 	case stopped != nil:
 		return contents{}, stopped
@@ -91,14 +94,15 @@ func scan(
 
 // eachRevision reads a data file through, and shows visit each revision in it.
 func eachRevision(
-	ctx context.Context, store objectstore.Store, at objectstore.Location, visit func(id, rev string) error,
+	ctx context.Context, store Store, at objectstore.Location, visit func(id, rev string) error,
 ) error {
 	_, err := scan(ctx, store, at, false, func(found transfer.Revision) error { return visit(found.ID, found.Rev) })
 	return err
 }
 
 // ReadBack reads the archive whole, compares it with its manifest, and returns the revisions that it holds.
-func (a Archive) ReadBack(ctx context.Context, store objectstore.Store) (*copies.Digest, error) {
+func (a Archive) ReadBack(ctx context.Context, store Store) (*copies.Digest, error) {
+	store.Keys = store.Keys.WithOwn()
 	digest := &copies.Digest{}
 	_, err := a.verify(ctx, store, func(found transfer.Revision) error {
 		digest.Add(found.ID, found.Rev)
@@ -111,7 +115,7 @@ func (a Archive) ReadBack(ctx context.Context, store objectstore.Store) (*copies
 }
 
 // verify reads the archive whole as a restore would, and compares it with its manifest.
-func (a Archive) verify(ctx context.Context, store objectstore.Store, visit func(transfer.Revision) error) (contents, error) {
+func (a Archive) verify(ctx context.Context, store Store, visit func(transfer.Revision) error) (contents, error) {
 	found, err := scan(ctx, store, a.At, false, visit)
 	switch {
 	case err != nil:

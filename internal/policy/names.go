@@ -25,6 +25,16 @@ func IsSystemDatabase(name string) bool {
 	return strings.HasPrefix(name, "_")
 }
 
+var namePattern = regexp.MustCompile(`^[a-z0-9_$()+/*-]+$`)
+
+// ValidateNamePattern refuses a pattern that no database's name can match.
+func ValidateNamePattern(pattern string) error {
+	if !namePattern.MatchString(pattern) {
+		return fmt.Errorf("%q matches no database; use lower-case letters, digits and _$()+-/, and * for any text", pattern)
+	}
+	return nil
+}
+
 // ValidateDatabaseName refuses a name that the server would refuse.
 func ValidateDatabaseName(name string) error {
 	if len(name) > MaxDatabaseNameLength {

@@ -2,6 +2,8 @@ package policy
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 )
 
@@ -25,6 +27,8 @@ type Tally struct {
 	planned   map[string]bool
 	deleted   map[string]bool
 	newcomers newcomers
+	// hasUnnamed is set once an entry creates a database whose name is not known.
+	hasUnnamed bool
 
 	// shares holds each entry's part of added, by its key.
 	shares map[string]share
@@ -71,6 +75,13 @@ func (t *Tally) Room() int64 {
 	return t.lowestLimit() - int64(len(t.existing)) - t.added.now
 }
 
+// Planned returns the databases that the entries so far create, and whether those are all of them.
+func (t *Tally) Planned() (names []string, areAllNamed bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Keys(t.planned)), !t.hasUnnamed
+}
+
 // Deleted notes a deletion that has been applied. It makes room, and lets the
 // second half of a replacement through in an account that is over the limit.
 func (t *Tally) Deleted(name string) {
@@ -106,17 +117,21 @@ func (t *Tally) Record(entry TallyEntry) Verdict {
 
 	var verdict Verdict
 	growth := int64(entry.Unnamed)
+	t.hasUnnamed = t.hasUnnamed || entry.Unnamed > 0
 	for _, name := range entry.Creates {
 		// To refuse the second half of a replacement would leave no database at all.
 		if t.deleted[name] {
 			delete(t.deleted, name)
 			t.existing[name] = true
 		}
-		if t.existing[name] || IsSystemDatabase(name) {
+		if t.existing[name] {
+			continue
+		}
+		t.planned[name] = true
+		if IsSystemDatabase(name) {
 			continue
 		}
 		growth++
-		t.planned[name] = true
 		if v := t.newcomers.addNew(name, entry.WaivesFamily); verdict.Family == nil {
 			verdict.Family = v
 		}

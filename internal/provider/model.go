@@ -4,10 +4,13 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/encryption"
 	"terraform-provider-cloudant/internal/objectstore"
+	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
 	"terraform-provider-cloudant/internal/provider/notice"
 	"terraform-provider-cloudant/internal/provider/rules"
@@ -44,6 +47,8 @@ type objectStorageModel struct {
 	APIKey          types.String `tfsdk:"api_key"`
 	AuthURL         types.String `tfsdk:"auth_url"`
 	AllowExpiration types.Bool   `tfsdk:"allow_expiration"`
+	EncryptTo       types.List   `tfsdk:"encrypt_to"`
+	DecryptionKeys  types.List   `tfsdk:"decryption_keys"`
 }
 
 type policyModel struct {
@@ -75,6 +80,7 @@ func (m *model) toSettings(ctx context.Context, diags *diag.Diagnostics) wiring.
 	return wiring.Settings{
 		Rules:            m.toRuleSettings(ctx, diags),
 		Storage:          m.toStorageSettings(ctx, diags),
+		Keys:             m.toKeys(ctx, diags),
 		Clock:            wiring.Clock{Pinned: pinned},
 		ProviderSettings: m.toProviderSettings(ctx, diags),
 		Gate: lifecycle.Settings{
@@ -114,6 +120,29 @@ func (m *model) toStorageSettings(ctx context.Context, diags *diag.Diagnostics) 
 		APIKey:          storage.APIKey.ValueString(),
 		AuthURL:         storage.AuthURL.ValueString(),
 		AllowExpiration: storage.AllowExpiration.ValueBool(),
+	}
+}
+
+func (m *model) toKeys(ctx context.Context, diags *diag.Diagnostics) encryption.Keys {
+	storage := values.DecodeObject[objectStorageModel](ctx, m.ObjectStorage, diags)
+	keys := encryption.Keys{
+		AreUnknown: m.ObjectStorage.IsUnknown() || !values.AllKnown(ctx, storage.EncryptTo, storage.DecryptionKeys),
+	}
+	addKeys(storage.EncryptTo, "encrypt_to", keys.EncryptTo, diags)
+	addKeys(storage.DecryptionKeys, "decryption_keys", keys.DecryptWith, diags)
+	return keys
+}
+
+// addKeys takes a null for a bad key, since leaving it out could turn encryption off.
+func addKeys(list types.List, name string, add func(text string) error, diags *diag.Diagnostics) {
+	for i, element := range list.Elements() {
+		key, _ := element.(types.String)
+		if key.IsUnknown() {
+			continue
+		}
+		if err := add(key.ValueString()); err != nil {
+			diags.Append(diagnose.Invalid(path.Root("object_storage").AtName(name).AtListIndex(i), err))
+		}
 	}
 }
 

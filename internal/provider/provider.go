@@ -46,8 +46,9 @@ func (p *cloudantProvider) ConfigValidators(context.Context) []provider.ConfigVa
 	}
 }
 
-func (p *cloudantProvider) ValidateConfig(context.Context, provider.ValidateConfigRequest, *provider.ValidateConfigResponse) {
+func (p *cloudantProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	p.wasValidated.Store(true)
+	values.Decode[model](ctx, req.Config, &resp.Diagnostics).toKeys(ctx, &resp.Diagnostics)
 }
 
 func (p *cloudantProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {

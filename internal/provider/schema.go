@@ -2,11 +2,10 @@ package provider
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/series"
 )
@@ -91,7 +91,7 @@ func (p *cloudantProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 				ElementType: types.StringType,
 				Validators: []validator.Set{
 					setvalidator.NoNullValues(),
-					setvalidator.ValueStringsAre(attribute.Check(checkNamePattern)),
+					setvalidator.ValueStringsAre(attribute.Check(policy.ValidateNamePattern)),
 				},
 				MarkdownDescription: "Names of databases that may be created again, empty, if they are " +
 					"[gone from the server](guides/deleting.md#a-database-that-is-gone). `*` stands for any text. " +
@@ -114,16 +114,6 @@ func (p *cloudantProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 		},
 	}
 }
-
-// checkNamePattern refuses a pattern that no database's name can match.
-func checkNamePattern(pattern string) error {
-	if !namePattern.MatchString(pattern) {
-		return fmt.Errorf("%q matches no database; use lower-case letters, digits and _$()+-/, and * for any text", pattern)
-	}
-	return nil
-}
-
-var namePattern = regexp.MustCompile(`^[a-z0-9_$()+/*-]+$`)
 
 func objectStorageAttribute() schema.Attribute {
 	return schema.SingleNestedAttribute{
@@ -168,6 +158,19 @@ func objectStorageAttribute() schema.Attribute {
 				Optional: true,
 				MarkdownDescription: "Lets a database be deleted although a rule of the bucket will in time delete " +
 					"its archive, which is then the only copy. Defaults to `false`.",
+			},
+			"encrypt_to": schema.ListAttribute{
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators:  []validator.List{listvalidator.SizeAtLeast(1)},
+				MarkdownDescription: "age public keys. Every archive and backup is [encrypted](guides/object-storage.md#encryption) " +
+					"so that any one of their private keys opens it.",
+			},
+			"decryption_keys": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				Sensitive:           true,
+				MarkdownDescription: "age private keys, or the text of their files. Only a restore and a drill need them.",
 			},
 		},
 	}

@@ -26,6 +26,7 @@ import (
 func (p *cloudantProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		backup.NewResource,
+		backup.NewDrillResource,
 		database.NewResource,
 		designdoc.NewResource,
 		document.NewResource,

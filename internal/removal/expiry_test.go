@@ -133,7 +133,7 @@ func TestArchivesAndRestoresKeepToDocumentsPerSecond(t *testing.T) {
 	store, at := s.Open(outcome.Archive)
 	source, err := archive.OpenSource(t.Context(), store, at)
 	check(t, err)
-	_, err = source.Restore(t.Context(), archivetest.NewClient(s.Account, capped), "copy")
+	_, err = source.Restore(t.Context(), archivetest.NewClient(s.Account, capped), "copy", archive.ByItself)
 	check(t, err)
 	equal(t, s.Sent("POST /copy/_bulk_docs"), 20)
 	equal(t, s.Do("GET /copy")["doc_count"], 200)

@@ -92,9 +92,9 @@ func Decide(applied, next Schedule, members []string, seen Observation) (Decisio
 	}
 	var expiring []string
 	if seen.Expire {
-		expiring = next.Expiring(applied, members, seen.Now, seen.Clock)
+		expiring = next.Expiring(applied, nameset.Without(members, next.Restoring), seen.Now, seen.Clock)
 	}
-	own := next.ownAmongStrangers(seen)
+	own := append(next.ownAmongStrangers(seen), next.Restoring...)
 	gone := applied.gone(nameset.Without(wanted, slices.Concat(members, own)), seen)
 	after := next.Members(nameset.Without(members, expiring), nameset.Without(wanted, gone), own)
 	roll := NewRoll(members, after, seen.Strangers)
@@ -174,7 +174,7 @@ func DecideFirst(schedule Schedule, existing []string, now time.Time) (First, er
 		adopted = schedule.Kept(existing, now)
 	}
 	return First{
-		Roll:   NewRoll(nil, schedule.Members(wanted, adopted), existing),
+		Roll:   NewRoll(nil, schedule.Members(wanted, adopted, schedule.Restoring), existing),
 		Wanted: wanted,
 	}, nil
 }

@@ -37,6 +37,8 @@ type Schedule struct {
 	OnExpiry Expiry
 	// AdoptExisting takes over databases that fit the naming, whatever they hold.
 	AdoptExisting bool
+	// Restoring names databases that this apply brings back. They become members, whatever their age.
+	Restoring []string
 }
 
 // Wanted returns the members that must exist at a time, oldest first.

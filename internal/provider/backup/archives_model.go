@@ -12,16 +12,20 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/security"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
 type dataSourceModel struct {
-	URL      types.String `tfsdk:"url"`
-	Database types.String `tfsdk:"database"`
-	Account  types.String `tfsdk:"account"`
-	Before   types.String `tfsdk:"before"`
-	Archives types.List   `tfsdk:"archives"`
-	Latest   types.Object `tfsdk:"latest"`
+	URL              types.String `tfsdk:"url"`
+	Database         types.String `tfsdk:"database"`
+	Account          types.String `tfsdk:"account"`
+	Before           types.String `tfsdk:"before"`
+	Archives         types.List   `tfsdk:"archives"`
+	Latest           types.Object `tfsdk:"latest"`
+	LatestByDatabase types.Map    `tfsdk:"latest_by_database"`
+	Undecided        types.Map    `tfsdk:"undecided"`
 }
 
 type archiveModel struct {
@@ -39,6 +43,15 @@ type archiveModel struct {
 	DeletedDocuments int64   `tfsdk:"deleted_document_count"`
 	Bytes            int64   `tfsdk:"bytes"`
 	SHA256           string  `tfsdk:"sha256"`
+	Encrypted        bool    `tfsdk:"encrypted"`
+}
+
+// latestModel has what it takes to bring a database back.
+type latestModel struct {
+	archiveModel
+	Shards     int64             `tfsdk:"shards"`
+	Security   *security.Content `tfsdk:"security"`
+	DepartedAt *string           `tfsdk:"departed_at"`
 }
 
 func (m *dataSourceModel) selection() (selection archive.Selection, err error) {
@@ -73,18 +86,44 @@ func parseTime(text string) (time.Time, error) {
 	return moment, nil
 }
 
-func (m *dataSourceModel) fromAPI(ctx context.Context, archives []archive.Archive, latest *archive.Archive, diags *diag.Diagnostics) {
+func (m *dataSourceModel) fromAPI(ctx context.Context, listing archive.Listing, latest *archive.Archive, diags *diag.Diagnostics) {
 	models := []archiveModel{} // empty, and not null
-	for _, stored := range archives {
+	for _, stored := range listing.Archives() {
 		models = append(models, archiveFromAPI(stored))
 	}
 	m.Archives = values.Encode[types.List](ctx, archivesAttribute().GetType(), models, diags)
 
-	var newest *archiveModel
+	var newest *latestModel
 	if latest != nil {
-		newest = new(archiveFromAPI(*latest))
+		newest = new(latestFromAPI(ctx, listing, *latest, diags))
 	}
 	m.Latest = values.Encode[types.Object](ctx, latestAttribute().GetType(), newest, diags)
+
+	byDatabase := map[string]latestModel{}
+	undecided := map[string]string{}
+	for name, own := range listing.ByDatabase() {
+		switch latest, err := own.Latest(); {
+		case latest != nil:
+			byDatabase[name] = latestFromAPI(ctx, listing, *latest, diags)
+		case err != nil:
+			undecided[name] = diagnose.Sentence(err.Error())
+		default:
+			undecided[name] = listFaults(own.Faults())
+		}
+	}
+	m.LatestByDatabase = values.Encode[types.Map](ctx, latestByDatabaseAttribute().GetType(), byDatabase, diags)
+	m.Undecided = values.StringMap(undecided)
+}
+
+func latestFromAPI(ctx context.Context, listing archive.Listing, stored archive.Archive, diags *diag.Diagnostics) latestModel {
+	latest := latestModel{archiveModel: archiveFromAPI(stored), Shards: stored.Database.Shards}
+	if !stored.Database.SecurityUnread {
+		latest.Security = new(security.ContentOf(ctx, stored.Database.Security, diags))
+	}
+	if departedAt := listing.DepartureOf(stored); !departedAt.IsZero() {
+		latest.DepartedAt = new(departedAt.Format(time.RFC3339))
+	}
+	return latest
 }
 
 func archiveFromAPI(stored archive.Archive) archiveModel {
@@ -111,5 +150,6 @@ func archiveFromAPI(stored archive.Archive) archiveModel {
 		DeletedDocuments: stored.Counts.DeletedDocuments,
 		Bytes:            stored.Bytes,
 		SHA256:           stored.SHA256,
+		Encrypted:        len(stored.EncryptedTo) > 0,
 	}
 }

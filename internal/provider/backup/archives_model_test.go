@@ -1,51 +1,66 @@
 package backup
 
 import (
+	"strconv"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/provider/modeltest"
+	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
-func archiveOf(database string) archive.Archive {
-	stored := archive.Archive{
-		At: objectstore.Location{Bucket: "b", Path: "/" + database + ".jsonl.gz"},
-		Manifest: archive.Manifest{
-			CreatedAt: time.Date(2026, time.June, 15, 8, 30, 0, 0, time.UTC),
-			Reason:    archive.Expiry,
-			Account:   "shop",
-			Counts:    archive.Counts{Documents: 5, DeletedDocuments: 2, Revisions: 9},
-			Bytes:     300,
-			SHA256:    "ab",
-		},
+// folderWith lists a folder on disk that has these files.
+func folderWith(t *testing.T, files map[string]string) archive.Listing {
+	t.Helper()
+	root, err := objectstore.ParseLocation("file://" + t.TempDir())
+	expect.NoError(t, err)
+	store, err := objectstore.Settings{}.Open(root)
+	expect.NoError(t, err)
+	for name, text := range files {
+		_, err := store.Put(t.Context(), root.Join(name), strings.NewReader(text), 0)
+		expect.NoError(t, err)
 	}
-	stored.Database.Name = database
-	stored.Database.Partitioned = true
-	return stored
-}
-
-func listed(database string) string {
-	return `{"url": "s3://b/` + database + `.jsonl.gz", "account": "shop", "database": "` + database + `",
-		"partitioned": true, "created_at": "2026-06-15T08:30:00Z", "reason": "expiry", "incremental": false,
-		"weaker_check": false,
-		"document_count": 5, "deleted_document_count": 2, "bytes": 300, "sha256": "ab"}`
+	listing, err := archive.List(t.Context(), store, root, archive.Selection{})
+	expect.NoError(t, err)
+	return listing
 }
 
 func TestArchivesAndTheLatest(t *testing.T) {
-	orders := archiveOf("orders")
-	for want, latest := range map[string]*archive.Archive{`null`: nil, listed("orders"): &orders} {
+	sum := strings.Repeat("ab", 32)
+	listing := folderWith(t, map[string]string{
+		"orders/1.jsonl.gz": "",
+		"orders/1.manifest.json": `{"format": "terraform-provider-cloudant-archive", "version": 1,
+			"created_at": "2026-06-15T08:30:00Z", "reason": "backup", "account": "shop",
+			"database": {"name": "orders", "partitioned": true, "shards": 4, "security": {"members": {"names": ["ann"]}}},
+			"counts": {"documents": 5, "deleted_documents": 2, "revisions": 9}, "bytes": 300, "sha256": "` + sum + `"}`,
+		"orders/20260616T031700.000Z.departed": "",
+		"unread/1.jsonl.gz":                    "",
+		"unread/1.manifest.json":               "junk",
+	})
+	orders := listing.Archives()[0]
+	listed := `"url": "` + orders.At.String() + `", "account": "shop", "database": "orders",
+		"partitioned": true, "created_at": "2026-06-15T08:30:00Z", "reason": "backup", "incremental": false,
+		"weaker_check": false, "encrypted": false,
+		"document_count": 5, "deleted_document_count": 2, "bytes": 300, "sha256": "` + sum + `"`
+	inFull := `{` + listed + `, "shards": 4, "departed_at": "2026-06-16T03:17:00Z", "security": {
+		"admins": {"names": [], "roles": []}, "members": {"names": ["ann"], "roles": []},
+		"couchdb_auth_only": false, "allow_public": false}}`
+
+	for want, latest := range map[string]*archive.Archive{`null`: nil, inFull: &orders} {
 		config := modeltest.DataSource(t, NewDataSource(), `{}`)
 		m := modeltest.Decode[dataSourceModel](t, config)
 
 		var diags diag.Diagnostics
-		m.fromAPI(t.Context(), []archive.Archive{orders}, latest, &diags)
+		m.fromAPI(t.Context(), listing, latest, &diags)
 
 		modeltest.ExpectNone(t, diags)
-		modeltest.ExpectState(t, m, modeltest.Fill(t, config, `{"archives": [`+listed("orders")+`], "latest": `+want+`}`))
+		modeltest.ExpectState(t, m, modeltest.Fill(t, config, `{"archives": [{`+listed+`}], "latest": `+want+`,
+			"latest_by_database": {"orders": `+inFull+`},
+			"undecided": {"unread": `+strconv.Quote(listFaults(listing.Faults()))+`}}`))
 	}
 }
 

@@ -34,6 +34,16 @@ func damageWarning(made archive.BackupResult) diag.Diagnostic {
 		diagnose.Sentence(made.Damage.Error()), made.Database.Name)
 }
 
+// unencryptedWarning returns nil unless a backup is the first without encryption.
+func unencryptedWarning(made archive.BackupResult) diag.Diagnostic {
+	if !made.EndsEncryption {
+		return nil
+	}
+	return diagnose.Warning("A backup is no longer encrypted: "+made.Database.Name,
+		"The last backup was encrypted, but the provider now has no object_storage.encrypt_to, so anyone who "+
+			"reads the bucket can read %s. If that is a mistake, set encrypt_to again, and delete the file.", made.At)
+}
+
 // accessWarning returns nil unless a backup lacks the access list.
 func accessWarning(database string, access archive.Access) diag.Diagnostic {
 	if !access.SecurityUnread {
@@ -48,11 +58,11 @@ func accessWarning(database string, access archive.Access) diag.Diagnostic {
 const lacksAccessKey private.Key[bool] = "lacks_access"
 
 // warnOnceOfAccess keeps the nights quiet after the first backup that lacks the access list.
-func warnOnceOfAccess(ctx context.Context, made archive.Archive, state private.State) diag.Diagnostics {
+func warnOnceOfAccess(ctx context.Context, databases string, access archive.Access, state private.State) diag.Diagnostics {
 	lacked := lacksAccessKey.Get(ctx, state)
-	diags := lacksAccessKey.Set(ctx, state, &made.Database.SecurityUnread)
+	diags := lacksAccessKey.Set(ctx, state, &access.SecurityUnread)
 	if lacked == nil || !*lacked {
-		diags.Append(accessWarning(made.Database.Name, made.Database.Access))
+		diags.Append(accessWarning(databases, access))
 	}
 	return diags
 }
@@ -67,15 +77,21 @@ func weakerCheckWarning(latest archive.Archive) diag.Diagnostic {
 }
 
 func keepsLessWarning(plan *model) diag.Diagnostic {
-	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed: "+plan.Database.ValueString(),
-		fmt.Sprintf("Once this is applied, the next backup removes the chains of this account's backups of %s "+
-			"that are over %s old.", plan.Database, diagnose.Count(plan.KeepDays.ValueInt64(), "day")))
+	return diag.NewAttributeWarningDiagnostic(keepDaysPath, "Older backups will be removed: "+plan.subject(),
+		fmt.Sprintf("Once this is applied, the next backup removes the chains of this account's backups of %q "+
+			"that are over %s old.", plan.subject(), diagnose.Count(plan.KeepDays.ValueInt64(), "day")))
+}
+
+func keepsDepartedLessWarning(plan *model) diag.Diagnostic {
+	return diag.NewAttributeWarningDiagnostic(keepDepartedDaysPath, "The last backups of deleted databases will be removed: "+plan.subject(),
+		fmt.Sprintf("Once this is applied, the next backup removes all backups of each database that has been gone for over %s. "+
+			"The attribute departed lists those that are gone.", diagnose.Count(plan.KeepDepartedDays.ValueInt64(), "day")))
 }
 
 func putOffWarning(state *model) diag.Diagnostic {
-	return diagnose.Warning("A backup is put off: "+state.Database.ValueString(),
-		"%s is due for a backup, but its provider has offline = true. The last one is from %s.",
-		state.Database, state.CreatedAt.ValueString())
+	return diagnose.Warning("A backup is put off: "+state.subject(),
+		"%q is due for a backup, but its provider has offline = true. The last one is from %s.",
+		state.subject(), state.CreatedAt.ValueString())
 }
 
 // pruneFailureWarning returns nil if there is no error.

@@ -6,7 +6,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/provider/values"
+	"terraform-provider-cloudant/internal/testenv/expect"
 )
 
 func applied() *model {
@@ -75,12 +77,32 @@ func TestWhatAChangeOfSettingsDoes(t *testing.T) {
 			if got := plan.isDue(state); got != test.isDue {
 				t.Errorf("isDue is %t", got)
 			}
-			if days, prunes := plan.keepDays(state); days != test.keepDays || prunes != (days > 0) {
-				t.Errorf("keepDays is %d, %t", days, prunes)
+			if days := plan.keeping(state).Days; days != test.keepDays {
+				t.Errorf("it keeps %d days", days)
 			}
 			if got := plan.keepsLess(state); got != test.keepsLess {
 				t.Errorf("keepsLess is %t", got)
 			}
 		})
 	}
+}
+
+func TestWhatAChangeOfPatternsDoes(t *testing.T) {
+	ofAccount := func(departedDays types.Int64, patterns ...string) *model {
+		m := applied()
+		m.Database = types.StringNull()
+		m.Databases = values.StringSet(patterns)
+		m.ExcludeDatabases = values.StringSet(nil)
+		m.KeepDepartedDays = departedDays
+		return m
+	}
+	state := ofAccount(types.Int64Value(90), "*")
+
+	expect.Equal(t, ofAccount(state.KeepDepartedDays, "*", "_users").isDue(state), true)
+	shorter := ofAccount(types.Int64Value(1), "*")
+	expect.Equal(t, shorter.isDue(state), false)
+	expect.Equal(t, shorter.keepsDepartedLess(state), true)
+	expect.Equal(t, shorter.keeping(state), archive.Keeping{Days: 35, DepartedDays: 90})
+	expect.Equal(t, shorter.keeping(ofAccount(types.Int64Null(), "*")), archive.Keeping{Days: 35})
+	expect.Equal(t, shorter.keeping(nil), archive.Keeping{})
 }

@@ -1,11 +1,11 @@
-// Package backup serves cloudant_backup, the action cloudant_archive and the data source cloudant_archives.
+// Package backup serves cloudant_backup, cloudant_drill, the action cloudant_archive and the data source cloudant_archives.
 package backup
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -14,7 +14,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
-	"terraform-provider-cloudant/internal/provider/private"
+	"terraform-provider-cloudant/internal/provider/rules"
 	"terraform-provider-cloudant/internal/provider/values"
 	"terraform-provider-cloudant/internal/provider/wiring"
 )
@@ -30,6 +30,7 @@ type backupResource struct {
 	client  *cloudant.Client
 	storage wiring.Storage
 	gate    *lifecycle.Gate
+	tally   *rules.Tally
 }
 
 // NewResource returns the resource cloudant_backup.
@@ -46,6 +47,7 @@ func (r *backupResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.client = parts.Client
 	r.storage = parts.Storage
 	r.gate = parts.Gate
+	r.tally = parts.Tally
 }
 
 func (r *backupResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -53,6 +55,7 @@ func (r *backupResource) ValidateConfig(ctx context.Context, req resource.Valida
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	resp.Diagnostics.Append(config.checkChoice())
 	resp.Diagnostics.Append(attribute.WarnOfLocalDisk(archiveURLPath, config.ArchiveURL))
 }
 
@@ -75,13 +78,23 @@ func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		access, _ := archive.BackupAccess(ctx, r.client, plan.Database.ValueString()) // the database may be yet to come
 		diags.Append(accessWarning(plan.Database.ValueString(), access))
 	}
+	diags.Append(diagnose.Invalid(databasePath, r.storage.CheckSecrets(plan.Database.ValueString())))
+	for _, name := range plan.patterns().Choose(plan.patterns().Names()) {
+		diags.Append(diagnose.Invalid(databasesPath, r.storage.CheckSecrets(name)))
+	}
+	diags.Append(r.checkPatterns(ctx, plan, state)...)
 	if plan.keepsLess(state) {
 		diags.Append(keepsLessWarning(plan))
 	}
+	if plan.keepsDepartedLess(state) {
+		diags.Append(keepsDepartedLessWarning(plan))
+	}
+
+	plan.clearUnusedResults(ctx)
 	if !plan.isDue(state) {
 		plan.keepResult(state)
-		diags.Append(resp.Plan.Set(ctx, plan)...)
 	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
 }
 
 func (r *backupResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -124,38 +137,14 @@ func (r *backupResource) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 	defer lock.Release()
 
-	if plan.isDue(state) {
-		r.backUp(ctx, plan, state, resp.Private, diags)
-	}
-	if !diags.HasError() {
+	hasResult := !plan.isDue(state) || r.backUp(ctx, plan, state, resp.Private, diags)
+	switch {
+	case !diags.HasError():
 		diags.Append(resp.State.Set(ctx, plan)...)
-	}
-}
-
-// backUp takes a backup, fills in the plan's unknowns, and only then prunes.
-func (r *backupResource) backUp(ctx context.Context, plan, state *model, next private.State, diags *diag.Diagnostics) {
-	archiver, err := r.storage.Archiver(plan.ArchiveURL.ValueString(), func(message string) { tflog.Info(ctx, message) })
-	if err != nil {
-		diags.Append(diagnose.Failure(plan.failureSummary(), err))
-		return
-	}
-	self := takerIn(ctx, next, state != nil, diags)
-	options := plan.toOptions(state)
-	options.Retention.Taker = self.ID
-	made, err := archiver.Backup(ctx, plan.Database.ValueString(), options)
-	if err != nil {
-		diags.Append(diagnose.Failure(plan.failureSummary(), err))
-		return
-	}
-	plan.fromArchive(made.Archive)
-	archiver.Progress(describeBackup(made.Archive))
-	diags.Append(damageWarning(made))
-	diags.Append(warnOnceOfAccess(ctx, made.Archive, next)...)
-
-	if days, prunes := plan.keepDays(state); prunes {
-		pruning, err := archiver.Prune(ctx, made.Archive, archive.Keeping{Days: days, Inherits: self.Inherits})
-		diags.Append(pruneFailureWarning(made.Database.Name, err))
-		diags.Append(undecidedWarning(made.Database.Name, pruning.Undecided))
+	case hasResult && state.isOfAccount() && plan.hasFolderOf(state):
+		state.Backups = plan.Backups
+		state.Departed = plan.Departed
+		diags.Append(resp.State.Set(ctx, state)...)
 	}
 }
 
@@ -163,10 +152,10 @@ func (r *backupResource) backUp(ctx context.Context, plan, state *model, next pr
 func (r *backupResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	if !resp.Diagnostics.HasError() {
-		tflog.Info(ctx, "The backups of "+state.Database.String()+" stay in "+state.ArchiveURL.ValueString())
+		tflog.Info(ctx, "The backups of "+state.subject()+" stay in "+state.ArchiveURL.ValueString())
 	}
 }
 
 func (m *model) failureSummary() string {
-	return "Cannot back up " + m.Database.String()
+	return fmt.Sprintf("Cannot back up %q", m.subject())
 }

@@ -13,8 +13,10 @@ import (
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/ownership"
+	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/attribute"
 	"terraform-provider-cloudant/internal/provider/diagnose"
+	"terraform-provider-cloudant/internal/provider/restoring"
 	"terraform-provider-cloudant/internal/provider/values"
 )
 
@@ -89,14 +91,19 @@ func (r *databaseResource) complete(
 		return fmt.Errorf("%w. The database was left on the server; "+
 			"correct the configuration and apply again, or delete it", err)
 	}
+	if backup != nil && !values.IsSet(plan.Shards) {
+		diags.Append(restoring.ShardsWarning(*backup, info))
+	}
 	plan.fromAPI(info, r.client.DatabaseURL(name))
 
 	if backup == nil {
 		return nil
 	}
-	if err := r.restore(ctx, name, backup, diags); err != nil {
+	restored, err := restoring.Fill(ctx, r.client, name, *backup, archive.ByItself, diags)
+	if err != nil {
 		return err
 	}
+	r.restored.Set(name, restored.Designs)
 	diags.Append(r.warnOfCustomReduces(ctx, plan)...)
 	return nil
 }
@@ -125,17 +132,36 @@ func (r *databaseResource) createOrResume(
 	entry := r.journalEntry(plan)
 	earlier := entry.Unfinished()
 	if !exists {
-		err := entry.Create(ctx, r.client, name, plan.layout())
+		create := func(layout cloudant.Layout) error { return entry.Create(ctx, r.client, name, layout) }
+		if backup != nil {
+			err = backup.Create(plan.layout(), create)
+		} else {
+			err = create(plan.layout())
+		}
 		if !cloudant.IsExists(err) {
 			return false, err
 		}
 	}
 
 	resumed, err = r.isUnfinished(ctx, name, earlier, backup)
-	if err == nil && !resumed {
-		err = r.alreadyExists(name)
+	if err != nil || resumed {
+		return resumed, err
 	}
-	return resumed, err
+	if backup != nil && policy.IsSystemDatabase(name) {
+		return false, r.checkUnused(ctx, name)
+	}
+	return false, r.alreadyExists(name)
+}
+
+// checkUnused lets a backup go into a system database that a new server has made for itself.
+func (r *databaseResource) checkUnused(ctx context.Context, name string) error {
+	counts, err := copies.CountAll(ctx, r.client, []string{name})
+	if err != nil || len(counts) == 0 {
+		return err
+	}
+	return fmt.Errorf("the server has %s, and a restore never writes into other data. "+
+		"Restore it under another name, and replicate that into it. "+
+		"If this apply created them, give those resources depends_on for this one", diagnose.DocumentCounts(counts))
 }
 
 // isUnfinished reports whether a database is the very one that an earlier create made.

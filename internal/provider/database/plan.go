@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -29,6 +30,9 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 	// No apply leaves a fence. The attribute is null, not false, so that it shows only when it matters.
 	plan.Fenced = types.BoolNull()
+	if !plan.ArchiveOnDestroy.IsNull() {
+		diags.Append(diagnose.Invalid(path.Root("archive_on_destroy"), r.storage.CheckSecrets(plan.Name.ValueString())))
+	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 	if state != nil && lifecycle.HasLosses(ctx, req.Private) {
 		planLost(ctx, req, resp, plan, state)
@@ -52,6 +56,7 @@ func (r *databaseResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if !plan.RestoreFrom.IsNull() {
 		next := plan.refill()
 		diags.Append(refillKey.Set(ctx, resp.Private, &next)...)
+		diags.Append(diagnose.Invalid(restoreFromPath, r.storage.CheckKey(ctx, next.URL)))
 		if predecessor.Exists {
 			diags.Append(r.glanceAtRefill(ctx, next, predecessor.Databases))
 		}

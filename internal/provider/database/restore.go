@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/archive"
-	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/copies"
 	"terraform-provider-cloudant/internal/designdoc"
 	"terraform-provider-cloudant/internal/objectstore"
@@ -69,45 +67,11 @@ func (r *databaseResource) openBackup(ctx context.Context, plan *model) (*archiv
 
 // readBackup reads a backup from end to end, and checks that the new database will take it.
 func (r *databaseResource) readBackup(ctx context.Context, next refill) (archive.Source, error) {
-	store, location, err := r.storage.Open(next.URL)
-	if err != nil {
-		return archive.Source{}, err
-	}
-	backup, err := archive.OpenSource(ctx, store, location)
+	backup, err := r.storage.OpenBackup(ctx, next.URL)
 	if err != nil {
 		return archive.Source{}, err
 	}
 	return backup, backup.CheckPartitioning(next.isPartitioned(backup))
-}
-
-// restore fills a database from a backup, and warns of the design documents that the server would not take.
-func (r *databaseResource) restore(
-	ctx context.Context, name string, backup *archive.Source, diags *diag.Diagnostics,
-) error {
-	restored, err := backup.Restore(ctx, r.client, name)
-	if refused, ok := errors.AsType[*cloudant.RefusedError](err); ok && refused.IsLasting() {
-		return fmt.Errorf("the restore cannot go on, since %w.\n\n"+
-			"Applying again will not help by itself. If a limit of the server is the cause, raise it, and the next "+
-			"apply resumes. Otherwise delete the unfinished %q, and restore a copy of the file in which "+
-			"that document is corrected or left out", err, name)
-	}
-	if err != nil {
-		return fmt.Errorf("the restore stopped, and the next apply resumes it: %w", err)
-	}
-	r.restored.Set(name, restored.Designs)
-	if len(restored.LeftOut) == 0 {
-		return nil
-	}
-
-	var lines []string
-	for _, refused := range restored.LeftOut {
-		lines = append(lines, refused.ID+", with "+refused.Why())
-	}
-	diags.Append(diagnose.Warning("Design documents were left out of the restore: "+name,
-		"%q has all of the backup's data, but the server refused:\n\n%s\n\n"+
-			"They are still in the backup. Correct those that you need, and declare them with cloudant_design_document.",
-		name, strings.Join(lines, "\n")))
-	return nil
 }
 
 // glanceAtRefill refuses the plan of a replacement whose backup is missing or in cold storage, or returns nil.

@@ -37,7 +37,7 @@ func (r *databaseResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 			},
 			"shards": schema.Int64Attribute{
 				MarkdownDescription: attribute.Replaces(
-					"The number of shards (`q`). If omitted, the server decides."),
+					"The number of shards (`q`). If omitted, it is that of `restore_from`, or else the server decides."),
 				Optional:      true,
 				Computed:      true,
 				Validators:    attribute.AtLeast(1),

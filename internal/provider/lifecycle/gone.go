@@ -99,6 +99,13 @@ func lossesIn(ctx context.Context, state private.State) []Loss {
 // HasLosses reports whether the last refresh found one of the resource's databases gone.
 func HasLosses(ctx context.Context, state private.State) bool { return len(lossesIn(ctx, state)) > 0 }
 
+// HasLossesBeyond is HasLosses for a plan that restores some databases.
+func HasLossesBeyond(ctx context.Context, state private.State, restored []string) bool {
+	return slices.ContainsFunc(lossesIn(ctx, state), func(loss Loss) bool {
+		return loss.OtherAccount != "" || !slices.Contains(restored, loss.Database)
+	})
+}
+
 // isLeftBehind reports whether the resource is in another account, and nothing in this one has its name.
 // Destroying it then only takes it out of the state.
 func isLeftBehind(ctx context.Context, c call) bool {

@@ -16,6 +16,8 @@ const (
 	securityLock
 	documentLock
 	migrationLock
+	accountBackupLock
+	drillLock
 )
 
 // LockKey names what resources take turns at. Keys of different kinds are never
@@ -49,6 +51,21 @@ func DocumentLock(database, id string) LockKey {
 // MigrationLock is the key for every migration, since one must see what another put into a shared target.
 func MigrationLock() LockKey {
 	return LockKey{kind: migrationLock}
+}
+
+// AccountBackupLock is the key for every backup by patterns.
+func AccountBackupLock() LockKey {
+	return LockKey{kind: accountBackupLock}
+}
+
+// DrillLock is the key for the drills of a database.
+func DrillLock(database string) LockKey {
+	return LockKey{kind: drillLock, name: database}
+}
+
+// Await takes a lock beside the one that a Begin method gave.
+func (g *Gate) Await(ctx context.Context, key LockKey) (release func(), err error) {
+	return g.locks.acquire(ctx, key)
 }
 
 // locks makes resources that address the same object take turns.

@@ -149,6 +149,9 @@ func (t *Tally) Deleted(ctx context.Context, name string) {
 	}
 }
 
+// Planned returns the databases that the plan creates so far, and whether those are all of them.
+func (t *Tally) Planned() (names []string, areAllNamed bool) { return t.counts.Planned() }
+
 // Limit returns the policy's max_databases, or the server's own cap if that is lower.
 func (t *Tally) Limit(ctx context.Context) (int64, error) {
 	serverCap, err := t.client.DatabaseCap(ctx)

@@ -93,6 +93,13 @@ func (c Content) ToAPI(ctx context.Context, diags *diag.Diagnostics) cloudant.Se
 	}
 }
 
+// ContentOf returns the arguments that would give a database an access list.
+func ContentOf(ctx context.Context, stored cloudant.Security, diags *diag.Diagnostics) Content {
+	var content Content
+	content.fromAPI(ctx, stored, diags)
+	return content
+}
+
 // fromAPI takes over the server's access list, unless the content already means the same.
 func (c *Content) fromAPI(ctx context.Context, stored cloudant.Security, diags *diag.Diagnostics) {
 	imported := c.AllowPublic.IsNull()

@@ -53,7 +53,17 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 		return
 	}
 	update.Created = created
-	if err := r.create(ctx, lock, plan, update, roll, &seen); err != nil {
+	anchors, err := r.checkAdoption(ctx, plan, nameset.Without(roll.Adopt, plan.restoredNames(nil)))
+	if err != nil {
+		diags.Append(diagnose.Failure(summary, err))
+		return
+	}
+	diags.Append(r.restoreMembers(ctx, plan, nil)...)
+	if diags.HasError() {
+		return
+	}
+	roll.Adopt = plan.naming().Members(roll.Adopt, plan.restoredNames(nil))
+	if err := r.create(ctx, lock, plan, update, roll, anchors, &seen); err != nil {
 		diags.Append(diagnose.Failure(summary, err))
 		return
 	}
@@ -70,7 +80,7 @@ func (r *seriesResource) Create(ctx context.Context, req resource.CreateRequest,
 
 // decideFirst returns the members that a new series would have now, once the replaced ones are gone.
 func (r *seriesResource) decideFirst(ctx context.Context, plan *model, replaced []string) (series.First, error) {
-	schedule := plan.schedule()
+	schedule := plan.scheduleAfter(nil)
 	existing, err := r.existing(ctx, schedule.Naming)
 	if err != nil {
 		return series.First{}, err
@@ -98,12 +108,8 @@ func (m *model) asPlanned(ctx context.Context, first series.First) series.Roll {
 // create carries out the first roll, and records in seen which members it verified.
 func (r *seriesResource) create(
 	ctx context.Context, lock *lifecycle.Lock,
-	plan *model, update members.Update, roll series.Roll, seen *observation,
+	plan *model, update members.Update, roll series.Roll, anchors []string, seen *observation,
 ) error {
-	anchors, err := r.checkAdoption(ctx, plan, roll.Adopt)
-	if err != nil {
-		return err
-	}
 	if err := r.settlePartitioned(ctx, plan, roll.Adopt); err != nil {
 		return err
 	}

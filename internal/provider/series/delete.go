@@ -28,6 +28,12 @@ func (r *seriesResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	}
 	defer lock.Release()
 
+	if entries := refillKey.Get(ctx, req.Private); entries != nil {
+		resp.Diagnostics.Append(r.checkRefill(ctx, *entries)...)
+		if resp.Diagnostics.HasError() {
+			return
+		}
+	}
 	warnings, err := parallel.Map(ctx, state.members(), func(name string) (diag.Diagnostics, error) {
 		warnings, err := r.deleteMember(ctx, lock, name)
 		if cloudant.IgnoreNotFound(err) != nil {

@@ -16,8 +16,8 @@ import (
 )
 
 // recovery is how a series gets back a member that is gone.
-const recovery = "To bring it back, restore its backup under the same name, with a cloudant_database " +
-	"in another folder or with couchrestore. The series then goes on with it."
+const recovery = "To bring it back, give the series its backup, which cloudant_archives lists:\n\n" +
+	"  restore_from = { <name> = \"s3://…\" }"
 
 // judgeMissing gives the state the members that the server has, and those that are lost, which it returns.
 func (r *seriesResource) judgeMissing(

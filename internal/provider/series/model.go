@@ -46,6 +46,7 @@ type model struct {
 	OnExpiry      types.String `tfsdk:"on_expiry"`
 	ArchiveURL    types.String `tfsdk:"archive_url"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
+	RestoreFrom   types.Map    `tfsdk:"restore_from"`
 
 	// What each of them is like.
 	Partitioned     types.Bool   `tfsdk:"partitioned"`
@@ -108,7 +109,7 @@ func (m *model) fromAPI(report members.Report, lost []string) {
 
 func (m *model) scheduleIsKnown(ctx context.Context) bool {
 	return m.namingIsKnown(ctx) &&
-		values.AllKnown(ctx, m.Ahead, m.Start, m.Retain, m.Hold, m.OnExpiry, m.AdoptExisting)
+		values.AllKnown(ctx, m.Ahead, m.Start, m.Retain, m.Hold, m.OnExpiry, m.AdoptExisting, m.RestoreFrom)
 }
 
 func (m *model) schedule() series.Schedule {
@@ -122,6 +123,13 @@ func (m *model) schedule() series.Schedule {
 		OnExpiry:      m.expiry(),
 		AdoptExisting: m.AdoptExisting.ValueBool(),
 	}
+}
+
+// scheduleAfter is schedule with the members that a plan restores. The state may be nil.
+func (m *model) scheduleAfter(state *model) series.Schedule {
+	schedule := m.schedule()
+	schedule.Restoring = m.restoredNames(state)
+	return schedule
 }
 
 // coveredUntil is zero while the attribute is not known.

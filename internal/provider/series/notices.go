@@ -107,18 +107,18 @@ func (r *seriesResource) refreshNotices(ctx context.Context, state *model, seen 
 	state.ProviderSettings = notice.RefreshedSettings(ctx, r.providerSettings, state.ProviderSettings)
 }
 
-// expiringLater returns those of a model's members that its settings make due.
-func (r *seriesResource) expiringLater(ctx context.Context, m *model, seen series.Observation) types.List {
-	return r.withoutRestored(ctx, m.schedule().Due(m.members(), seen.Now, seen.Clock))
+// expiringLater returns those of a model's members that its settings make due. own are those that a plan takes over.
+func (r *seriesResource) expiringLater(ctx context.Context, m *model, seen series.Observation, own ...string) types.List {
+	return r.withoutRestored(ctx, m.schedule().Due(m.members(), seen.Now, seen.Clock), own...)
 }
 
-// withoutRestored leaves out the members that came from a backup, since no expiry touches those.
-func (r *seriesResource) withoutRestored(ctx context.Context, due []string) types.List {
+// withoutRestored leaves out the members that were restored on their own, since no expiry touches those.
+func (r *seriesResource) withoutRestored(ctx context.Context, due []string, own ...string) types.List {
 	if r.client == nil && len(due) > 0 {
 		return types.ListUnknown(types.StringType)
 	}
 	// A member in doubt is listed. Apply looks again before it deletes.
-	restored, _ := parallel.Map(ctx, due, func(name string) (string, error) {
+	restored, _ := parallel.Map(ctx, nameset.Without(due, own), func(name string) (string, error) {
 		if isRestored, _ := archive.IsRestored(ctx, r.client, name); isRestored {
 			return name, nil
 		}
@@ -127,9 +127,11 @@ func (r *seriesResource) withoutRestored(ctx context.Context, due []string) type
 	return values.StringList(nameset.Without(due, restored))
 }
 
-// mayAdoptDue reports whether a new series may take over databases that are past its retain.
+// mayAdoptDue reports whether a new series may take over or restore databases that are past its retain.
 func (m *model) mayAdoptDue() bool {
-	return !m.Retain.IsNull() && (m.AdoptExisting.ValueBool() || m.AdoptExisting.IsUnknown())
+	adopts := m.AdoptExisting.ValueBool() || m.AdoptExisting.IsUnknown()
+	restores := len(m.RestoreFrom.Elements()) > 0 || m.RestoreFrom.IsUnknown()
+	return !m.Retain.IsNull() && (adopts || restores)
 }
 
 // planGap shows since when a series that has run out has had no database.

@@ -57,11 +57,15 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	case state == nil:
 		diags.Append(r.planCreate(ctx, plan, predecessor.Databases, declare)...)
 		r.planFirstExpiry(ctx, plan)
+		if entries := plan.restores(nil); len(entries) > 0 {
+			diags.Append(refillKey.Set(ctx, resp.Private, &entries)...)
+			diags.Append(r.planRestores(ctx, entries, nil, predecessor.Databases)...)
+		}
 	case !plan.namingIsKnown(ctx) || plan.naming().String() != state.naming().String():
 		resp.RequiresReplace.Append(path.Root("prefix"), path.Root("period"), path.Root("name_format"))
 		diags.Append(declare(lifecycle.Intent{Destroys: state.members()}))
 	default:
-		if lifecycle.HasLosses(ctx, req.Private) {
+		if lifecycle.HasLossesBeyond(ctx, req.Private, plan.restoredNames(state)) {
 			diags.Append(lifecycle.RefuseLosses(ctx, req.Private, recovery))
 			return
 		}
@@ -72,6 +76,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		seen.Covered = state.coveredUntil()
 		plan.planGap(state, seen.Observation)
 		diags.Append(gapWarning(plan))
+		diags.Append(r.planRestores(ctx, plan.restores(state), state.members(), nil)...)
 		diags.Append(r.planRoll(ctx, plan, owned, seen.Observation, declare)...)
 		diags.Append(warnOfUnserved(ctx, plan, owned)...)
 		plan.Building = plan.building(ctx, owned, req.Private, seen, diags)
@@ -123,14 +128,14 @@ func (r *seriesResource) planCreate(
 	diags := r.tally.AdmitAtPlan(ctx, growth)
 	diags.Append(r.admitDesigns(ctx, plan, r.clock.Now())...)
 	diags.Append(declare(lifecycle.Intent{Creates: nameset.Without(first.Members, replaced)}))
-	_, err = r.checkAdoption(ctx, plan, first.Adopt)
+	_, err = r.checkAdoption(ctx, plan, nameset.Without(first.Adopt, plan.restoredNames(nil)))
 	diags.Append(planFailure(plan, err))
 	if len(first.Adopt) > 0 && plan.AdoptExisting.ValueBool() && values.AllKnown(ctx, plan.DesignDocuments) {
 		diags.Append(r.tryOnAdopted(ctx, plan, first.Adopt)...)
 	}
 
 	naming := plan.naming()
-	onlyWanted := len(first.Members) == len(first.Wanted)
+	onlyWanted := len(first.Members) == len(first.Wanted) && len(plan.restores(nil)) == 0
 	switch {
 	case len(naming.Members(replaced)) > 0:
 		// Which of the old members are left to adopt depends on the order of the replacement.
@@ -151,7 +156,7 @@ func (r *seriesResource) planFirstExpiry(ctx context.Context, plan *model) {
 	}
 	plan.ExpiringNext = types.ListUnknown(types.StringType)
 	if r.client != nil && values.AllKnown(ctx, plan.Databases) {
-		plan.ExpiringNext = r.expiringLater(ctx, plan, r.observe(plan.naming().Period).Observation)
+		plan.ExpiringNext = r.expiringLater(ctx, plan, r.observe(plan.naming().Period).Observation, plan.restoredNames(nil)...)
 	}
 }
 
@@ -166,13 +171,13 @@ func (r *seriesResource) planRoll(
 		diags.Append(declare(lifecycle.Intent{Keeps: state.members()}))
 		return diags
 	}
-	decision, err := series.Decide(state.schedule(), plan.schedule(), state.members(), seen)
+	decision, err := series.Decide(state.schedule(), plan.scheduleAfter(state), state.members(), seen)
 	if err != nil {
 		return diag.Diagnostics{diagnose.Invalid(path.Root("start"), err)}
 	}
 	plan.windowModel = newWindow(plan.naming(), decision.Members, seen.Now)
 	plan.Expiring = r.withoutRestored(ctx, decision.Expire)
-	plan.ExpiringNext = r.expiringLater(ctx, plan, seen)
+	plan.ExpiringNext = r.expiringLater(ctx, plan, seen, plan.restoredNames(state)...)
 
 	growth := plan.rollGrowth(state, decision.Roll, seen.Now)
 	// Only a plan refreshes, and an apply plans again only what it changes.
@@ -193,7 +198,7 @@ func (r *seriesResource) planRoll(
 	}
 	_, err = r.checkAdoption(ctx, plan, decision.Foreign)
 	diags.Append(planFailure(plan, err))
-	inScope := nameset.Without(decision.Keep, plan.spared(decision.Keep, seen.Now))
+	inScope := nameset.Without(decision.Keep, append(plan.spared(decision.Keep, seen.Now), plan.restoredNames(state)...))
 	diags.Append(r.warnOfRebuild(ctx, plan, state, inScope)...)
 	return diags
 }
@@ -204,7 +209,7 @@ func refuseUnseenExpiry(atRisk []string) diag.Diagnostics {
 		return nil
 	}
 	err := fmt.Errorf("%s may be due, and a series expires only what its plan shows. "+
-		"Make ahead, start, retain, hold, on_expiry and adopt_existing known at plan, "+
+		"Make ahead, start, retain, hold, on_expiry, adopt_existing and restore_from known at plan, "+
 		"or apply once with the provider's expire = false", diagnose.List(atRisk))
 	return diag.Diagnostics{diagnose.Failure("Cannot show what would expire", err)}
 }

@@ -138,6 +138,16 @@ func scheduleAttributes() attribute.Map {
 		},
 		"adopt_existing": attribute.Flag(false,
 			"Takes over databases that fit the naming and already hold documents."),
+		"restore_from": schema.MapAttribute{
+			MarkdownDescription: "The URL of an archive to [restore](../guides/backups.md#bring-back-a-member-of-a-series), " +
+				"by the member's name. Each entry acts once. Its database is then a member, and expires like the rest.",
+			ElementType: types.StringType,
+			Optional:    true,
+			Validators: []validator.Map{
+				mapvalidator.NoNullValues(),
+				mapvalidator.ValueStringsAre(attribute.Parses(objectstore.ParseLocation)),
+			},
+		},
 	}
 }
 

@@ -53,6 +53,12 @@ func (r *seriesResource) Update(ctx context.Context, req resource.UpdateRequest,
 		return
 	}
 	update.Created = created
+	diags.Append(r.restoreMembers(ctx, plan, state)...)
+	if diags.HasError() {
+		return
+	}
+	diags.Append(lifecycle.RecordLosses(ctx, resp.Private, nil)...) // the plan let only those through that are now restored
+	roll.Create = nameset.Without(roll.Create, plan.restoredNames(state))
 	roller := &roller{
 		client:  r.client,
 		storage: r.storage,

@@ -45,7 +45,7 @@ func (r *seriesResource) ValidateConfig(ctx context.Context, req resource.Valida
 	diags.Append(r.reporter.Report(config.Exempt, rules.OwnedBy(config.Prefix.ValueString(), breaches))...)
 }
 
-// checkNames refuses a naming whose names are not valid, and a hold that is not one of them.
+// checkNames refuses a naming whose names are not valid, and a hold or a restore that is not one of them.
 func (m *model) checkNames(ctx context.Context) diag.Diagnostics {
 	_, err := series.ParsePeriod(m.Period.ValueString())
 	if err != nil || !m.namingIsKnown(ctx) {
@@ -61,13 +61,18 @@ func (m *model) checkNames(ctx context.Context) diag.Diagnostics {
 	}
 
 	var diags diag.Diagnostics
-	for _, held := range values.Strings(m.Hold) {
-		// A typo here would let the real member expire.
-		if _, ok := naming.Parse(held); !ok {
+	checkMember := func(name string, at path.Path) {
+		if _, ok := naming.Parse(name); !ok {
 			err := fmt.Errorf("%q cannot be a member of this series; write the whole name, as in %q",
-				held, sampleName(naming))
-			diags.Append(diagnose.Invalid(path.Root("hold"), err))
+				name, sampleName(naming))
+			diags.Append(diagnose.Invalid(at, err))
 		}
+	}
+	for _, held := range values.Strings(m.Hold) {
+		checkMember(held, path.Root("hold")) // a typo here would let the real member expire
+	}
+	for _, restored := range slices.Sorted(maps.Keys(m.RestoreFrom.Elements())) {
+		checkMember(restored, restorePath(restored))
 	}
 	return diags
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/encryption"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/ownership"
 	"terraform-provider-cloudant/internal/provider/lifecycle"
@@ -30,6 +31,7 @@ var ErrServerUnknown = errors.New("the provider's url or credentials are not kno
 type Settings struct {
 	Rules   rules.Settings
 	Storage objectstore.Settings
+	Keys    encryption.Keys
 	Clock   Clock
 	Expire  bool
 	Gate    lifecycle.Settings
@@ -73,6 +75,7 @@ func New(client *cloudant.Client, journal *ownership.Journal, settings Settings)
 	storage := Storage{
 		client:           client,
 		settings:         settings.Storage,
+		keys:             settings.Keys,
 		allowWeakerCheck: settings.Gate.AllowWeakerCheck,
 		probes:           &sync.Map{},
 	}

@@ -161,6 +161,6 @@ func URLsOf(archives ...archive.Archive) (urls []string) {
 // ManifestOf returns where an archive's manifest is.
 func ManifestOf(made archive.Archive) objectstore.Location {
 	at := made.At
-	at.Path = strings.TrimSuffix(at.Path, ".jsonl.gz") + ".manifest.json"
+	at.Path = strings.TrimSuffix(strings.TrimSuffix(at.Path, ".age"), ".jsonl.gz") + ".manifest.json"
 	return at
 }

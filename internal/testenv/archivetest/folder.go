@@ -18,6 +18,7 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
+	"terraform-provider-cloudant/internal/encryption"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/testenv"
 	"terraform-provider-cloudant/internal/testenv/expect"
@@ -27,6 +28,8 @@ import (
 type Folder struct {
 	S3         *testenv.S3
 	StoreProxy *testenv.Proxy
+	// Keys go with each store that the folder opens.
+	Keys encryption.Keys
 
 	t    *testing.T
 	name string
@@ -68,13 +71,13 @@ func (f *Folder) Holds(files map[string][]byte) {
 }
 
 // Open returns the store of a URL, which may be outside the folder or on disk.
-func (f *Folder) Open(url string) (objectstore.Store, objectstore.Location) {
+func (f *Folder) Open(url string) (archive.Store, objectstore.Location) {
 	f.t.Helper()
 	at, err := objectstore.ParseLocation(url)
 	expect.NoError(f.t, err)
 	store, err := f.Settings().Open(at)
 	expect.NoError(f.t, err)
-	return store, at
+	return archive.Store{Store: store, Keys: f.Keys}, at
 }
 
 // ArchiverAt returns an archiver that writes below a URL.
