@@ -3,23 +3,26 @@ locals {
 }
 
 resource "cloudant_backup" "primary" {
-  for_each = toset(concat([module.orders.names.primary], module.events.databases.primary))
+  databases          = ["production_*"]
+  archive_url        = var.archive_url
+  triggers           = { day = local.day }
+  incremental        = true
+  keep_days          = 35
+  keep_departed_days = 90
 
-  database    = each.key
-  archive_url = var.archive_url
-  triggers    = { day = local.day }
-  incremental = true
-  keep_days   = 35
+  depends_on = [module.orders, module.events]
 }
 
-# These go on while the primary is down, when the secondary has the only copy of new writes.
+# This goes on while the primary is down, when the secondary has the only copy of new writes.
 resource "cloudant_backup" "secondary" {
   provider = cloudant.secondary
-  for_each = toset(concat([module.orders.names.secondary], module.events.databases.secondary))
 
-  database    = each.key
-  archive_url = var.archive_url
-  triggers    = { day = local.day }
-  incremental = true
-  keep_days   = 35
+  databases          = ["production_*"]
+  archive_url        = var.archive_url
+  triggers           = { day = local.day }
+  incremental        = true
+  keep_days          = 35
+  keep_departed_days = 90
+
+  depends_on = [module.orders, module.events]
 }

@@ -104,15 +104,22 @@ findings contains unknown_finding(change.address, "earlier_expiry", "expiring_ne
 	deletes_when_due(change)
 }
 
-findings contains finding(change.address, "keep_days", sprintf("lowers keep_days to %d, which removes older backups", [change.change.after.keep_days])) if {
-	some change in changes
-	is_lowered(change, "keep_days")
+removed_by := {
+	"keep_days": "older backups",
+	"keep_departed_days": "the last backups of deleted databases",
 }
 
-findings contains unknown_finding(change.address, "keep_days", "keep_days") if {
+findings contains finding(change.address, name, sprintf("lowers %s to %d, which removes %s", [name, change.change.after[name], removed])) if {
 	some change in changes
+	some name, removed in removed_by
+	is_lowered(change, name)
+}
+
+findings contains unknown_finding(change.address, name, name) if {
+	some change in changes
+	some name, _ in removed_by
 	is_updated(change)
-	is_unknown(change, ["keep_days"])
+	is_unknown(change, [name])
 }
 
 retirements contains change if {

@@ -217,7 +217,7 @@ func TestLongAYearOfTheWorkedEstate(t *testing.T) {
 	p.file("failover.auto.tfvars", "primary_offline = true")
 	for range 3 {
 		warnings, _ = p.night()
-		printed{T: t, Text: strings.Join(warnings, "\n")}.Has("A backup is put off: production_orders")
+		printed{T: t, Text: strings.Join(warnings, "\n")}.Has("A backup is put off: production_*")
 		p.write(p.secondary)
 		p.today = p.today.AddDate(0, 0, 7)
 	}

@@ -174,7 +174,8 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		return block("document", name, append(attributes, inOrders, `document_id = "`+name+`"`, `json = "{}"`)...)
 	}
 	backup := func(days string) string {
-		return block("backup", "orders", inOrders, archiveInBucket, "keep_days = "+days)
+		return block("backup", "orders", "databases = [cloudant_database.orders.name]", archiveInBucket,
+			"keep_days = "+days, "keep_departed_days = "+days)
 	}
 	e.config(clock, orders(),
 		block("database", "forced", `name = "forced"`, force),
@@ -243,7 +244,7 @@ func TestPolicyPackRefusesEachWayUntilItIsAllowed(t *testing.T) {
 		"cloudant_database_series.local":      {"local_disk"},
 		"cloudant_database_series.unknown":    {"local_disk"},
 		"cloudant_database_series.loose":      {"allow_changed_results", "min_row_ratio"},
-		"cloudant_backup.orders":              {"keep_days"},
+		"cloudant_backup.orders":              {"keep_days", "keep_departed_days"},
 		"cloudant_document.deleted":           {"document"},
 		"cloudant_document.seed":              {"document"},
 		"cloudant_document.job":               {"replication_target"},

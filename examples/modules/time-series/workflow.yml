@@ -3,8 +3,8 @@
 #   variable "expire" { default = false }
 #   provider "cloudant" { expire = var.expire }
 #
-#   resource "cloudant_backup" "orders" { # one for each database that is to be backed up
-#     database    = "orders"
+#   resource "cloudant_backup" "account" {
+#     databases   = ["*"]
 #     archive_url = "s3://backups/cloudant"
 #     triggers    = { day = formatdate("YYYY-MM-DD", plantimestamp()) }
 #     incremental = true
@@ -96,6 +96,6 @@ jobs:
           terraform show -json | jq -r '
             .values.root_module | recurse(.child_modules[]?) | .resources[]? | select(.type == "cloudant_backup")
             | if (.values.created_at | fromdate) > now - 86400
-              then "- \(.address): \(.values.url)"
+              then "- \(.address): \(.values.url // "\(.values.backups | length) databases")"
               else error("\(.address) is from \(.values.created_at); give it triggers that change each day") end
           ' >> "$GITHUB_STEP_SUMMARY"
