@@ -150,15 +150,18 @@ func (b AccountBackup) backUpIfChanged(ctx context.Context, now drift.Standing) 
 	}
 	options := b.Options
 	options.Previous = b.Previous[outcome.Name]
-	if last := b.findUnchanged(ctx, now, options); last != nil {
+	last, stands := b.findLast(ctx, now, options)
+	if stands {
 		outcome.Backup.Archive = *last
 		outcome.IsUnchanged = true
 		return outcome
 	}
 
 	// Half a database must not become the newest backup of its name.
-	if outcome.Err = refuseUnfinished(ctx, b.Client, outcome.Name); outcome.Err != nil {
-		return outcome
+	if last == nil {
+		if outcome.Err = refuseUnfinished(ctx, b.Client, outcome.Name); outcome.Err != nil {
+			return outcome
+		}
 	}
 	options.positions = now.Positions(ctx, b.Client)
 	outcome.Backup, outcome.Err = b.backUpAsOf(ctx, now.Database, options)

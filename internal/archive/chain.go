@@ -23,6 +23,8 @@ var (
 // chain is a full archive and the incrementals that follow it, in order.
 type chain []Archive
 
+func (c chain) last() Archive { return c[len(c)-1] }
+
 // chainOf returns the chain that ends in an archive. It checks the manifests, and reads no data file.
 func chainOf(ctx context.Context, store objectstore.Store, last Archive) (chain, error) {
 	links, err := followParents(last, func(data objectstore.Location) (Archive, error) {
@@ -59,7 +61,7 @@ func followParents(last Archive, manifestOf func(data objectstore.Location) (Arc
 
 // explain says what the failure to read one link means for a restore of the chain.
 func (c chain) explain(link Archive, err error) error {
-	last := c[len(c)-1]
+	last := c.last()
 	if err == nil || link.At == last.At || errors.Is(err, encryption.ErrNoKey) {
 		return err
 	}

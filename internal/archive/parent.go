@@ -32,7 +32,7 @@ func (a Archiver) findParent(ctx context.Context, info cloudant.Database, option
 	if reason := a.whyChainEnds(links, info, options.FullEveryDays); reason != "" {
 		return Archive{}, fmt.Errorf("%w: %s", errNewChain, reason)
 	}
-	return links[len(links)-1], a.checkLinks(ctx, links, options.Retention)
+	return links.last(), a.checkLinks(ctx, links, options.Retention)
 }
 
 // checkLinks fails unless every link of a chain is whole, and will last.
@@ -92,7 +92,7 @@ func (a Archiver) newestChain(ctx context.Context, found *folder, previous objec
 // whyChainEnds returns the reason why a chain takes no more incrementals, or "".
 func (a Archiver) whyChainEnds(links chain, info cloudant.Database, fullEveryDays int64) string {
 	days := int64(time.Since(links[0].CreatedAt.Truncate(day)) / day)
-	switch reason := a.whyNoLinkFits(links[len(links)-1], info); {
+	switch reason := a.whyNoLinkFits(links.last(), info); {
 	case reason != "":
 		return reason
 	case days >= fullEveryDays:

@@ -86,7 +86,7 @@ func openExport(ctx context.Context, store Store, at objectstore.Location) (Sour
 	}, nil
 }
 
-func (s Source) last() Archive { return s.links[len(s.links)-1] }
+func (s Source) last() Archive { return s.links.last() }
 
 // Shards returns how many the backup's database had, or 0 if that is not known.
 func (s Source) Shards() int64 { return s.last().Database.Shards }

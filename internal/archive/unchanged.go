@@ -12,39 +12,37 @@ import (
 // errHasChanges ends the reading of a feed at its first row.
 var errHasChanges = errors.New("the database has changes")
 
-// findUnchanged returns the newest backup of a database if it is whole, will last, and has all that a new one would.
-// In any doubt it returns nil, and the new backup reports what is wrong.
-func (a Archiver) findUnchanged(ctx context.Context, now drift.Standing, options BackupOptions) *Archive {
+// findLast returns the newest backup of a database, or nil. It stands if it is whole, will last,
+// and has all that a new one would. In any doubt it does not, and the new backup reports what is wrong.
+func (a Archiver) findLast(ctx context.Context, now drift.Standing, options BackupOptions) (last *Archive, stands bool) {
 	found, err := a.folderFor(ctx, now.Database.Name)
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	links, err := a.newestChain(ctx, found, options.Previous)
-	if err != nil {
-		return nil
+	if err != nil || a.whyNoLinkFits(links.last(), now.Database) != "" {
+		return nil, false
 	}
 
-	last := links[len(links)-1]
-	isChanged, isSure := now.Since(last.Positions)
-	switch {
-	case isChanged || a.whyNoLinkFits(last, now.Database) != "":
-		return nil
-	case last.Retention == nil || !last.Retention.covers(options.Retention):
-		return nil
-	case !found.departureAfter(last.CreatedAt).IsZero(): // only a newer backup takes that back
-		return nil
-	case last.HadWeakerCheck() && !a.AllowWeakerCheck:
-		return nil
-	case !isSure && !a.showsNoChange(ctx, now.Database, last):
-		return nil
+	last = new(links.last())
+	wasFoundGone := !found.departureAfter(last.CreatedAt).IsZero() // only a newer backup takes that back
+	isKeptAsLong := last.Retention != nil && last.Retention.covers(options.Retention)
+	return last, !wasFoundGone &&
+		isKeptAsLong &&
+		a.hasEverything(ctx, now, *last) &&
+		a.checkLinks(ctx, links, options.Retention) == nil
+}
+
+// hasEverything reports whether a new backup would add nothing to an earlier one.
+func (a Archiver) hasEverything(ctx context.Context, now drift.Standing, last Archive) bool {
+	isChanged, isSure := now.Since(last.Positions, last.Sequences)
+	if isChanged || last.HadWeakerCheck() && !a.AllowWeakerCheck {
+		return false
 	}
 	if _, err := a.inheritWeakerCheck(ctx, now.Database, last); err != nil {
-		return nil
+		return false
 	}
-	if a.checkLinks(ctx, links, options.Retention) != nil {
-		return nil
-	}
-	return &last
+	return isSure || a.showsNoChange(ctx, now.Database, last)
 }
 
 // showsNoChange asks the database itself whether its documents and its access list are those of a backup.

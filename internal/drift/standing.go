@@ -49,27 +49,40 @@ func (s Standing) Positions(ctx context.Context, client *cloudant.Client) Positi
 		more, _ := client.Recount(ctx, slices.Repeat([]string{s.Database.Name}, everyCopyRepeats)) // fewer will do
 		replies = slices.Concat(replies, more)
 	}
-	return positionsIn(replies)
+	return positionsIn(sequencesOf(replies))
 }
 
 // Since compares a standing with earlier positions. Unless it is sure, only the changes feed can tell.
-func (s Standing) Since(earlier Positions) (isChanged, isSure bool) {
-	now := positionsIn(s.counted.replies)
+//
+// A copy that was not heard then may still be where its feed ended, as one of read has it.
+// If it is not, that proves nothing, since a feed ends before any later change of the access list.
+func (s Standing) Since(earlier Positions, read []string) (isChanged, isSure bool) {
+	now := positionsIn(sequencesOf(s.counted.replies))
+	ends := positionsIn(read)
 	isSure = s.counted.isComplete() && len(now) > 0
 	for held, number := range now {
 		then, wasHeard := earlier[held]
 		if wasHeard && number != then {
 			return true, true
 		}
-		isSure = isSure && wasHeard
+		end, wasRead := ends[held]
+		isSure = isSure && (wasHeard || wasRead && number == end)
 	}
 	return false, isSure
 }
 
-func positionsIn(replies []cloudant.Database) Positions {
-	all := Positions{}
+func sequencesOf(replies []cloudant.Database) []string {
+	var sequences []string
 	for _, reply := range replies {
-		positions, _ := cloudant.DecodeSequence(reply.UpdateSeq) // one that does not decode shows nothing
+		sequences = append(sequences, reply.UpdateSeq)
+	}
+	return sequences
+}
+
+func positionsIn(sequences []string) Positions {
+	all := Positions{}
+	for _, sequence := range sequences {
+		positions, _ := cloudant.DecodeSequence(sequence) // one that does not decode shows nothing
 		for _, at := range positions {
 			// The file's id tells a copy from one that took its place.
 			if at.File != "" {
