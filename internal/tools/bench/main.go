@@ -31,6 +31,9 @@ var parts = []part{
 	{name: "archive", run: (*bench).archive},
 	{name: "attachments", run: (*bench).attachments},
 	{name: "backup", run: (*bench).backup},
+	{name: "account", run: (*bench).account},
+	{name: "encryption", run: (*bench).encryption},
+	{name: "cluster-account", run: (*bench).accountOnCluster},
 	{name: "cluster", run: (*bench).cluster},
 	{name: "cluster-plan", run: (*bench).idleYear},
 	{name: "cluster-designs", run: (*bench).designsOnCluster},
@@ -45,7 +48,7 @@ var parts = []part{
 
 func main() {
 	log.SetFlags(0)
-	documents := flag.Int("documents", 100_000, "how many documents the parts distance, archive, backup, cluster, migration, reshape and audit use")
+	documents := flag.Int("documents", 100_000, "how many documents a part uses that has no number of its own")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	if err != nil {
