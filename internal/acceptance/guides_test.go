@@ -10,7 +10,7 @@ package acceptance
 //     and "$ rm name" in a console block takes it away.
 //   - A block that is meant to be refused is followed by output that quotes its "Error: ..." line.
 //   - A console block has commands after "$ ", each followed by what it prints, with "..." for what
-//     is left out. TestGuidesRun runs those of the guides in guideStarts. A shell block is never run.
+//     is left out. TestGuidesRun runs those of the guides in guideStarts and of backups.md. A shell block is never run.
 
 import (
 	"encoding/json"
@@ -38,6 +38,7 @@ var (
 	fileNameEnd    = regexp.MustCompile("`([\\w./-]+\\.(?:tf|hcl|js|json))`:$")
 	hclOpening     = regexp.MustCompile(`(?m)^(resource|data|provider|module|output|run|list|action) ".*\{`)
 	providerBlock  = regexp.MustCompile(`(?m)^provider "cloudant"`)
+	shippedModule  = regexp.MustCompile(`source += "\./modules/`)
 	requirements   = regexp.MustCompile(`required_providers`)
 	messageHeading = regexp.MustCompile(`(?m)^### (.*)$`)
 	removeCommand  = regexp.MustCompile(`(?m)^\$ rm (\S+)$`)
@@ -113,6 +114,9 @@ func (m *guideModule) save(e *estate, folder string) {
 	}
 	if !m.has(requirements) {
 		e.file(filepath.Join(folder, "required_providers.tf"), testenv.RequiredProviders)
+	}
+	if m.has(shippedModule) {
+		e.copyExample("modules", filepath.Join(folder, "modules"))
 	}
 	// The CLI does not validate a provider block that nothing uses.
 	if m.has(providerBlock) {
@@ -238,7 +242,7 @@ func validateModules(e *estate, modules map[string]*guideModule) {
 // guideStarts prepares the starting point that each guide's opening describes.
 var guideStarts = map[string]func(*estate){
 	"getting-started.md":  func(*estate) {},
-	"restoring.md":        startWithProvider,
+	"restoring.md":        func(e *estate) { startWithProvider(withStore(e).estate) },
 	"series.md":           func(*estate) {},
 	"views.md":            func(*estate) {},
 	"authentication.md":   startWithProvider,
@@ -247,7 +251,6 @@ var guideStarts = map[string]func(*estate){
 	"reduces.md":          startWithProvider,
 	"design-documents.md": func(*estate) {},
 	"indexes.md":          startWithProvider,
-	"archives.md":         func(e *estate) { startWithProvider(withStore(e).estate) },
 	"pipeline.md":         startWithPack,
 	"migrations.md":       startWithUsers,
 	"reshaping.md":        startWithCustomers,
@@ -263,6 +266,17 @@ func TestGuidesRun(t *testing.T) {
 			followGuide(e, name)
 		})
 	}
+}
+
+func TestGuidesRunTheWorstDay(t *testing.T) {
+	t.Parallel()
+	first, second := testenv.TwoServers(t)
+	e := withStore(estateOn(t, first))
+	e.setenv("NEW_URL="+estateOn(t, second).Proxy.URL, "NEW_PASSWORD="+second.Password)
+	e.Ensure("_users")
+	e.copyExample("modules", "modules")
+	startWithProvider(e.estate)
+	followGuide(e.estate, "backups.md")
 }
 
 func startWithProvider(e *estate) {
@@ -293,6 +307,7 @@ func startWithUsers(e *estate) {
 func followGuide(e *estate, name string) {
 	e.T.Helper()
 	commands := 0
+	exports := ""
 	for _, b := range readGuide(e.T, name) {
 		if b.file != "" {
 			e.file(b.file, b.text)
@@ -302,7 +317,10 @@ func followGuide(e *estate, name string) {
 		}
 		for _, step := range strings.Split("\n"+b.text, "\n$ ")[1:] {
 			line, quoted, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
-			output, err := typeCommand(e, line)
+			output, err := typeCommand(e, exports+line)
+			if strings.HasPrefix(line, "export ") {
+				exports += line + "\n"
+			}
 			if (err != nil) != strings.Contains(quoted, "Error: ") {
 				e.T.Fatalf("%s: %s ended with the error %v:\n%s", b.place, line, err, output)
 			}
