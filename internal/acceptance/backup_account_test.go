@@ -58,7 +58,7 @@ func TestBadInputToBackupsIsRefusedBeforeAnyRequest(t *testing.T) {
 	const folder = `archive_url = "s3://backups/cloudant"`
 	pair := archivetest.NewKeyPair(t)
 	configs := map[string]string{
-		"database or databases, not both":                              block("backup", "both", folder, `database = "a"`, `databases = ["b"]`),
+		"database or databases, not both":                  block("backup", "both", folder, `database = "a"`, `databases = ["b"]`),
 		"Say what to back up":                              block("backup", "neither", folder),
 		"It goes only with databases":                      block("backup", "one", folder, `database = "a"`, `keep_departed_days = 1`),
 		`"Orders*" matches no`:                             block("backup", "capital", folder, `databases = ["Orders*"]`),

@@ -36,6 +36,7 @@ module "recovery" {
   archive_url       = var.archive_url
   databases         = ["orders", "notes"]
   series            = ["events_*"]
+  beside_series     = ["events_2019_06"]
   restore_access_of = [cloudant_database.notes.name]
 }
 
@@ -135,7 +136,7 @@ func TestTheWorstDay(t *testing.T) {
 	// Three months of an account that has more than its configuration declares.
 	lost.Do("PUT /legacy?q=4&partitioned=true")
 	lost.Do("PUT /events_2020_02?q=3")
-	lost.WithData("deleted", "open")
+	lost.WithData("deleted", "events_2019_06", "open")
 	lost.at("2020-01-01").ok("apply")
 	lost.WithData("events_2020_01", "events_2020_02", "notes")
 	archivetest.Plant(lost.Account, "legacy")
@@ -149,7 +150,7 @@ func TestTheWorstDay(t *testing.T) {
 	lost.Edit("/legacy/p:text", object{"total": 2})
 	lost.at("2020-03-01").ok("apply")
 	inUse := lost.Databases()
-	equal(t, inUse, []string{"events_2020_02", "events_2020_03", "events_2020_04", "legacy", "notes", "open", "orders"})
+	equal(t, inUse, []string{"events_2019_06", "events_2020_02", "events_2020_03", "events_2020_04", "legacy", "notes", "open", "orders"})
 
 	// Without the private key, nothing is created.
 	rebuilt.at("2020-03-02").setenv("TF_VAR_recover_to=" + time.Now().UTC().Format(time.RFC3339Nano))
@@ -175,7 +176,9 @@ func TestTheWorstDay(t *testing.T) {
 	rebuilt.fails("apply").Has("Refusing to destroy data")
 	rebuilt.ok("state", "rm", "module.recovery")
 	rebuilt.at("2020-04-01").converge().Has("0 destroyed")
-	equal(t, rebuilt.Databases(), []string{"events_2020_03", "events_2020_04", "events_2020_05", "legacy", "notes", "open", "orders"})
+	equal(t, rebuilt.Databases(), []string{
+		"events_2019_06", "events_2020_03", "events_2020_04", "events_2020_05", "legacy", "notes", "open", "orders",
+	})
 }
 
 func TestARecoveryLeavesNothingEmptyInSilence(t *testing.T) {

@@ -90,3 +90,10 @@ func TestARestoreKeepsTheShardsWhereTheServerAllows(t *testing.T) {
 		Lacks("another number of shards: allowed")
 	equal(t, a.Do("GET /allowed")["cluster"], a.Do("GET /orders")["cluster"])
 }
+
+func TestANewSeriesWarnsOfARestoredMemberThatIsDue(t *testing.T) {
+	v := newVault(t)
+	v.at("2020-01-01").config(clock, events(keepsOneMonth, restoring("events_2019_06", v.full().At.String())))
+	v.ok("apply").Has("A later apply will delete, with no archive: events_2019_06")
+	equal(t, v.Status("GET /events_2019_06/p:kept"), 200)
+}

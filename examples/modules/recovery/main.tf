@@ -34,7 +34,7 @@ locals {
 
   members = {
     for pattern in var.series : pattern => [
-      for name in local.wanted : name
+      for name in setsubtract(local.wanted, setunion(var.databases, var.beside_series)) : name
       if can(regex("^\\Q${replace(pattern, "*", "\\E.*\\Q")}\\E$", name))
     ]
   }

@@ -26,6 +26,12 @@ variable "series" {
   default     = []
 }
 
+variable "beside_series" {
+  description = "Databases that match a pattern in series, and were no members. The module restores them, and no series deletes them."
+  type        = set(string)
+  default     = []
+}
+
 variable "restore_access_of" {
   description = "Those of your databases whose access list your configuration does not declare. Take each name from its resource. _users has its list restored only if it is named here."
   type        = set(string)

@@ -128,6 +128,7 @@ func (r *seriesResource) planCreate(
 	diags := r.tally.AdmitAtPlan(ctx, growth)
 	diags.Append(r.admitDesigns(ctx, plan, r.clock.Now())...)
 	diags.Append(declare(lifecycle.Intent{Creates: nameset.Without(first.Members, replaced)}))
+	diags.Append(laterExpiryWarning(plan, plan.schedule().Due(plan.restoredNames(nil), r.clock.Now())))
 	_, err = r.checkAdoption(ctx, plan, nameset.Without(first.Adopt, plan.restoredNames(nil)))
 	diags.Append(planFailure(plan, err))
 	if len(first.Adopt) > 0 && plan.AdoptExisting.ValueBool() && values.AllKnown(ctx, plan.DesignDocuments) {
@@ -192,7 +193,8 @@ func (r *seriesResource) planRoll(
 	}
 	diags.Append(declare(plan.intentOf(decision.Roll)))
 	diags.Append(r.warnOfExpiry(ctx, plan, decision.Expire)...)
-	diags.Append(laterExpiryWarning(plan, state.schedule().Due(state.members(), seen.Now, seen.Clock)))
+	dueAlready := state.schedule().Due(state.members(), seen.Now, seen.Clock)
+	diags.Append(laterExpiryWarning(plan, nameset.Without(values.Strings(plan.ExpiringNext), dueAlready)))
 	if r.client == nil {
 		return diags
 	}

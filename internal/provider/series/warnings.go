@@ -60,8 +60,7 @@ func (r *seriesResource) warnOfExpiry(ctx context.Context, plan *model, leaving 
 }
 
 // laterExpiryWarning names the members that only the plan's settings make due, or returns nil.
-func laterExpiryWarning(plan *model, dueAlready []string) diag.Diagnostic {
-	added := nameset.Without(values.Strings(plan.ExpiringNext), dueAlready)
+func laterExpiryWarning(plan *model, added []string) diag.Diagnostic {
 	if len(added) == 0 {
 		return nil
 	}
