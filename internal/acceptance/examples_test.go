@@ -3,6 +3,7 @@ package acceptance
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +47,8 @@ func validateExample(t *testing.T, name string) {
 	byIdentity := filepath.Join(e.Dir, "import-by-identity.tf")
 	byID := filepath.Join(e.Dir, "import-by-string-id.tf")
 	setAside := byIdentity + ".later"
-	hasImports := strings.HasPrefix(name, "resources") && name != "resources/cloudant_migration" && name != "resources/cloudant_backup"
+	withoutImport := []string{"resources/cloudant_backup", "resources/cloudant_drill", "resources/cloudant_migration"}
+	hasImports := strings.HasPrefix(name, "resources") && !slices.Contains(withoutImport, name)
 	if hasImports {
 		check(t, os.Rename(byIdentity, setAside))
 	}

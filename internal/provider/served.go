@@ -14,6 +14,7 @@ import (
 	"terraform-provider-cloudant/internal/provider/database"
 	"terraform-provider-cloudant/internal/provider/designdoc"
 	"terraform-provider-cloudant/internal/provider/document"
+	"terraform-provider-cloudant/internal/provider/drill"
 	"terraform-provider-cloudant/internal/provider/index"
 	"terraform-provider-cloudant/internal/provider/inventory"
 	"terraform-provider-cloudant/internal/provider/migration"
@@ -26,11 +27,11 @@ import (
 func (p *cloudantProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		backup.NewResource,
-		backup.NewDrillResource,
 		database.NewResource,
 		designdoc.NewResource,
 		document.NewResource,
 		document.NewRulesResource,
+		drill.NewResource,
 		index.NewResource,
 		migration.NewResource,
 		replication.NewResource,

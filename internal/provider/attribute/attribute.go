@@ -52,6 +52,16 @@ func Database() schema.StringAttribute {
 	return Name("The database's name.", policy.ValidateDatabaseName)
 }
 
+// ComputedString is a string that only the provider sets.
+func ComputedString(description string) schema.StringAttribute {
+	return schema.StringAttribute{MarkdownDescription: description, Computed: true}
+}
+
+// ComputedInt64 is a number that only the provider sets.
+func ComputedInt64(description string) schema.Int64Attribute {
+	return schema.Int64Attribute{MarkdownDescription: description, Computed: true}
+}
+
 // Flag is a boolean with a default.
 func Flag(byDefault bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{

@@ -1,4 +1,4 @@
-// Package backup serves cloudant_backup, cloudant_drill, the action cloudant_archive and the data source cloudant_archives.
+// Package backup serves cloudant_backup, the action cloudant_archive and the data source cloudant_archives.
 package backup
 
 import (

@@ -80,8 +80,8 @@ func (r *backupResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"backups":    backupsAttribute(),
 			"departed":   departedAttribute(),
 			"timeouts":   attribute.Timeouts(ctx, attribute.CopyTimeout),
-			"url":        computedString("With `database`, the URL of the newest backup that this resource took, for `restore_from`."),
-			"created_at": computedString("When the last backup was begun, in RFC 3339."),
+			"url":        attribute.ComputedString("With `database`, the URL of the newest backup that this resource took, for `restore_from`."),
+			"created_at": attribute.ComputedString("When the last backup was begun, in RFC 3339."),
 		},
 	}
 }
@@ -107,9 +107,9 @@ func backupsAttribute() schema.Attribute {
 		MarkdownDescription: "With `databases`, the newest backup of each, by its name.",
 		Computed:            true,
 		NestedObject: schema.NestedAttributeObject{Attributes: attribute.Map{
-			"url":            computedString("The backup's URL, for `restore_from`."),
-			"document_count": computedInt64("The number of documents in the database, design documents included."),
-			"bytes":          computedInt64("The size of the file at `url`."),
+			"url":            attribute.ComputedString("The backup's URL, for `restore_from`."),
+			"document_count": attribute.ComputedInt64("The number of documents in the database, design documents included."),
+			"bytes":          attribute.ComputedInt64("The size of the file at `url`."),
 		}},
 	}
 }
@@ -119,17 +119,9 @@ func departedAttribute() schema.Attribute {
 		MarkdownDescription: "With `databases`, the last backups that are kept of those that are gone, or were created again.",
 		Computed:            true,
 		NestedObject: schema.NestedAttributeObject{Attributes: attribute.Map{
-			"database":    computedString("The database's name."),
-			"url":         computedString("The backup's URL, for `restore_from`."),
-			"departed_at": computedString("When a backup first found it gone, in RFC 3339."),
+			"database":    attribute.ComputedString("The database's name."),
+			"url":         attribute.ComputedString("The backup's URL, for `restore_from`."),
+			"departed_at": attribute.ComputedString("When a backup first found it gone, in RFC 3339."),
 		}},
 	}
-}
-
-func computedString(description string) schema.Attribute {
-	return schema.StringAttribute{MarkdownDescription: description, Computed: true}
-}
-
-func computedInt64(description string) schema.Attribute {
-	return schema.Int64Attribute{MarkdownDescription: description, Computed: true}
 }

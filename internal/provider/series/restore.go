@@ -180,8 +180,9 @@ func (r *seriesResource) restoreMember(ctx context.Context, job restoreJob, diag
 	if err != nil {
 		return err
 	}
-	if err := job.layout.Check(info); err != nil {
-		return err
+	if info.Props.Partitioned != job.layout.Partitioned {
+		return fmt.Errorf("the server has it with partitioned = %t, and the archive needs the opposite; "+
+			"delete it if it is still empty, and apply again", info.Props.Partitioned)
 	}
 	diags.Append(restoring.ShardsWarning(job.backup, info))
 	_, err = restoring.Fill(ctx, r.client, job.member, job.backup, archive.BySeries, diags)

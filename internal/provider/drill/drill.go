@@ -1,4 +1,4 @@
-// Package drill proves that a database's newest backup can be restored.
+// Package drill serves cloudant_drill, which proves that a database's newest backup can be restored.
 package drill
 
 import (

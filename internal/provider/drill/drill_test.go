@@ -5,8 +5,8 @@ import (
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
-	"terraform-provider-cloudant/internal/drill"
 	"terraform-provider-cloudant/internal/ownership"
+	"terraform-provider-cloudant/internal/provider/drill"
 	"terraform-provider-cloudant/internal/removal"
 	"terraform-provider-cloudant/internal/testenv"
 	"terraform-provider-cloudant/internal/testenv/archivetest"
@@ -63,6 +63,8 @@ func (s site) fails() expect.Printed {
 func TestTheNewestBackupOfAChainIsCountedAndItsCopyRemoved(t *testing.T) {
 	s := onOneNode(t)
 	s.Do("PUT /orders/p:doomed", `{"total":1}`)
+	s.Do("PUT /orders/_design/terraform-archive-fence", `{}`) // the server counts its tombstone, and no archive has it
+	s.Remove("/orders/_design/terraform-archive-fence")
 	s.Full()
 	s.Remove("/orders/p:doomed")
 	archivetest.Plant(s.Account, "orders")
@@ -81,10 +83,8 @@ func TestWhatIsWrongWithABackupFailsTheDrill(t *testing.T) {
 	s.SetInManifest(s.Full(), "counts", archive.Counts{Documents: 2, Revisions: 1})
 	s.fails().Has("counts 2 documents and tombstones")
 
-	made := s.Full()
-	made.Database.IDs++
-	s.SetInManifest(made, "database", made.Database)
-	s.fails().Has("the database had 2 documents and tombstones, and the backup has 1")
+	s.SetInManifest(s.Full(), "counts", archive.Counts{Documents: 2, Revisions: 2})
+	s.fails().Has("holds 1 revisions, and should hold 2")
 
 	s.PutObject(s.Full().At, "[]")
 	s.fails().Has("is damaged")

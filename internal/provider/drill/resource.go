@@ -1,4 +1,4 @@
-package backup
+package drill
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"terraform-provider-cloudant/internal/drill"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/policy"
 	"terraform-provider-cloudant/internal/provider/address"
@@ -26,7 +25,7 @@ var (
 	_ resource.ResourceWithModifyPlan = (*drillResource)(nil)
 )
 
-var drillAddress = address.Address{TypeName: "cloudant_drill"}
+var resourceAddress = address.Address{TypeName: "cloudant_drill"}
 
 // drillResource does everything at apply. A plan that failed would stop the backups too.
 type drillResource struct {
@@ -35,7 +34,7 @@ type drillResource struct {
 	remover *lifecycle.Remover
 }
 
-type drillModel struct {
+type model struct {
 	Database         types.String   `tfsdk:"database"`
 	ArchiveURL       types.String   `tfsdk:"archive_url"`
 	Triggers         types.Map      `tfsdk:"triggers"`
@@ -45,13 +44,13 @@ type drillModel struct {
 	DeletedDocuments types.Int64    `tfsdk:"deleted_document_count"`
 }
 
-// NewDrillResource returns the resource cloudant_drill.
-func NewDrillResource() resource.Resource {
+// NewResource returns the resource cloudant_drill.
+func NewResource() resource.Resource {
 	return &drillResource{}
 }
 
 func (r *drillResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	drillAddress.Metadata(ctx, req, resp)
+	resourceAddress.Metadata(ctx, req, resp)
 }
 
 func (r *drillResource) Configure(_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
@@ -83,30 +82,30 @@ func (r *drillResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 				Optional:            true,
 			},
 			"timeouts":               attribute.Timeouts(ctx, attribute.CopyTimeout),
-			"url":                    computedString("The backup that last passed."),
-			"document_count":         computedInt64("The number of documents that it restored, design documents included."),
-			"deleted_document_count": computedInt64("The number of tombstones that it restored."),
+			"url":                    attribute.ComputedString("The backup that last passed."),
+			"document_count":         attribute.ComputedInt64("The number of documents that it restored, design documents included."),
+			"deleted_document_count": attribute.ComputedInt64("The number of tombstones that it restored."),
 		},
 	}
 }
 
-func (m *drillModel) object() lifecycle.Object {
-	return lifecycle.Object{Address: drillAddress, Lock: lifecycle.DrillLock(m.Database.ValueString())}
+func (m *model) object() lifecycle.Object {
+	return lifecycle.Object{Address: resourceAddress, Lock: lifecycle.DrillLock(m.Database.ValueString())}
 }
 
 // ModifyPlan puts a drill off while the account is down.
 func (r *drillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	plan := values.Decode[drillModel](ctx, req.Plan, &resp.Diagnostics)
-	state := values.Decode[drillModel](ctx, req.State, &resp.Diagnostics)
+	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	if r.gate.IsOffline() && plan != nil && state != nil {
 		resp.Plan.Raw = req.State.Raw
 		return
 	}
-	r.gate.BeginPlan(ctx, req, resp, lifecycle.Object{Address: drillAddress})
+	r.gate.BeginPlan(ctx, req, resp, lifecycle.Object{Address: resourceAddress})
 }
 
 func (r *drillResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	plan := values.Decode[drillModel](ctx, req.Plan, &resp.Diagnostics)
+	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Create, attribute.CopyTimeout)
 	defer cancel()
 	lock, ok := r.gate.BeginCreate(ctx, req, resp, plan.object(), plan.failureSummary())
@@ -123,12 +122,12 @@ func (r *drillResource) Create(ctx context.Context, req resource.CreateRequest, 
 
 // Read has only the state to look at: a drill leaves nothing behind.
 func (r *drillResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	values.Decode[drillModel](ctx, req.State, &resp.Diagnostics)
+	values.Decode[model](ctx, req.State, &resp.Diagnostics)
 }
 
 // Update leaves the old triggers in the state if it fails, so the next apply tries again.
 func (r *drillResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	plan := values.Decode[drillModel](ctx, req.Plan, &resp.Diagnostics)
+	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	ctx, cancel := attribute.WithTimeout(ctx, plan.Timeouts.Update, attribute.CopyTimeout)
 	defer cancel()
 	lock, ok := r.gate.BeginUpdate(ctx, req, resp, plan.object(), plan.failureSummary())
@@ -145,19 +144,19 @@ func (r *drillResource) Update(ctx context.Context, req resource.UpdateRequest, 
 
 // Delete has nothing to remove.
 func (r *drillResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	state := values.Decode[drillModel](ctx, req.State, &resp.Diagnostics)
+	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
 	if !resp.Diagnostics.HasError() {
 		tflog.Info(ctx, "The backups of "+state.Database.String()+" are no longer tried")
 	}
 }
 
 // run fills in the plan's unknowns, or returns why the drill failed.
-func (r *drillResource) run(ctx context.Context, plan *drillModel) diag.Diagnostic {
+func (r *drillResource) run(ctx context.Context, plan *model) diag.Diagnostic {
 	archiver, err := r.storage.Archiver(plan.ArchiveURL.ValueString(), func(message string) { tflog.Info(ctx, message) })
 	if err != nil {
 		return diagnose.Failure(plan.failureSummary(), err)
 	}
-	passed, err := drill.Drill{
+	passed, err := Drill{
 		Archiver: archiver,
 		Remover:  r.remover.Remover,
 		Database: plan.Database.ValueString(),
@@ -169,6 +168,6 @@ func (r *drillResource) run(ctx context.Context, plan *drillModel) diag.Diagnost
 	return diagnose.Failure(plan.failureSummary(), err)
 }
 
-func (m *drillModel) failureSummary() string {
+func (m *model) failureSummary() string {
 	return "The restore drill failed for " + m.Database.String()
 }
