@@ -151,7 +151,6 @@ func (a Archiver) finishBackup(
 	draft.ETag = object.ETag
 	draft.expires = cmp.Or(draft.expires, object.Expires)
 	draft.Database.Access = options.access
-	draft.Database.IDs = info.Documents + info.DeletedDocuments
 	draft.Positions = options.positions
 	draft.Purges = info.PurgeCount()
 	draft.Retention = &options.Retention

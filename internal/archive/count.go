@@ -40,7 +40,7 @@ func (s Source) Count(ctx context.Context) (Counts, error) {
 	if err != nil {
 		return Counts{}, err
 	}
-	return counts, s.checkCounts(counts)
+	return counts, s.checkCounts()
 }
 
 func countLeaf(byID transfer.Table[counted], link int, found transfer.Revision) error {
@@ -58,18 +58,14 @@ func countLeaf(byID transfer.Table[counted], link int, found transfer.Revision) 
 	return byID.Put(found.ID, counted{Link: link, IsLive: hasLiveLeaf || !leaf.IsDeleted})
 }
 
-// checkCounts holds what the files have against their manifests. A database that was in use
-// can have given more than was counted, and a document that changed meanwhile is counted twice.
-func (s Source) checkCounts(found Counts) error {
+// checkCounts fails if a manifest counts more documents than its file can hold. It asks for no more than that,
+// since a document that changes during a backup is counted twice, and one that only another copy has, not at all.
+func (s Source) checkCounts() error {
 	for _, link := range s.links {
-		if listed := link.Counts.ids(); listed > link.Counts.Revisions {
+		if listed := link.Counts.Documents + link.Counts.DeletedDocuments; listed > link.Counts.Revisions {
 			return fmt.Errorf("the manifest of %s counts %d documents and tombstones, and the file has only %d revisions",
 				link.At, listed, link.Counts.Revisions)
 		}
-	}
-	if last := s.last(); found.ids() < last.Database.IDs {
-		return fmt.Errorf("the manifest of %s says that the database had %d documents and tombstones, and the backup has %d",
-			last.At, last.Database.IDs, found.ids())
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, 
 		}
 		// Without a record, the manifest's own date tells, unless it was damaged since, or copied long after.
 		if file.fault != nil || file.madeAt().Add(longestBackup).Before(before) {
-			return true, nil
+			return true, nil //nolint:nilerr // the listing reports the fault
 		}
 		manifest, err := store.Stat(ctx, manifestBeside(file.At))
 		// A store dates its objects to the second.

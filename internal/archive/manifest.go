@@ -54,8 +54,6 @@ type Manifest struct {
 		Shards      int64  `json:"shards"`
 		CreationID  string `json:"creation_id"`
 		LastSeq     string `json:"last_seq"`
-		// IDs is how many documents and tombstones the server counted as a backup began. It is 0 if not recorded.
-		IDs int64 `json:"ids,omitempty"`
 		Access
 	} `json:"database"`
 	Counts      Counts `json:"counts"`
@@ -123,8 +121,6 @@ type Counts struct {
 	// Revisions is the number of entries in the file: every leaf of every document.
 	Revisions int64 `json:"revisions"`
 }
-
-func (c *Counts) ids() int64 { return c.Documents + c.DeletedDocuments }
 
 func (c *Counts) add(isDeleted bool) {
 	if isDeleted {
