@@ -100,6 +100,21 @@ func TestDataSourcesNeedOnlyAReader(t *testing.T) {
 	printed{T: t, Text: fmt.Sprint(e.output("found"))}.Has("orders:reports")
 }
 
+func TestAnAccountsBackupNeedsOnlyAReader(t *testing.T) {
+	v := newVault(t)
+	v.WithData("gone", "idle")
+	v.as(testenv.Reader)
+	v.at("2020-01-01").config(clock, v.accountBackup(`databases = ["*"]`))
+	v.converge().Has("A backup leaves out the access list")
+
+	v.Do("PUT /orders/later", "{}")
+	v.Do("DELETE /gone")
+	v.at("2020-01-02").converge().Lacks("Warning")
+	equal(t, v.output("backups"), object{"idle": 1, "orders": 2})
+	equal(t, v.output("departed"), []string{"gone"})
+	equal(t, len(v.listed()), 4)
+}
+
 func TestABackupNeedsOnlyAReader(t *testing.T) {
 	v := newVault(t)
 	v.Do("PUT /orders/_security", `{"members":{"names":["ann"]}}`)

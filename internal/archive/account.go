@@ -170,6 +170,9 @@ func (b AccountBackup) backUpIfChanged(ctx context.Context, now drift.Standing) 
 
 func refuseUnfinished(ctx context.Context, client *cloudant.Client, database string) error {
 	note, err := readRestoreNote(ctx, client, database)
+	if cloudant.IsForbidden(err) { // a backup asks only for permission to read documents
+		return nil
+	}
 	if note == nil || note.Finished {
 		return err
 	}

@@ -89,7 +89,7 @@ func (b *bench) fillAccount(server *testenv.CouchDB) *testenv.Proxy {
 	return proxy
 }
 
-// nights reports the night with the most requests, and fails unless each adds only the busy databases' files.
+// nights reports the quiet night with the most requests, and fails unless each adds only the busy databases' files.
 func (b *bench) nights(server *testenv.CouchDB, proxy *testenv.Proxy, w *testenv.Workspace, folder string) {
 	var nights []cost
 	for day := 1; day <= repeats; day++ {
@@ -107,6 +107,12 @@ func (b *bench) nights(server *testenv.CouchDB, proxy *testenv.Proxy, w *testenv
 	}
 	most := slices.MaxFunc(nights, func(a, b cost) int { return len(a.requests) - len(b.requests) })
 	b.report(fmt.Sprintf("  a night on which %d changed (target: at most 60 requests)", busyDatabases), most)
+
+	for number := range accountDatabases {
+		b.check(server.Do(b.ctx, "POST /"+accountDatabase(number), []byte(`{}`), nil))
+	}
+	b.configure(w, accountBackup(folder, repeats+1))
+	b.report("  a night on which all changed", b.through(proxy, w, "apply"))
 }
 
 func (b *bench) countObjects(folder string) int {
