@@ -5,8 +5,8 @@ package archive_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"testing"
 	"strings"
+	"testing"
 
 	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/testenv/expect"
