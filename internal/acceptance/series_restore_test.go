@@ -29,10 +29,15 @@ func TestASeriesRestoresAMemberThatIsGone(t *testing.T) {
 	v.fails("apply").Has(`Invalid restore_from["events_2020_01"]`, "no such object")
 	equal(t, v.Status("GET /events_2020_01"), 404)
 	v.config(clock, events(keepsOneMonth, restoring("events_2020_01", made.At.String())))
-	v.Proxy.Use(testenv.On(`^POST /events_2020_01/_bulk_docs`, v.KillProvider))
-	_, _ = v.Run(t.Context(), "apply")
+	for _, request := range []string{`^PUT /events_2020_01/_local/`, `^POST /events_2020_01/_bulk_docs`} {
+		v.Proxy.Use(testenv.On(request, v.KillProvider))
+		_, err := v.Run(t.Context(), "apply")
+		equal(t, err != nil, true)
+	}
 	v.Proxy.Use()
-	v.converge()
+	v.config(clock, events(keepsOneMonth, restoring("events_2020_01", v.full().At.String())))
+	v.fails("plan").Has("is half restored from another archive")
+	v.config(clock, events(keepsOneMonth, restoring("events_2020_01", made.At.String()))).converge()
 	equal(t, v.Status("GET /events_2020_01/p:kept"), 200)
 
 	// It expires, and the entry that stays does not bring it back.
@@ -64,15 +69,23 @@ func TestARestoredDatabaseIsProtectedUntilItIsHandedBack(t *testing.T) {
 func TestASeriesRestoresIntoNoOtherData(t *testing.T) {
 	v := newVault(t)
 	url := v.full().At.String()
-	v.Ensure("events_2020_01")
-	v.Do("PUT /events_2020_01/new", `{}`)
 	v.at("2020-01-01").config(clock, events(force, `adopt_existing = true`, restoring("events_2020_01", url)))
+
+	// The application creates the member while its archive is being read.
+	v.store.Use(testenv.On(`^GET .*\.gz$`, testenv.Times(1, testenv.First(func() {
+		v.Status("PUT /events_2020_01")
+		v.Status("PUT /events_2020_01/new", `{}`)
+	}))))
+	v.fails("apply").Has("exists and is not empty")
 	v.fails("plan").Has("exists and is not empty")
 
 	v.config(clock, events(force, `adopt_existing = true`)).ok("apply")
 	v.config(clock, events(force, restoring("events_2020_01", v.url()+"/none.jsonl.gz")))
 	v.ok("apply").Has("Nothing will be restored into a member that exists")
 	v.fails("apply", "-replace=cloudant_database_series.events").Has("The series was not deleted")
+	v.config(clock, `resource "terraform_data" "late" { input = "s3://backups/late.jsonl.gz" }`,
+		events(force, `restore_from = { events_2020_01 = terraform_data.late.output }`))
+	v.fails("plan", "-replace=cloudant_database_series.events").Has("cannot be checked before the members are deleted")
 	equal(t, v.IDs("/events_2020_01/_all_docs"), []string{"new"})
 }
 

@@ -57,6 +57,7 @@ func (r *seriesResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	case state == nil:
 		diags.Append(r.planCreate(ctx, plan, predecessor.Databases, declare)...)
 		r.planFirstExpiry(ctx, plan)
+		diags.Append(refuseUnknownRefill(ctx, plan, predecessor.Databases))
 		if entries := plan.restores(nil); len(entries) > 0 {
 			diags.Append(refillKey.Set(ctx, resp.Private, &entries)...)
 			diags.Append(r.planRestores(ctx, entries, nil, predecessor.Databases)...)

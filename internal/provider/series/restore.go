@@ -2,6 +2,7 @@ package series
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +48,7 @@ const (
 	fill restoreStep = iota + 1
 	// takeOver makes a database that was restored from that archive the series' own.
 	takeOver
-	// leaveAlone is for a member that exists.
+	// leaveAlone is for a member that exists, and is not empty.
 	leaveAlone
 )
 
@@ -65,20 +66,27 @@ func decideRestore(ctx context.Context, client *cloudant.Client, member, url str
 		return takeOver, nil
 	case origin.IsOf(url):
 		return fill, nil
+	case origin != nil && !origin.IsFinished:
+		return 0, fmt.Errorf("%q is half restored from another archive. Delete it to start afresh, "+
+			"or finish with that one: %s", member, origin.URL)
+	}
+
+	// An apply may have been killed just after it created the database.
+	count, err := copies.CountData(ctx, client, info)
+	switch {
+	case err != nil:
+		return 0, err
+	case count.Documents+info.Documents+info.DeletedDocuments == 0:
+		return fill, nil
 	case slices.Contains(members, member):
 		return leaveAlone, nil
 	case origin != nil:
 		return 0, fmt.Errorf("%q exists, and was restored from another archive. "+
 			"To make it a member as it is, give that one: %s", member, origin.URL)
+	default:
+		return 0, fmt.Errorf("%q exists and is not empty, and a restore never writes into other data. Take it out of "+
+			"restore_from, restore the archive under another name with a cloudant_database, and replicate that into it", member)
 	}
-
-	// An apply may have been killed just after it created the database.
-	count, err := copies.CountData(ctx, client, info)
-	if err != nil || count.Documents+info.Documents+info.DeletedDocuments == 0 {
-		return fill, err
-	}
-	return 0, fmt.Errorf("%q exists and is not empty, and a restore never writes into other data. Take it out of "+
-		"restore_from, restore the archive under another name with a cloudant_database, and replicate that into it", member)
 }
 
 // planRestores refuses what an apply could not restore. members are those of the state, and replaced those that go first.
@@ -108,6 +116,7 @@ func (r *seriesResource) planRestores(ctx context.Context, entries map[string]st
 // restoreJob is one entry of restore_from, checked and ready.
 type restoreJob struct {
 	member string
+	url    string
 	step   restoreStep
 	backup archive.Source
 	layout cloudant.Layout
@@ -145,7 +154,12 @@ func (r *seriesResource) restoreMembers(ctx context.Context, plan, state *model)
 
 func (r *seriesResource) prepareRestore(ctx context.Context, plan *model, member, url string, members []string) (restoreJob, error) {
 	step, err := decideRestore(ctx, r.client, member, url, members)
-	job := restoreJob{member: member, step: step, layout: plan.layout()}
+	job := restoreJob{
+		member: member,
+		url:    url,
+		step:   step,
+		layout: plan.layout(),
+	}
 	if err != nil || step != fill {
 		return job, err
 	}
@@ -169,7 +183,10 @@ func (r *seriesResource) restoreMember(ctx context.Context, job restoreJob, diag
 	}
 
 	info, err := r.client.Database(ctx, job.member)
-	if cloudant.IsNotFound(err) {
+	switch {
+	case err == nil: // the application may have created it while the archives were being read
+		_, err = decideRestore(ctx, r.client, job.member, job.url, nil)
+	case cloudant.IsNotFound(err):
 		err = job.backup.Create(job.layout, func(layout cloudant.Layout) error {
 			return r.client.CreateDatabase(ctx, job.member, layout)
 		})
@@ -187,6 +204,16 @@ func (r *seriesResource) restoreMember(ctx context.Context, job restoreJob, diag
 	diags.Append(restoring.ShardsWarning(job.backup, info))
 	_, err = restoring.Fill(ctx, r.client, job.member, job.backup, archive.BySeries, diags)
 	return err
+}
+
+// refuseUnknownRefill refuses a replacement whose archives cannot be checked before the old series goes, or returns nil.
+func refuseUnknownRefill(ctx context.Context, plan *model, replaced []string) diag.Diagnostic {
+	if len(replaced) == 0 || values.AllKnown(ctx, plan.RestoreFrom) {
+		return nil
+	}
+	return diagnose.Invalid(path.Root("restore_from"), errors.New(
+		"it is not known at plan, so its archives cannot be checked before the members are deleted; "+
+			"first apply what it depends on, and then replace the series"))
 }
 
 // checkRefill refuses to delete a series for archives that its replacement could not restore.
