@@ -92,7 +92,7 @@ func TestAPlanRefusesReplicatorWithoutEncryption(t *testing.T) {
 func TestADrillRunsOnItsScheduleAndNeverStopsABackup(t *testing.T) {
 	v := newVault(t)
 	v.copyExample("modules/restore-drill", "drill")
-	v.config(clock, v.accountBackup(`databases = ["*"]`), fmt.Sprintf(`
+	config := []string{v.accountBackup(`databases = ["*"]`), fmt.Sprintf(`
 module "drill" {
   source      = "./drill"
   databases   = ["orders"]
@@ -100,7 +100,8 @@ module "drill" {
   now         = var.now
   depends_on  = [cloudant_backup.account]
 }
-output "restored" { value = module.drill.passed[0].document_count }`, v.url()))
+output "restored" { value = module.drill.passed[0].document_count }`, v.url())}
+	v.config(append(config, clock)...)
 	night := func(date string) *estate {
 		v.Do("POST /orders", `{}`)
 		return v.at(date)
@@ -120,4 +121,6 @@ output "restored" { value = module.drill.passed[0].document_count }`, v.url()))
 	v.converge()
 	equal(t, v.output("restored"), 5)
 	equal(t, v.Databases(), []string{"orders"})
+
+	v.at("2020-01-20").config(append(config, withProvider(clock, `offline = true`))...).settled()
 }

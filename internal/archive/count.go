@@ -1,61 +1,89 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/jsonvalue"
 	"terraform-provider-cloudant/internal/transfer"
 )
 
-// counted is what the newest link that has a document says of it.
-type counted struct {
-	Link   int
-	IsLive bool
+// Expected is how many documents and tombstones a restore of a backup has.
+type Expected struct {
+	Documents        int64
+	DeletedDocuments int64
+	// Either are those with both a live and a deleted revision: a conflict, or a deletion during the backup.
+	Either int64
 }
 
-// Count reads the backup, and returns the documents and tombstones that a restore of it must have.
-// It fails if that is fewer than the manifests count.
-func (s Source) Count(ctx context.Context) (Counts, error) {
+// Admits reports whether a restored database has the right counts.
+func (e Expected) Admits(info cloudant.Database) bool {
+	return info.Documents >= e.Documents &&
+		info.DeletedDocuments >= e.DeletedDocuments &&
+		info.Documents+info.DeletedDocuments == e.Documents+e.DeletedDocuments+e.Either
+}
+
+// counted is what the newest link that has a document says of it.
+type counted struct {
+	Link       int
+	HasLive    bool
+	HasDeleted bool
+}
+
+// Count reads the backup. It fails if a file has less than its manifest counts.
+func (s Source) Count(ctx context.Context) (Expected, error) {
 	byID, err := transfer.NewTable[counted]()
 	if err != nil {
-		return Counts{}, err
+		return Expected{}, err
 	}
 	defer byID.Close()
 
 	for number, link := range s.links {
 		_, err := scan(ctx, s.store, link.At, false, func(found transfer.Revision) error {
-			return countLeaf(byID, number, found)
+			return countRevision(byID, number, found)
 		})
 		if err != nil {
-			return Counts{}, err
+			return Expected{}, err
 		}
 	}
 
-	var counts Counts
+	var expected Expected
 	err = byID.Each("", func(_ string, document counted) error {
-		counts.add(!document.IsLive)
+		switch {
+		case document.HasLive && document.HasDeleted:
+			expected.Either++
+		case document.HasLive:
+			expected.Documents++
+		default:
+			expected.DeletedDocuments++
+		}
 		return nil
 	})
-	if err != nil {
-		return Counts{}, err
-	}
-	return counts, s.checkCounts()
+	return expected, cmp.Or(err, s.checkCounts())
 }
 
-func countLeaf(byID transfer.Table[counted], link int, found transfer.Revision) error {
-	earlier, err := byID.Get(found.ID)
+func countRevision(byID transfer.Table[counted], link int, found transfer.Revision) error {
+	document, err := byID.Get(found.ID)
 	if err != nil {
 		return err
 	}
-	var leaf struct {
+	if document == nil || document.Link != link {
+		document = &counted{Link: link}
+	}
+	var revision struct {
 		IsDeleted bool `json:"_deleted"`
 	}
-	if err := jsonvalue.DecodeBulk(found.Body, &leaf); err != nil {
+	if err := jsonvalue.DecodeBulk(found.Body, &revision); err != nil {
 		return fmt.Errorf("%q: %w", found.ID, err)
 	}
-	hasLiveLeaf := earlier != nil && earlier.Link == link && earlier.IsLive
-	return byID.Put(found.ID, counted{Link: link, IsLive: hasLiveLeaf || !leaf.IsDeleted})
+	if revision.IsDeleted {
+		document.HasDeleted = true
+	} else {
+		document.HasLive = true
+	}
+	return byID.Put(found.ID, *document)
 }
 
 // checkCounts fails if a manifest counts more documents than its file can hold. It asks for no more than that,

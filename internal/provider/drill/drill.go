@@ -32,7 +32,8 @@ type Drill struct {
 // Result is a drill that passed.
 type Result struct {
 	Backup archive.Archive
-	Counts archive.Counts
+	// Copy is the restored database as it was counted.
+	Copy cloudant.Database
 }
 
 // CopyName is the same in every drill of one database and folder, so that each finds what a killed one left.
@@ -53,53 +54,54 @@ func (d Drill) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	counts, err := backup.Count(ctx)
+	expected, err := backup.Count(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 
-	if err = d.restore(ctx, backup, counts); err != nil {
+	counted, err := d.restore(ctx, backup, expected)
+	if err != nil {
 		err = fmt.Errorf("%s did not come back whole: %w", newest.At, err)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
-	return Result{Backup: newest, Counts: counts}, errors.Join(err, d.removeCopy(ctx))
+	return Result{Backup: newest, Copy: counted}, errors.Join(err, d.removeCopy(ctx))
 }
 
-func (d Drill) restore(ctx context.Context, backup archive.Source, want archive.Counts) error {
+// restore returns the copy once it has the expected counts.
+func (d Drill) restore(ctx context.Context, backup archive.Source, expected archive.Expected) (cloudant.Database, error) {
 	client := d.Archiver.Client
 	layout := cloudant.Layout{Partitioned: backup.Manifest.Database.Partitioned}
 	err := backup.Create(layout, func(layout cloudant.Layout) error {
 		return client.CreateDatabase(ctx, d.CopyName(), layout)
 	})
 	if err != nil {
-		return err
+		return cloudant.Database{}, err
 	}
 	restored, err := backup.Restore(ctx, client, d.CopyName(), archive.ByDrill)
 	if err != nil {
-		return err
+		return cloudant.Database{}, err
 	}
 	if len(restored.LeftOut) > 0 {
-		return restored.LeftOut[0]
+		return cloudant.Database{}, restored.LeftOut[0]
 	}
-	return d.awaitCounts(ctx, want)
+	return d.awaitCounts(ctx, expected)
 }
 
-func (d Drill) awaitCounts(ctx context.Context, want archive.Counts) error {
-	return wait.Until(ctx, wait.Every(countInterval), func(try int) (bool, error) {
-		got, err := d.Archiver.Client.Database(ctx, d.CopyName())
+func (d Drill) awaitCounts(ctx context.Context, expected archive.Expected) (counted cloudant.Database, err error) {
+	err = wait.Until(ctx, wait.Every(countInterval), func(try int) (_ bool, err error) {
+		counted, err = d.Archiver.Client.Database(ctx, d.CopyName())
 		switch {
-		case err != nil:
-			return false, err
-		case got.Documents == want.Documents && got.DeletedDocuments == want.DeletedDocuments:
-			return true, nil
-		case got.IsClustered() && try < countTries:
+		case err != nil || expected.Admits(counted):
+			return true, err
+		case counted.IsClustered() && try < countTries:
 			return false, nil
 		default:
 			return false, fmt.Errorf("it has %d documents and %d tombstones, and its restored copy had %d and %d",
-				want.Documents, want.DeletedDocuments, got.Documents, got.DeletedDocuments)
+				expected.Documents+expected.Either, expected.DeletedDocuments, counted.Documents, counted.DeletedDocuments)
 		}
 	})
+	return counted, err
 }
 
 // removeCopy deletes the database with the copy's name if a drill filled it, or if it is empty.

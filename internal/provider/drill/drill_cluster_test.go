@@ -22,7 +22,7 @@ func TestClusterDrillCountsWhatALaggingCopyLacks(t *testing.T) {
 	s.Incremental()
 	result, err := s.drill().Run(t.Context())
 	expect.NoError(t, err)
-	expect.Equal(t, result.Counts.Documents, 21)
+	expect.Equal(t, result.Copy.Documents, 21)
 
 	application.CatchUp()
 	expect.Equal(t, s.Databases(), []string{"orders"})

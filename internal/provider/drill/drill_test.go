@@ -73,7 +73,20 @@ func TestTheNewestBackupOfAChainIsCountedAndItsCopyRemoved(t *testing.T) {
 
 	result := s.passes()
 	expect.Equal(t, result.Backup.At, newest.At)
-	expect.Equal(t, result.Counts, archive.Counts{Documents: 5, DeletedDocuments: 2})
+	expect.Equal(t, []int64{result.Copy.Documents, result.Copy.DeletedDocuments}, []int64{5, 2})
+}
+
+func TestADocumentThatWasDeletedDuringTheBackupFailsNoDrill(t *testing.T) {
+	s := onOneNode(t)
+	s.Do("PUT /orders/p:last", `{}`)
+	s.Proxy.Use(
+		testenv.On(`^GET /orders/_changes`, testenv.PageCap(1)),
+		testenv.On(`^GET /orders/_changes`, testenv.AtRequest(2, testenv.First(func() { s.Remove("/orders/p:kept") }))),
+	)
+	expect.Equal(t, s.Full().Counts.Revisions, 3)
+
+	result := s.passes()
+	expect.Equal(t, []int64{result.Copy.Documents, result.Copy.DeletedDocuments}, []int64{1, 1})
 }
 
 func TestWhatIsWrongWithABackupFailsTheDrill(t *testing.T) {

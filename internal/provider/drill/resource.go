@@ -97,9 +97,9 @@ func (m *model) object() lifecycle.Object {
 func (r *drillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	plan := values.Decode[model](ctx, req.Plan, &resp.Diagnostics)
 	state := values.Decode[model](ctx, req.State, &resp.Diagnostics)
-	if r.gate.IsOffline() && plan != nil && state != nil {
-		resp.Plan.Raw = req.State.Raw
-		return
+	if r.gate.IsOffline() && plan != nil && state != nil && values.IsSet(plan.Triggers) && values.IsSet(state.Triggers) {
+		plan.Triggers = state.Triggers
+		resp.Diagnostics.Append(req.Plan.Set(ctx, plan)...)
 	}
 	r.gate.BeginPlan(ctx, req, resp, lifecycle.Object{Address: resourceAddress})
 }
@@ -163,8 +163,8 @@ func (r *drillResource) run(ctx context.Context, plan *model) diag.Diagnostic {
 	}.Run(ctx)
 
 	plan.URL = types.StringValue(passed.Backup.At.String())
-	plan.Documents = types.Int64Value(passed.Counts.Documents)
-	plan.DeletedDocuments = types.Int64Value(passed.Counts.DeletedDocuments)
+	plan.Documents = types.Int64Value(passed.Copy.Documents)
+	plan.DeletedDocuments = types.Int64Value(passed.Copy.DeletedDocuments)
 	return diagnose.Failure(plan.failureSummary(), err)
 }
 
