@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/drift"
@@ -65,6 +66,10 @@ func (b AccountBackup) Run(ctx context.Context) (AccountResult, error) {
 		return AccountResult{}, err
 	}
 
+	b.Options.readsAccess = sync.OnceValue(func() bool {
+		access, _ := BackupAccess(ctx, b.Client, names[0]) // in doubt each database is asked
+		return !access.SecurityUnread
+	})
 	outcomes, err := parallel.Map(ctx, names, func(name string) (Outcome, error) {
 		return b.backUpOne(ctx, name, standings), nil
 	})
@@ -80,8 +85,11 @@ func (b AccountBackup) Run(ctx context.Context) (AccountResult, error) {
 	}
 	unmatched := b.Patterns.Unmatched(append(present, done...))
 
-	// What a pattern used to match is left alone once it matches nothing: the account may be the wrong one.
-	b.Patterns.Include = nameset.Without(b.Patterns.Include, unmatched)
+	if len(unmatched) == len(b.Patterns.Include) { // the account may be the wrong one
+		return AccountResult{Outcomes: outcomes, Unmatched: unmatched}, nil
+	}
+	// Nor does a whole family depart at once.
+	b.Patterns.Include = nameset.Without(b.Patterns.Include, nameset.Without(unmatched, b.Patterns.Names()))
 	departed, err := b.pruneDeparted(ctx, foldersAmong(objects), done)
 	return AccountResult{Outcomes: append(outcomes, departed...), Unmatched: unmatched}, err
 }

@@ -259,12 +259,12 @@ func TestWithoutDepartedDaysTheLastChainStays(t *testing.T) {
 	// Another resource in the folder does not cut short what this one asked for.
 	n.job.Keeping.DepartedDays = 1
 	n.job.Options.Retention.Taker = "another"
-	n.writes()
-	equal(t, len(n.Listed()), 3)
+	n.writes("again") // nor does it rely on this one's files
+	equal(t, []bool{n.has(first.of["again"].Backup.Archive), n.has(first.of["gone"].Backup.Archive)}, []bool{true, true})
 
 	n.job.Options.Retention.Taker = "nightly"
-	n.writes()
-	equal(t, n.Listed(), []string{n.job.Previous["again"].String()})
+	n.writes("again")
+	equal(t, []bool{n.has(first.of["again"].Backup.Archive), n.has(first.of["gone"].Backup.Archive)}, []bool{false, false})
 }
 
 func TestNothingDepartsThatIsNotChosenOrNotABackup(t *testing.T) {
@@ -335,4 +335,46 @@ func TestEachDatabaseHasALatestOrAReason(t *testing.T) {
 	_, err = parts["newest_unread"].Latest()
 	failed(t, err).Has("is newer than those listed")
 	equal(t, len(parts["only_unread"].Faults()), 1)
+}
+
+func TestANamedDatabaseDepartsUnlessNothingIsLeft(t *testing.T) {
+	n := nightsOn(onOneNode(t), archive.Keeping{}, "first", "second")
+	n.WithData("first", "second")
+	backups := n.writes("first", "second").of
+	n.Do("DELETE /first")
+	equal(t, n.writes().Unmatched, []string{"first"})
+	n.Do("DELETE /second")
+	equal(t, n.writes().Unmatched, []string{"first", "second"})
+
+	listing := n.listing(archive.Selection{})
+	equal(t, listing.DepartureOf(backups["first"].Backup.Archive).IsZero(), false)
+	equal(t, listing.DepartureOf(backups["second"].Backup.Archive).IsZero(), true)
+}
+
+func TestAnIdleDatabaseGainsItsAccessListOnceThatCanBeRead(t *testing.T) {
+	n := nightsOn(onOneNode(t), archive.Keeping{}, "*")
+	n.WithData("a", "b", "c")
+	n.Proxy.Use(testenv.On(`/_security$`, testenv.Reply(403, `{"error":"forbidden","reason":"no"}`)))
+	n.writes("a", "b", "c")
+	n.Proxy.Requests()
+	n.writes()
+	equal(t, n.Sent("/_security"), 1)
+
+	n.Proxy.Use()
+	equal(t, n.writes("a", "b", "c").of["c"].Backup.Database.SecurityUnread, false)
+	n.writes()
+}
+
+func TestAFolderThatCannotBeReadCostsOnlyItsPruning(t *testing.T) {
+	n := nightsOn(onOneNode(t), archive.Keeping{}, "*")
+	n.WithData("gone", "orders")
+	n.writes("gone", "orders")
+	n.Do("DELETE /gone")
+	n.StoreProxy.Use(testenv.On(`^GET .*/gone/.*json$`, testenv.Reply(403, `<Error><Code>AccessDenied</Code></Error>`)))
+
+	result, err := n.job.Run(t.Context())
+	check(t, err)
+	equal(t, len(result.Outcomes), 2)
+	check(t, result.Outcomes[0].Err)
+	failed(t, result.Outcomes[1].PruneErr).Has("/gone/")
 }

@@ -31,6 +31,8 @@ type BackupOptions struct {
 
 	access    Access
 	positions drift.Positions
+	// readsAccess reports whether the credentials may read access lists, in a backup of an account.
+	readsAccess func() bool
 }
 
 // BackupResult is a backup, and what was found on the way.
@@ -38,7 +40,7 @@ type BackupResult struct {
 	Archive
 	// Damage is set if the backup before this one, or its chain, is missing or broken. This one is then a full one.
 	Damage error
-	// EndsEncryption is set if the backup that the caller knew of was encrypted, and this one is not.
+	// EndsEncryption is set if the archive before this one is encrypted, and this one is not.
 	EndsEncryption bool
 }
 
@@ -71,7 +73,7 @@ func (a Archiver) backUpAsOf(ctx context.Context, info cloudant.Database, option
 	if err != nil {
 		return BackupResult{}, err
 	}
-	result.EndsEncryption = isEncrypted(options.Previous) && !isEncrypted(result.At)
+	result.EndsEncryption = a.endsEncryption(ctx, result.Archive)
 
 	err = a.checkKept(result.Archive)
 	if result.WeakerCheck != "" && !a.AllowWeakerCheck {

@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,8 +23,11 @@ func (b AccountBackup) pruneDeparted(
 
 	outcomes, err := parallel.Map(ctx, others, func(found *folder) (Outcome, error) {
 		name, err := b.chosenIn(ctx, found)
-		if name == "" {
-			return Outcome{}, err
+		switch {
+		case err != nil:
+			return Outcome{Name: path.Base(found.at.Path), IsGone: true, PruneErr: err}, nil //nolint:nilerr // it is in the outcome
+		case name == "":
+			return Outcome{}, nil
 		}
 		outcome := Outcome{Name: name, IsGone: true}
 		outcome.Pruning, outcome.PruneErr = b.pruneGone(ctx, name)

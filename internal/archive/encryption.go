@@ -59,6 +59,16 @@ func (s Store) decrypting(at objectstore.Location, file io.Reader) (io.Reader, e
 	return file, nil
 }
 
+// endsEncryption reports whether a backup is not encrypted, although the file before it is.
+func (a Archiver) endsEncryption(ctx context.Context, made Archive) bool {
+	if isEncrypted(made.At) || made.IsIncremental() {
+		return false
+	}
+	found, _ := a.folderFor(ctx, made.Database.Name) // it is only for a warning
+	at := slices.IndexFunc(found.files, func(file *stored) bool { return file.At == made.At })
+	return at > 0 && isEncrypted(found.files[at-1].At)
+}
+
 // CheckKey fails if the keys are known not to open a data file. It reads only the start of it,
 // and leaves any other fault, such as a store that a plan cannot reach, to the restore.
 func CheckKey(ctx context.Context, keys encryption.Keys, settings objectstore.Settings, at objectstore.Location) error {

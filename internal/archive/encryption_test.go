@@ -89,15 +89,14 @@ func TestAFileThatAgeEncryptedIsRestored(t *testing.T) {
 func TestAChangeOfKeysStartsANewChain(t *testing.T) {
 	v := newVault(t)
 	first, second := archivetest.NewKeyPair(t), archivetest.NewKeyPair(t)
-	options := archivetest.Nightly
-	options.Previous = v.Full().At
+	v.Full()
 	for _, pairs := range [][]archivetest.KeyPair{{first}, {first, second}, {second}, {}} {
 		v.encryptTo(pairs...)
-		made := v.BackUpWith(options)
+		made := v.Next()
 		equal(t, made.IsIncremental(), false)
 		equal(t, len(made.EncryptedTo), len(pairs))
 		equal(t, made.EndsEncryption, len(pairs) == 0)
-		options.Previous = v.Incremental().At
+		v.Incremental()
 	}
 }
 

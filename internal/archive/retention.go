@@ -28,8 +28,9 @@ func (r Retention) days() int64 { return cmp.Or(r.KeepDays, forGood) }
 func (r Retention) departedDays() int64 { return cmp.Or(r.KeepDepartedDays, forGood) }
 
 // covers reports whether a backup with this retention lasts as long as one with another would.
+// Another taker's never does, since that one may shorten it.
 func (r Retention) covers(other Retention) bool {
-	return r.UntilNext && r.days() >= other.days() && r.departedDays() >= other.departedDays()
+	return r.UntilNext && r.Taker == other.Taker && r.days() >= other.days() && r.departedDays() >= other.departedDays()
 }
 
 // retentionRule says how long each backup in a folder stays. Several configurations may share

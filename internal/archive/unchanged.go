@@ -29,12 +29,12 @@ func (a Archiver) findLast(ctx context.Context, now drift.Standing, options Back
 	isKeptAsLong := last.Retention != nil && last.Retention.covers(options.Retention)
 	return last, !wasFoundGone &&
 		isKeptAsLong &&
-		a.hasEverything(ctx, now, *last) &&
+		a.hasEverything(ctx, now, *last, options) &&
 		a.checkLinks(ctx, links, options.Retention) == nil
 }
 
 // hasEverything reports whether a new backup would add nothing to an earlier one.
-func (a Archiver) hasEverything(ctx context.Context, now drift.Standing, last Archive) bool {
+func (a Archiver) hasEverything(ctx context.Context, now drift.Standing, last Archive, options BackupOptions) bool {
 	isChanged, isSure := now.Since(last.Positions, last.Sequences)
 	if isChanged || last.HadWeakerCheck() && !a.AllowWeakerCheck {
 		return false
@@ -42,7 +42,8 @@ func (a Archiver) hasEverything(ctx context.Context, now drift.Standing, last Ar
 	if _, err := a.inheritWeakerCheck(ctx, now.Database, last); err != nil {
 		return false
 	}
-	return isSure || a.showsNoChange(ctx, now.Database, last)
+	mayGainAccess := last.Database.SecurityUnread && options.readsAccess()
+	return isSure && !mayGainAccess || a.showsNoChange(ctx, now.Database, last)
 }
 
 // showsNoChange asks the database itself whether its documents and its access list are those of a backup.
@@ -57,7 +58,8 @@ func (a Archiver) showsNoChange(ctx context.Context, info cloudant.Database, las
 		return false
 	}
 	access, err := BackupAccess(ctx, a.Client, info.Name)
-	return err == nil && (access.SecurityUnread || access.Security.Equal(last.Database.Security))
+	isRecorded := !last.Database.SecurityUnread && access.Security.Equal(last.Database.Security)
+	return err == nil && (access.SecurityUnread || isRecorded)
 }
 
 // tailOf returns what a database has taken since a backup.
