@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-cloudant/internal/archive"
 	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/testenv"
 	"terraform-provider-cloudant/internal/testenv/archivetest"
@@ -193,6 +194,18 @@ func TestARecoveryLeavesNothingEmptyInSilence(t *testing.T) {
 	recovery(made.CreatedAt, "").fails("plan").Has("had ended before")
 	recovery(time.Now(), `databases = ["order"]`).fails("plan").Has("There is no backup of order.")
 	recovery(time.Now(), `series = ["events_*"]`).fails("plan").Has("No backup matches events_*")
-	v.PutObject(archivetest.ManifestOf(v.full()), "junk")
+
+	// The backups of a busy database may not reach as far back as those of an idle one.
+	v.WithData("busy")
+	then := time.Now()
+	_, err := v.Archiver.Backup(t.Context(), "busy", archive.BackupOptions{})
+	check(t, err)
+	recovery(then, "").fails("plan").Has(`"busy" may have existed then`)
+	recovery(then, `skip = ["busy"]`).ok("plan").Has("2 to add")
+
+	another := v.full()
+	v.SetInManifest(another, "account", "https://other.example.com")
+	recovery(time.Now(), "").fails("plan").Has("Set account to the one that was lost")
+	v.PutObject(archivetest.ManifestOf(another), "junk")
 	recovery(time.Now(), "").fails("plan").Has("Some databases have no latest backup", "its manifest cannot be read")
 }

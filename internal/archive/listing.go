@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-cloudant/internal/cloudant"
 	"terraform-provider-cloudant/internal/objectstore"
 	"terraform-provider-cloudant/internal/parallel"
 )
@@ -33,6 +34,8 @@ type Listing struct {
 	// folders has what the selection left out too.
 	folders map[objectstore.Location]*folder
 	before  time.Time
+	// later are the files that only their time kept out.
+	later []*stored
 }
 
 // List reads the manifests below a folder. One that cannot be read is a fault of the listing, not an error.
@@ -49,18 +52,21 @@ func List(ctx context.Context, store objectstore.Store, below objectstore.Locati
 		wasJustPruned := !file.hasData || errors.Is(file.fault, objectstore.ErrNotFound)
 		return wasJustPruned || errors.Is(file.fault, errForeignManifest) || !only.admits(file)
 	})
-	if !only.Before.IsZero() {
-		if files, err = endedBefore(ctx, store, files, only.Before); err != nil {
-			return Listing{}, err
-		}
-	}
 	slices.SortStableFunc(files, func(a, b *stored) int { return a.madeAt().Compare(b.madeAt()) })
-	return Listing{files: files, folders: foldersAmong(objects), before: only.Before}, nil
+
+	listing := Listing{files: files, folders: foldersAmong(objects), before: only.Before}
+	if !only.Before.IsZero() {
+		listing.files, listing.later, err = splitAt(ctx, store, files, only.Before)
+	}
+	return listing, err
 }
 
-// endedBefore returns those of the files that had ended by a time.
-func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, before time.Time) ([]*stored, error) {
+// splitAt tells the files that had ended by a time from the rest.
+func splitAt(ctx context.Context, store objectstore.Store, files []*stored, before time.Time) (ended, later []*stored, err error) {
 	hasEnded, err := parallel.Map(ctx, files, func(file *stored) (bool, error) {
+		if !file.madeAt().Before(before) {
+			return false, nil
+		}
 		if !file.EndedAt.IsZero() {
 			return file.EndedAt.Before(before), nil
 		}
@@ -73,13 +79,14 @@ func endedBefore(ctx context.Context, store objectstore.Store, files []*stored, 
 		return manifest.Modified.Before(before.Truncate(time.Second)), err
 	})
 
-	var ended []*stored
 	for i, file := range files {
 		if hasEnded[i] {
 			ended = append(ended, file)
+		} else {
+			later = append(later, file)
 		}
 	}
-	return ended, err
+	return ended, later, err
 }
 
 func (s Selection) admits(file *stored) bool {
@@ -90,9 +97,7 @@ func (s Selection) admits(file *stored) bool {
 		isOfAccount = strings.EqualFold(path.Base(path.Dir(folder)), folderName(addressOf(s.Account)))
 		isOfDatabase = path.Base(folder) == folderName(s.Database)
 	}
-	return (s.Account == "" || isOfAccount) &&
-		(s.Database == "" || isOfDatabase) &&
-		(s.Before.IsZero() || file.madeAt().Before(s.Before))
+	return (s.Account == "" || isOfAccount) && (s.Database == "" || isOfDatabase)
 }
 
 // Archives returns those whose manifest could be read.
@@ -162,6 +167,22 @@ func (l Listing) ByDatabase() map[string]Listing {
 		parts[name] = part
 	}
 	return parts
+}
+
+// Missed returns the oldest archive of each database that may have existed at the selection's time, and has only
+// later ones, as when the earlier ones were pruned. It looks only in the accounts that the listing has.
+func (l Listing) Missed() map[string]Archive {
+	listed := l.ByDatabase()
+	accounts := distinct(l.Archives(), func(a Archive) string { return a.Account })
+	missed := map[string]Archive{}
+	for _, file := range slices.Backward(l.later) {
+		_, isListed := listed[file.Database.Name]
+		isNewer := cloudant.Creation{ID: file.Database.CreationID}.Time().After(l.before)
+		if !isListed && !isNewer && slices.Contains(accounts, file.Account) {
+			missed[file.Database.Name] = file.Archive
+		}
+	}
+	return missed
 }
 
 // DepartureOf returns when a backup of the account found an archive's database gone.

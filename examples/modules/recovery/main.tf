@@ -12,8 +12,12 @@ data "cloudant_archives" "lost" {
       error_message = "No archive in ${var.archive_url} had ended before ${var.before}. Check archive_url, account and before."
     }
     postcondition {
-      condition     = length(self.undecided) == 0
-      error_message = "Some databases have no latest backup:\n\n${join("\n\n", slice(values(self.undecided), 0, min(3, length(self.undecided))))}"
+      condition     = length(toset([for archive in self.archives : lower(split("://", archive.account)[1])])) <= 1
+      error_message = "The folder has archives of ${join(" and ", toset(self.archives[*].account))}. Set account to the one that was lost."
+    }
+    postcondition {
+      condition     = length(setsubtract(keys(self.undecided), var.skip)) == 0
+      error_message = "Some databases have no latest backup. To go on without one, name it in skip.\n\n${join("\n\n", [for name, why in self.undecided : why if !contains(var.skip, name)])}"
     }
     postcondition {
       condition     = length(setsubtract(setunion(var.databases, var.also), keys(self.latest_by_database))) == 0
@@ -30,7 +34,7 @@ locals {
     for name, backup in local.latest : name
     if backup.reason == "backup" && backup.departed_at == null && basename(name) != "_replicator"
   ]
-  wanted = setunion(local.in_use, setintersection(keys(local.latest), setunion(var.databases, var.also)))
+  wanted = setunion(setsubtract(local.in_use, var.skip), setintersection(keys(local.latest), setunion(var.databases, var.also)))
 
   members = {
     for pattern in var.series : pattern => [
@@ -50,6 +54,13 @@ locals {
   restored_access = {
     for name, security in local.access : name => security
     if try(!security.allow_public || var.allow_public, false)
+  }
+}
+
+check "every_copy_was_read" {
+  assert {
+    condition     = !anytrue([for name in local.wanted : local.latest[name].weaker_check])
+    error_message = "The backups of ${join(", ", [for name in local.wanted : name if local.latest[name].weaker_check])} had only the weaker check, and lack documents if a copy lagged."
   }
 }
 

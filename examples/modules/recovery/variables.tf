@@ -44,6 +44,12 @@ variable "also" {
   default     = []
 }
 
+variable "skip" {
+  description = "Databases not to restore, such as one whose backup cannot be used."
+  type        = set(string)
+  default     = []
+}
+
 variable "allow_public" {
   description = "Restores the access lists that let anyone in. Without it, those databases stay closed."
   type        = bool

@@ -111,6 +111,10 @@ func (m *dataSourceModel) fromAPI(ctx context.Context, listing archive.Listing, 
 			undecided[name] = listFaults(own.Faults())
 		}
 	}
+	for name, oldest := range listing.Missed() {
+		undecided[name] = fmt.Sprintf("%q may have existed then, but its oldest archive is from %s.",
+			name, oldest.CreatedAt.Format(time.RFC3339))
+	}
 	m.LatestByDatabase = values.Encode[types.Map](ctx, latestByDatabaseAttribute().GetType(), byDatabase, diags)
 	m.Undecided = values.StringMap(undecided)
 }

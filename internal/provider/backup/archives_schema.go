@@ -45,7 +45,7 @@ func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 			"latest_by_database": latestByDatabaseAttribute(),
 			"undecided": schema.MapAttribute{
 				MarkdownDescription: "The databases that `latest_by_database` lacks, each with the reason: " +
-					"it has archives from several accounts, or a manifest cannot be read.",
+					"it has archives from several accounts, or only from after `before`, or a manifest cannot be read.",
 				ElementType: types.StringType,
 				Computed:    true,
 			},
