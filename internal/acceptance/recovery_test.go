@@ -122,6 +122,25 @@ func (e *estate) securityOf(database string) string {
 	return fmt.Sprint(security.Admins, security.Members)
 }
 
+// renewUsers gives a server the _users of a new one, without the tombstones of earlier tests.
+func (e *estate) renewUsers() {
+	e.T.Helper()
+	e.Status("DELETE /_users")
+	e.Ensure("_users")
+	e.Eventually("the server has put in its validator", func() bool { return e.Status("GET /_users/_design/_auth") == http.StatusOK })
+}
+
+func TestUsersAreNotRestoredUnderTheirOwnTombstones(t *testing.T) {
+	v := newVault(t)
+	v.Do("PUT /_users/org.couchdb.user:ann", `{"name":"ann","type":"user","roles":[]}`)
+	made, err := v.Archiver.Backup(t.Context(), "_users", archive.BackupOptions{})
+	check(t, err)
+	v.Remove("/_users/org.couchdb.user:ann")
+
+	v.config(block("database", "users", `name = "_users"`, fmt.Sprintf("restore_from = %q", made.At)))
+	v.fails("apply").Has(`"_users" has documents, or deleted ones`)
+}
+
 func TestTheWorstDay(t *testing.T) {
 	t.Parallel()
 	first, second := testenv.TwoServers(t)
@@ -160,7 +179,7 @@ func TestTheWorstDay(t *testing.T) {
 	rebuilt.fails("apply").Has("none of the provider's object_storage.decryption_keys opens it")
 	equal(t, rebuilt.Databases(), []string{})
 
-	rebuilt.Ensure("_users") // as a new server has it
+	rebuilt.renewUsers()
 	rebuilt.setenv(fmt.Sprintf("TF_VAR_private_keys=[%q]", pair.Private)).converge().Lacks("Warning")
 	equal(t, rebuilt.Databases(), inUse)
 	for _, database := range []string{"_users", "events_2020_02", "events_2020_03", "legacy", "notes", "orders"} {

@@ -155,13 +155,18 @@ func (r *databaseResource) createOrResume(
 
 // checkUnused lets a backup go into a system database that a new server has made for itself.
 func (r *databaseResource) checkUnused(ctx context.Context, name string) error {
-	counts, err := copies.CountAll(ctx, r.client, []string{name})
-	if err != nil || len(counts) == 0 {
+	info, err := r.client.Database(ctx, name)
+	if err != nil {
 		return err
 	}
-	return fmt.Errorf("the server has %s, and a restore never writes into other data. "+
-		"Restore it under another name, and replicate that into it. "+
-		"If this apply created them, give those resources depends_on for this one", diagnose.DocumentCounts(counts))
+	count, err := copies.CountData(ctx, r.client, info)
+	// A tombstone would hide the revision that it had replaced.
+	if err != nil || count.Documents+info.DeletedDocuments == 0 {
+		return err
+	}
+	return fmt.Errorf("%q has documents, or deleted ones, and a restore never writes into other data. "+
+		"Delete that database first, or restore under another name. "+
+		"If this apply wrote the documents, give those resources depends_on for this one", name)
 }
 
 // isUnfinished reports whether a database is the very one that an earlier create made.

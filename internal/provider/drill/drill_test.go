@@ -78,15 +78,13 @@ func TestTheNewestBackupOfAChainIsCountedAndItsCopyRemoved(t *testing.T) {
 
 func TestADocumentThatWasDeletedDuringTheBackupFailsNoDrill(t *testing.T) {
 	s := onOneNode(t)
-	s.Do("PUT /orders/p:last", `{}`)
-	s.Proxy.Use(
-		testenv.On(`^GET /orders/_changes`, testenv.PageCap(1)),
-		testenv.On(`^GET /orders/_changes`, testenv.AtRequest(2, testenv.First(func() { s.Remove("/orders/p:kept") }))),
-	)
-	expect.Equal(t, s.Full().Counts.Revisions, 3)
+	// The first page is full, so there is a second.
+	s.Proxy.Use(testenv.On(`^GET /orders/_changes`, testenv.AtRequest(2, testenv.First(func() { s.Remove("/orders/p:kept") }))))
+	expect.NoError(t, s.Server.Fill(t.Context(), "orders", 2500))
+	expect.Equal(t, s.Full().Counts.Revisions, 2502)
 
 	result := s.passes()
-	expect.Equal(t, []int64{result.Copy.Documents, result.Copy.DeletedDocuments}, []int64{1, 1})
+	expect.Equal(t, []int64{result.Copy.Documents, result.Copy.DeletedDocuments}, []int64{2500, 1})
 }
 
 func TestWhatIsWrongWithABackupFailsTheDrill(t *testing.T) {
