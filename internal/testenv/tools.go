@@ -29,7 +29,7 @@ var tools = map[string]tool{
 	"conftest":      {pkg: "conftest", version: "0.68.0", variable: "TEST_CONFTEST"},
 	"golangci-lint": {pkg: "golangci-lint", version: "2.12.2", variable: "GOLANGCI_LINT"},
 	"goreleaser":    {pkg: "goreleaser", version: "2.11.2", variable: "GORELEASER"},
-	"age":           {pkg: "age", version: "1.3.1"},
+	"age":           {pkg: "age", version: "1.3.1", variable: "TEST_AGE"},
 	"jq":            {pkg: "jq", version: "1.8.2"},
 	"couchbackup":   {pkg: "@cloudant/couchbackup", version: "2.11.12", npm: true},
 }
