@@ -77,20 +77,15 @@ func (b AccountBackup) Run(ctx context.Context) (AccountResult, error) {
 		return AccountResult{}, err
 	}
 	outcomes = slices.DeleteFunc(outcomes, func(outcome Outcome) bool { return outcome.IsGone })
-
-	present := slices.Collect(maps.Keys(standings))
-	var done []string
+	var existing []string
 	for _, outcome := range outcomes {
-		done = append(done, outcome.Name)
+		existing = append(existing, outcome.Name)
 	}
-	unmatched := b.Patterns.Unmatched(append(present, done...))
 
-	if len(unmatched) == len(b.Patterns.Include) { // the account may be the wrong one
-		return AccountResult{Outcomes: outcomes, Unmatched: unmatched}, nil
-	}
-	// Nor does a whole family depart at once.
-	b.Patterns.Include = nameset.Without(b.Patterns.Include, nameset.Without(unmatched, b.Patterns.Names()))
-	departed, err := b.pruneDeparted(ctx, foldersAmong(objects), done)
+	// One that went during this backup has matched all the same.
+	unmatched := b.Patterns.Unmatched(slices.Concat(existing, slices.Collect(maps.Keys(standings))))
+	b.Patterns = b.Patterns.mayDepart(unmatched)
+	departed, err := b.pruneDeparted(ctx, foldersAmong(objects), existing)
 	return AccountResult{Outcomes: append(outcomes, departed...), Unmatched: unmatched}, err
 }
 

@@ -46,6 +46,16 @@ func (p Patterns) Unmatched(names []string) []string {
 	})
 }
 
+// mayDepart returns the patterns whose missing databases count as deleted. A whole family that is missing does not,
+// nor does anything if no pattern matches, since the account may then be the wrong one.
+func (p Patterns) mayDepart(unmatched []string) Patterns {
+	if len(unmatched) == len(p.Include) {
+		return Patterns{}
+	}
+	p.Include = nameset.Without(p.Include, nameset.Without(unmatched, p.Names()))
+	return p
+}
+
 // ExplainUnmatched returns the error of a pattern that chooses nothing.
 func ExplainUnmatched(pattern string) error {
 	return fmt.Errorf("%q matches no database, or only excluded ones; correct it, or take it out. "+

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -78,10 +79,7 @@ func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		access, _ := archive.BackupAccess(ctx, r.client, plan.Database.ValueString()) // the database may be yet to come
 		diags.Append(accessWarning(plan.Database.ValueString(), access))
 	}
-	diags.Append(diagnose.Invalid(databasePath, r.storage.CheckSecrets(plan.Database.ValueString())))
-	for _, name := range plan.patterns().Choose(plan.patterns().Names()) {
-		diags.Append(diagnose.Invalid(databasesPath, r.storage.CheckSecrets(name)))
-	}
+	diags.Append(r.checkSecrets(plan)...)
 	diags.Append(r.checkPatterns(ctx, plan, state)...)
 	if plan.keepsLess(state) {
 		diags.Append(keepsLessWarning(plan))
@@ -95,6 +93,17 @@ func (r *backupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		plan.keepResult(state)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// checkSecrets refuses a database that may be backed up only with encryption. No pattern with * matches one.
+func (r *backupResource) checkSecrets(plan *model) diag.Diagnostics {
+	var diags diag.Diagnostics
+	diags.Append(diagnose.Invalid(databasePath, r.storage.CheckSecrets(plan.Database.ValueString())))
+	patterns := plan.patterns()
+	for _, name := range patterns.Choose(patterns.Names()) {
+		diags.Append(diagnose.Invalid(databasesPath, r.storage.CheckSecrets(name)))
+	}
+	return diags
 }
 
 func (r *backupResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
