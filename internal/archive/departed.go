@@ -76,7 +76,7 @@ func (b AccountBackup) pruneGone(ctx context.Context, database string) (Pruning,
 	if err := readManifests(ctx, b.Store, found.files); err != nil {
 		return Pruning{}, err
 	}
-	last := found.lastBackup(func(file *stored) bool { return b.isBackupOf(file.Manifest, database) })
+	last := b.lastBackupOf(database, found.files)
 	if last != nil && found.departureAfter(last.CreatedAt).IsZero() {
 		if isGone, err := b.hasDeparted(ctx, last, by); !isGone {
 			return Pruning{}, err

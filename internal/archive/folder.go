@@ -80,13 +80,18 @@ func (f *folder) departureAfter(moment time.Time) time.Time {
 }
 
 // lastBackup returns the newest of the whole backups that pass a test, or nil. The manifests must have been read.
-func (f *folder) lastBackup(passes func(*stored) bool) *stored {
-	for _, file := range slices.Backward(f.files) {
+func lastBackup(files []*stored, passes func(*stored) bool) *stored {
+	for _, file := range slices.Backward(files) {
 		if file.isBackup() && passes(file) {
 			return file
 		}
 	}
 	return nil
+}
+
+// lastBackupOf is lastBackup for this account's backups of a database.
+func (a Archiver) lastBackupOf(database string, files []*stored) *stored {
+	return lastBackup(files, func(file *stored) bool { return a.isBackupOf(file.Manifest, database) })
 }
 
 // replacedAt returns when a file stopped being the newest backup of a database that exists. It is now if the file still is.

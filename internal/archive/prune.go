@@ -93,7 +93,9 @@ func (a Archiver) pruneFolder(ctx context.Context, found *folder, by pruner) (Pr
 		hasOutlasted := !departedAt.IsZero() &&
 			!slices.ContainsFunc(links, func(link *stored) bool { return rule.keepsDeparted(link, departedAt) })
 		if !hasOutlasted && isLast {
-			done.Departed = append(done.Departed, a.departedIn(links, by.database, departedAt)...)
+			if last := a.lastBackupOf(by.database, links); last != nil {
+				done.Departed = append(done.Departed, Departed{Archive: last.Archive, FoundAt: departedAt})
+			}
 			continue
 		}
 		if !hasOutlasted && slices.ContainsFunc(links, rule.keeps) {
@@ -123,24 +125,14 @@ func (a Archiver) pruneFolder(ctx context.Context, found *folder, by pruner) (Pr
 	return done, a.removeDepartures(ctx, found, done.Removed)
 }
 
-// departedIn returns the last whole backup in a chain, if it has one.
-func (a Archiver) departedIn(links []*stored, database string, foundAt time.Time) []Departed {
-	for _, link := range slices.Backward(links) {
-		if link.isBackup() && a.isBackupOf(link.Manifest, database) {
-			return []Departed{{Archive: link.Archive, FoundAt: foundAt}}
-		}
-	}
-	return nil
-}
-
 // removeDepartures removes each record of a departure that no backup from before it is left for.
 func (a Archiver) removeDepartures(ctx context.Context, found *folder, removed []objectstore.Location) error {
 	for _, foundAt := range found.departures {
-		isNeeded := slices.ContainsFunc(found.files, func(file *stored) bool {
+		hasBackup := slices.ContainsFunc(found.files, func(file *stored) bool {
 			mayBeBackup := file.fault != nil || file.Reason == Backup
 			return mayBeBackup && file.madeAt().Before(foundAt) && !slices.Contains(removed, file.At)
 		})
-		if isNeeded {
+		if hasBackup {
 			return nil
 		}
 		if err := a.Store.Remove(ctx, found.departureFile(foundAt)); err != nil {

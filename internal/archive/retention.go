@@ -101,7 +101,7 @@ func (r retentionRule) departureOf(links []*stored) time.Time {
 	if first.fault != nil || r.current != nil && first.isOfCreation(r.current.Manifest) {
 		return time.Time{}
 	}
-	last := r.folder.lastBackup(func(file *stored) bool { return file.isOfCreation(first.Manifest) })
+	last := lastBackup(r.folder.files, func(file *stored) bool { return file.isOfCreation(first.Manifest) })
 	return r.folder.replacedAt(cmp.Or(last, first), r.now)
 }
 
