@@ -95,7 +95,7 @@ func (b AccountBackup) survey(ctx context.Context) ([]string, map[string]drift.S
 	var names []string
 	standings := map[string]drift.Standing{}
 	isClustered := false
-	for listings := 0; listings == 0 || isClustered && listings < clusterListings; listings++ {
+	for range clusterListings {
 		listed, err := b.list(ctx)
 		if err != nil {
 			return nil, nil, err
@@ -106,6 +106,9 @@ func (b AccountBackup) survey(ctx context.Context) ([]string, map[string]drift.S
 		for name, standing := range drift.Standings(ctx, b.Client, added) {
 			standings[name] = standing
 			isClustered = isClustered || standing.Database.IsClustered()
+		}
+		if !isClustered {
+			break
 		}
 	}
 	slices.Sort(names)

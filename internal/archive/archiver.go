@@ -120,8 +120,8 @@ func (a Archiver) Newest(ctx context.Context, database string) (Archive, error) 
 	case err != nil:
 		return Archive{}, err
 	case latest == nil:
-		return Archive{}, errors.Join(append(listing.Faults(),
-			fmt.Errorf("%s has no backup of it from this account; if this apply takes the first, add depends_on for that", a.Root))...)
+		none := fmt.Errorf("%s has no backup of it from this account; if this apply takes the first, add depends_on for that", a.Root)
+		return Archive{}, errors.Join(append(listing.Faults(), none)...)
 	}
 	return *latest, nil
 }

@@ -61,7 +61,7 @@ func (j job) backUpDatabase(ctx context.Context) bool {
 		j.diags.Append(diagnose.Failure(j.plan.failureSummary(), err))
 		return false
 	}
-	j.plan.fromArchive(ctx, made.Archive)
+	j.plan.fromArchive(made.Archive)
 	j.archiver.Progress(describeBackup(made.Archive))
 	j.diags.Append(damageWarning(made), unencryptedWarning(made))
 	j.diags.Append(warnOnceOfAccess(ctx, name, made.Database.Access, j.private)...)

@@ -160,10 +160,9 @@ func (m *model) toOptions(self taker) archive.BackupOptions {
 	}
 }
 
-func (m *model) fromArchive(ctx context.Context, made archive.Archive) {
+func (m *model) fromArchive(made archive.Archive) {
 	m.URL = types.StringValue(made.At.String())
 	m.CreatedAt = types.StringValue(made.CreatedAt.Format(time.RFC3339))
-	m.clearUnusedResults(ctx)
 }
 
 // clearUnusedResults makes null the results of the other way to choose databases.
